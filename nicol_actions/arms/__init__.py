@@ -1,0 +1,1 @@
+"""Pointing and giving."""

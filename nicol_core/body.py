@@ -1,0 +1,78 @@
+"""The body contract: the joints that every driver offers, and how they are commanded."""
+
+from dataclasses import dataclass
+from typing import Literal, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[np.float64]
+Joints = dict[str, float]  # name to rad
+Side = Literal["left", "right"]
+Emotion = Literal["neutral", "happiness", "sadness", "anger", "surprise"]
+
+SIDES: tuple[Side, ...] = ("left", "right")
+EYE_FRAME = "left_eye_cam"
+
+
+@dataclass(frozen=True)
+class Group:
+    """Joints that one trajectory controller moves together."""
+
+    name: str
+    joints: tuple[str, ...]
+    rest: tuple[float, ...]
+
+    @property
+    def topic(self) -> str:
+        return f"{self.name}_controller/joint_trajectory"
+
+    def pick(self, joints: Joints) -> Array:
+        return np.array([joints[name] for name in self.joints])
+
+    def named(self, positions: Array | tuple[float, ...]) -> Joints:
+        return dict(zip(self.joints, map(float, positions), strict=True))
+
+
+def _arm(side: Side, sign: int) -> Group:
+    joints = tuple(f"{side[0]}_joint{number}" for number in range(1, 9))
+    return Group(f"{side}_arm", joints, (-1.35 * sign, -0.8, 0.4, 0, 0.4, 0, 0.3 * sign, 0))
+
+
+def _hand(side: Side) -> Group:
+    """Thumb direction, thumb curl, index, middle, ring with little finger; 0 is open."""
+    joints = tuple(f"{side[0]}_joint{motor}" for motor in ("T0", "T1", "I1", "M1", "R1"))
+    return Group(f"{side}_hand", joints, (0.0,) * 5)
+
+
+# At this pitch the eye sees the working area and a seated user together.
+HEAD = Group("head", ("joint_head_z", "joint_head_y"), (0.0, 0.7))
+ARMS: dict[Side, Group] = {"left": _arm("left", 1), "right": _arm("right", -1)}
+HANDS: dict[Side, Group] = {side: _hand(side) for side in SIDES}
+GROUPS = (HEAD, *ARMS.values(), *HANDS.values())
+REST: Joints = {name: angle for group in GROUPS for name, angle in group.named(group.rest).items()}
+
+
+@dataclass(frozen=True)
+class Trajectory:
+    """Positions (n, joints) in rad at strictly increasing times (n,) in s from now."""
+
+    joints: tuple[str, ...]
+    times: Array
+    positions: Array
+
+    def at(self, time: float) -> Joints:
+        return {
+            name: float(np.interp(time, self.times, column))
+            for name, column in zip(self.joints, self.positions.T, strict=True)
+        }
+
+
+class Body(Protocol):
+    """A robot, as the nodes above its driver see it."""
+
+    def joints(self) -> Joints:
+        """The measured angles. Raises SkillError if there are no recent ones."""
+
+    def send(self, group: Group, trajectory: Trajectory) -> None:
+        """Start a trajectory in place of the one that the group is following."""

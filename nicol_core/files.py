@@ -1,0 +1,30 @@
+"""Reading the YAML files that users write."""
+
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from nicol_core.errors import NicolError
+
+MAX_YAML_BYTES = 1_000_000
+
+
+def read_yaml(path: Path) -> dict[Any, Any]:
+    """The mapping in a file, in UTF-8 or UTF-16. An empty file is an empty mapping."""
+    try:
+        with path.open("rb") as file:
+            raw = file.read(MAX_YAML_BYTES + 1)
+        if len(raw) > MAX_YAML_BYTES:
+            raise NicolError(f"{path} is larger than {MAX_YAML_BYTES:,} bytes.")
+        content = yaml.safe_load(raw)
+    except OSError as error:
+        raise NicolError(f"Cannot read {path}: {error.strerror}.") from None
+    except yaml.MarkedYAMLError as error:
+        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        raise NicolError(f"{path}{line}: not valid YAML: {error.problem}.") from None
+    except yaml.YAMLError:
+        raise NicolError(f"{path} is not YAML text; save it as UTF-8.") from None
+    if not isinstance(content, dict | None):
+        raise NicolError(f"{path} must hold `key: value` pairs.")
+    return content or {}

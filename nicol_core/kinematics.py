@@ -1,0 +1,71 @@
+"""Forward kinematics of the URDF, computed by MuJoCo."""
+
+from xml.etree import ElementTree
+
+import mujoco
+import numpy as np
+
+from nicol_core.body import Array, Joints
+from nicol_core.paths import config_dir
+
+# MuJoCo's collision masks. Two shapes collide unless they belong to the same part.
+LEFT_ARM, RIGHT_ARM, FIXED, LOOSE = 1, 2, 4, 8
+_EVERYTHING = LEFT_ARM | RIGHT_ARM | FIXED | LOOSE
+
+
+def robot_spec() -> mujoco.MjSpec:
+    """The robot and its table as an editable MuJoCo model, with a body for every link."""
+    urdf = ElementTree.parse(config_dir() / "nicol.urdf").getroot()
+    options = ElementTree.SubElement(urdf, "mujoco")
+    ElementTree.SubElement(options, "compiler", fusestatic="false", discardvisual="false")
+    spec = mujoco.MjSpec.from_string(ElementTree.tostring(urdf, encoding="unicode"))
+    for body in spec.bodies:
+        part = {"l_": LEFT_ARM, "r_": RIGHT_ARM}.get(body.name[:2], FIXED)
+        for geom in body.geoms:
+            if geom.contype:
+                geom.contype, geom.conaffinity = part, _EVERYTHING & ~part
+                geom.group = 3  # not drawn
+    return spec
+
+
+def mimicked_joints() -> dict[str, str]:
+    """For each joint without a motor of its own, the joint that it follows."""
+    return {
+        joint.attrib["name"]: mimic.attrib["joint"]
+        for joint in ElementTree.parse(config_dir() / "nicol.urdf").iterfind("joint")
+        if (mimic := joint.find("mimic")) is not None
+    }
+
+
+class Kinematics:
+    """Holds one posture and tells where each link then is. Not for two threads at once."""
+
+    def __init__(self, spec: mujoco.MjSpec | None = None) -> None:
+        self.model = (spec or robot_spec()).compile()
+        self.data = mujoco.MjData(self.model)
+        self._address = {
+            self.model.joint(index).name: int(address)
+            for index, address in enumerate(self.model.jnt_qposadr)
+        }
+        self._followers = mimicked_joints()
+
+    def set(self, joints: Joints) -> None:
+        """Joints that are not named keep their angle; names that the URDF lacks are ignored."""
+        followed = {
+            name: joints[leader] for name, leader in self._followers.items() if leader in joints
+        }
+        for name, angle in (followed | joints).items():
+            if name in self._address:
+                self.data.qpos[self._address[name]] = angle
+        mujoco.mj_kinematics(self.model, self.data)
+
+    def position(self, link: str) -> Array:
+        return np.array(self.data.body(link).xpos)
+
+    def rotation(self, link: str) -> Array:
+        """(3, 3), whose columns are the link's axes in the world."""
+        return np.array(self.data.body(link).xmat).reshape(3, 3)
+
+    def limits(self, joints: tuple[str, ...]) -> tuple[Array, Array]:
+        ranges = np.array([self.model.joint(name).range for name in joints])
+        return ranges[:, 0], ranges[:, 1]

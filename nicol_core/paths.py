@@ -1,0 +1,23 @@
+"""Where the shipped configuration and the user's cache lie."""
+
+import os
+from pathlib import Path
+
+from nicol_core.errors import NicolError
+
+
+def config_dir() -> Path:
+    """The `config` folder, in a checkout or in the prefix of a wheel or colcon install."""
+    package = Path(__file__).resolve().parent
+    installed = (prefix / "share/nicol_chat/config" for prefix in package.parents)
+    for folder in (package.parent / "config", *installed):
+        if (folder / "nicol.urdf").is_file():
+            return folder
+    raise NicolError("The config folder of nicol_chat is missing; install the package again.")
+
+
+def cache_dir() -> Path:
+    """Holds models and logs. All of it can be deleted while nothing runs."""
+    if chosen := os.environ.get("NICOL_CACHE"):
+        return Path(chosen).expanduser().absolute()
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "nicol_chat"

@@ -1,0 +1,82 @@
+"""The table and what lies on it.
+
+The frame is `world`, in metres: x from the robot towards the user, y to the robot's left, z up.
+"""
+
+import math
+from dataclasses import dataclass
+
+from nicol_core.errors import NicolError
+
+Vector = tuple[float, float, float]
+
+TABLE_X = (0.0, 1.0)
+TABLE_Y = (-1.0, 1.0)
+TABLE_Z = 0.8
+TABLE_CENTRE: Vector = (0.62, 0.0, TABLE_Z)  # of the part that the robot works on
+SEATED_FACE: Vector = (1.45, 0.0, 1.25)
+SEATED_HAND: Vector = (1.05, 0.0, 0.85)
+
+MAX_OBJECTS = 100
+MAX_NAME_LENGTH = 80
+
+
+@dataclass(frozen=True)
+class TableObject:
+    id: str | int
+    name: str
+    position: Vector  # of the centre
+    size: Vector = (0.0, 0.0, 0.0)  # along the world's axes; zero if unknown
+    attributes: tuple[str, ...] = ()
+
+
+def on_table(x: float, y: float) -> bool:
+    return TABLE_X[0] <= x <= TABLE_X[1] and TABLE_Y[0] <= y <= TABLE_Y[1]
+
+
+def plain_name(name: str) -> str:
+    """The form in which names are compared: `"Red_Bowl"` becomes `red bowl`."""
+    return " ".join(name.replace("_", " ").strip(" \t\r\n\"'`“”‘’").casefold().split())
+
+
+def parse_objects(entries: object) -> list[TableObject]:
+    """Read a user's `[{"name", "x", "y"}]`, each entry optionally with `id` and `attributes`."""
+    if not isinstance(entries, list):
+        raise NicolError('"objects" must be a list of {"name", "x", "y"}.')
+    if len(entries) > MAX_OBJECTS:
+        raise NicolError(f"There can be at most {MAX_OBJECTS} objects, not {len(entries)}.")
+    objects: list[TableObject] = []
+    for number, entry in enumerate(entries, 1):
+        try:
+            objects.append(_parse_object(entry, objects))
+        except NicolError as error:
+            raise NicolError(f"Object {number}: {error}") from None
+    return objects
+
+
+def _parse_object(entry: object, earlier: list[TableObject]) -> TableObject:
+    if not isinstance(entry, dict):
+        raise NicolError('expected {"name", "x", "y"}.')
+    name = entry.get("name")
+    if not isinstance(name, str) or not plain_name(name) or len(name) > MAX_NAME_LENGTH:
+        raise NicolError(f'"name" must be text of 1 to {MAX_NAME_LENGTH} characters.')
+    name = " ".join(name.split())
+    if not name.isprintable() or set(name) & set("<>"):
+        raise NicolError('"name" must be printable and hold no angle brackets.')
+    for key in "xy":
+        value = entry.get(key)
+        if isinstance(value, bool) or not isinstance(value, int | float):
+            raise NicolError(f'"{key}" must be a number of metres.')
+        if not -math.inf < value < math.inf or abs(value) > 1e6:
+            raise NicolError(f'"{key}" must be a finite number of metres.')
+    namesakes = sum(other.name == name for other in earlier)
+    identity = entry.get("id", f"{name.replace(' ', '-')}-{namesakes + 1}")
+    if not isinstance(identity, str | int) or any(identity == other.id for other in earlier):
+        raise NicolError('"id" must be text or a whole number that no other object has.')
+    attributes = entry.get("attributes") or []
+    if isinstance(attributes, dict):
+        attributes = [f"{key}: {value}" for key, value in attributes.items()]
+    if not isinstance(attributes, list) or not all(isinstance(each, str) for each in attributes):
+        raise NicolError('"attributes" must be a list of words.')
+    position = (float(entry["x"]), float(entry["y"]), TABLE_Z)
+    return TableObject(identity, name, position, attributes=tuple(attributes))

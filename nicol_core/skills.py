@@ -1,0 +1,93 @@
+"""Skills: declared once as typed functions, from which the prompt and the checks are derived."""
+
+import inspect
+import typing
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
+from types import UnionType
+from typing import Any, Literal
+
+from nicol_core.errors import NicolError
+from nicol_core.scene import TableObject
+
+SkillFunction = Callable[..., Awaitable[None]]
+Argument = str | TableObject
+
+
+class SkillError(NicolError):
+    """A skill could not be carried out. The message is a sentence that the robot can say."""
+
+
+@dataclass(frozen=True)
+class Parameter:
+    """With neither objects nor choices, it takes any text."""
+
+    name: str
+    objects: bool = False
+    choices: tuple[str, ...] = ()
+
+    def accepts(self, argument: Argument) -> bool:
+        if isinstance(argument, TableObject):
+            return self.objects
+        return argument in self.choices or not (self.objects or self.choices)
+
+
+@dataclass(frozen=True)
+class Skill:
+    name: str
+    description: str
+    example: str
+    parameters: tuple[Parameter, ...] = ()
+    function: SkillFunction | None = field(default=None, compare=False)  # None in another node
+
+
+@dataclass(frozen=True)
+class Call:
+    """A skill's name with checked arguments."""
+
+    name: str
+    arguments: tuple[Argument, ...] = ()
+
+    @property
+    def words(self) -> list[str]:
+        return [each if isinstance(each, str) else each.name for each in self.arguments]
+
+    @property
+    def objects(self) -> list[TableObject]:
+        return [each for each in self.arguments if isinstance(each, TableObject)]
+
+    def __str__(self) -> str:
+        return f"<{self.name}({', '.join(self.words)})>"
+
+
+def skill(*, example: str) -> Callable[[SkillFunction], Skill]:
+    """Declare an async function as a skill. Its docstring tells the model what it does.
+
+    The first parameter receives the part of the robot that the node owns. Each other one is
+    annotated `TableObject`, a `Literal` of words, a union of the two, or `str`.
+    """
+
+    def declare(function: SkillFunction) -> Skill:
+        description = inspect.getdoc(function)
+        if not description:
+            raise TypeError(f"The skill {function.__name__} needs a docstring.")
+        names = list(inspect.signature(function).parameters)[1:]
+        hints = typing.get_type_hints(function)
+        parameters = tuple(_parameter(name, hints.get(name)) for name in names)
+        return Skill(function.__name__, description, example, parameters, function)
+
+    return declare
+
+
+def _parameter(name: str, hint: Any) -> Parameter:
+    if hint is str:
+        return Parameter(name)
+    is_union = typing.get_origin(hint) in (typing.Union, UnionType)
+    choices: list[str] = []
+    options = typing.get_args(hint) if is_union else (hint,)
+    for option in options:
+        if typing.get_origin(option) is Literal:
+            choices += typing.get_args(option)
+        elif option is not TableObject:
+            raise TypeError(f"Annotate {name} with TableObject, Literal[...], both, or str.")
+    return Parameter(name, TableObject in options, tuple(choices))

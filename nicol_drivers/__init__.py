@@ -1,0 +1,1 @@
+"""Bodies, each behind the same topics."""

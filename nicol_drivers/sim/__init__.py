@@ -1,0 +1,1 @@
+"""NICOL in MuJoCo."""

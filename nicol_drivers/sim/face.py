@@ -1,0 +1,62 @@
+"""The simulated face: two eyes, and LEDs for brows and mouth."""
+
+import mujoco
+import numpy as np
+
+from nicol_core.body import Array, Emotion
+
+HEAD_GROUP = 2  # drawn in every view but the eye's own, which is inside the head
+_RADIUS = 0.128
+_CENTRE = np.array([0, 0, 0.08])
+_UPTURN = 0.4  # rad; the face is drawn high on the head, which mostly looks down
+_BROW = np.linspace(0, 1, 7)  # from the nose outwards
+_MOUTH = np.linspace(-1, 1, 16)
+_COLOURS: dict[Emotion, tuple[float, float, float]] = {
+    "neutral": (0.1, 0.45, 0.9),
+    "happiness": (0.05, 0.7, 0.35),
+    "sadness": (0.25, 0.3, 0.85),
+    "anger": (0.9, 0.12, 0.1),
+    "surprise": (0.95, 0.55, 0.05),
+}
+
+
+def add_face(spec: mujoco.MjSpec) -> None:
+    head = spec.body("face_link")
+    dot = {"type": mujoco.mjtGeom.mjGEOM_SPHERE, "contype": 0, "conaffinity": 0}
+    for y in (-0.0465, 0.0465):
+        head.add_geom(pos=_on_head(y, 0.015, depth=0.011), size=[0.02] * 3, rgba=[0.08, 0.09, 0.12, 1], **dot)
+    for index in range(2 * len(_BROW) + len(_MOUTH)):
+        head.add_geom(name=f"led{index}", pos=_on_head(0, 0), size=[0.0055] * 3, **dot)
+    for geom in (*head.geoms, *spec.body("tilt_link").geoms):
+        if not geom.contype:
+            geom.group = HEAD_GROUP
+
+
+def show_emotion(model: mujoco.MjModel, emotion: Emotion) -> None:
+    for index, (y, z) in enumerate(_leds(emotion)):
+        led = model.geom(f"led{index}")
+        led.pos = _on_head(y, z)
+        led.rgba = [*_COLOURS[emotion], 1]
+
+
+def _on_head(y: float, z: float, depth: float = 0.0) -> Array:
+    x = np.sqrt((_RADIUS - depth) ** 2 - y**2 - z**2)
+    cos, sin = np.cos(_UPTURN), np.sin(_UPTURN)
+    return np.asarray(_CENTRE + np.array([x * cos - z * sin, y, x * sin + z * cos]))
+
+
+def _leds(emotion: Emotion) -> Array:
+    """(y, z) of each LED from the middle of the face."""
+    arch = np.sin(np.pi * _BROW)
+    brow, bend = {
+        "neutral": (0.052 - 0.006 * _BROW + 0.003 * arch, 0.004),
+        "happiness": (0.054 - 0.008 * _BROW + 0.01 * arch, 0.026),
+        "sadness": (0.064 - 0.026 * _BROW, -0.022),
+        "anger": (0.04 + 0.024 * _BROW, -0.008),
+        "surprise": (0.06 + 0.014 * arch, 0.0),
+    }[emotion]
+    mouth = np.stack([0.052 * _MOUTH, -0.042 + bend * (_MOUTH**2 - 0.5)], 1)
+    if emotion == "surprise":
+        mouth = np.stack([0.02 * np.sin(np.pi * _MOUTH), -0.046 + 0.022 * np.cos(np.pi * _MOUTH)], 1)
+    brows = [np.stack([side * (0.022 + 0.052 * _BROW), brow], 1) for side in (-1, 1)]
+    return np.vstack([*brows, mouth])

@@ -1,0 +1,47 @@
+"""The room around the robot: floor, light and cameras."""
+
+import math
+
+import mujoco
+import numpy as np
+
+from nicol_core.body import EYE_FRAME
+from nicol_core.camera import Lens
+
+_EYE_FOVY = 100.0  # degrees
+_FOCAL = 240 / math.tan(math.radians(_EYE_FOVY / 2))
+EYE_LENS = Lens(640, 480, _FOCAL, _FOCAL, 320.0, 240.0)
+VIEW_SIZE = (960, 600)
+
+
+def add_stage(spec: mujoco.MjSpec) -> None:
+    spec.visual.global_.offwidth, spec.visual.global_.offheight = VIEW_SIZE
+    # Shadows and multisampling make software rendering six times slower.
+    spec.visual.quality.shadowsize = 0
+    spec.visual.quality.offsamples = 0
+    spec.visual.quality.numslices, spec.visual.quality.numstacks = 20, 8
+    spec.visual.headlight.ambient = [0.42] * 3
+    spec.visual.headlight.diffuse = [0.3] * 3
+    spec.visual.headlight.specular = [0.1] * 3
+    spec.stat.extent = 2.0
+    world = spec.worldbody
+    world.add_light(
+        type=mujoco.mjtLightType.mjLIGHT_DIRECTIONAL,
+        dir=[-0.5, 0.3, -1],
+        diffuse=[0.36] * 3,
+        specular=[0.15] * 3,
+        castshadow=False,
+    )
+    scenery = {"type": mujoco.mjtGeom.mjGEOM_BOX, "contype": 0, "conaffinity": 0}
+    world.add_geom(pos=[0, 0, -0.01], size=[4, 4, 0.01], rgba=[0.3, 0.33, 0.38, 1], **scenery)
+    for x, y in ((-1.5, 0), (4, 0), (0, -4), (0, 4)):
+        size = [0.01, 4, 2.5] if x else [4, 0.01, 2.5]
+        world.add_geom(pos=[x, y, 2.5], size=size, rgba=[0.42, 0.5, 0.6, 1], **scenery)
+
+    # A MuJoCo camera looks along -z with y up; an optical frame along +z with y down.
+    spec.body(EYE_FRAME).add_camera(name="eye", quat=[0, 1, 0, 0], fovy=_EYE_FOVY)
+    position, target = np.array([1.8, 0.22, 1.33]), np.array([0.3, 0.0, 1.12])
+    right = np.cross(target - position, [0, 0, 1])
+    view = world.add_camera(name="view", pos=position, fovy=42)
+    view.alt.type = mujoco.mjtOrientation.mjORIENTATION_XYAXES
+    view.alt.xyaxes = [*right, *np.cross(right, target - position)]

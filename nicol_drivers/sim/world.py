@@ -1,0 +1,150 @@
+"""The physics: a position-controlled robot and loose objects. It has no clock of its own."""
+
+import copy
+from dataclasses import dataclass
+
+import mujoco
+import numpy as np
+
+from nicol_core.body import REST, Array, Emotion, Joints, Trajectory
+from nicol_core.errors import NicolError
+from nicol_core.kinematics import FIXED, mimicked_joints, robot_spec
+from nicol_core.scene import TableObject, plain_name
+from nicol_drivers.sim.face import add_face
+from nicol_drivers.sim.props import add_prop, check_scene
+from nicol_drivers.sim.stage import add_stage
+
+_TIMESTEP = 0.004
+_SETTLING = 0.5  # s that physics goes on after the last visible motion
+_VISIBLE = 1e-3  # m or rad
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """All that a renderer needs, safe to hand to another thread."""
+
+    model: mujoco.MjModel  # private to renderers; a new one after each change of scene
+    qpos: Array
+    emotion: Emotion
+
+
+class World:
+    def __init__(self, objects: list[TableObject]) -> None:
+        self._followers = mimicked_joints()
+        self._targets = dict(REST)
+        self._running: list[tuple[float, Trajectory]] = []
+        self._time = 0.0
+        self._awake_until = 0.0
+        self._emotion: Emotion = "neutral"
+        self._build(objects, REST, [0.0] * len(objects))
+
+    def set_objects(self, objects: list[TableObject], yaws: list[float] | None = None) -> None:
+        """Replace what lies on the table. A refused scene leaves the old one."""
+        self._build(objects, self.joints(), yaws or [0.0] * len(objects))
+
+    def set_emotion(self, emotion: Emotion) -> None:
+        self._emotion = emotion
+
+    @property
+    def emotion(self) -> Emotion:
+        return self._emotion
+
+    def follow(self, trajectory: Trajectory) -> None:
+        """Start a trajectory from the present targets. It replaces any that shares a joint."""
+        names, times, positions = trajectory.joints, trajectory.times, trajectory.positions
+        if unknown := set(names) - set(REST):
+            raise NicolError(f"There is no motor for {', '.join(sorted(unknown))}.")
+        if not len(times) or times[0] < 0 or np.any(np.diff(times) <= 0):
+            raise NicolError("A trajectory needs points at strictly increasing times.")
+        if positions.shape != (len(times), len(names)) or not np.isfinite(positions).all():
+            raise NicolError("Each point needs a finite position for each joint.")
+        if times[0] > 0:
+            now = [self._targets[name] for name in names]
+            trajectory = Trajectory(names, np.r_[0, times], np.vstack([now, positions]))
+        self._running = [each for each in self._running if set(names).isdisjoint(each[1].joints)]
+        self._running.append((self._time, trajectory))
+
+    def hold(self) -> None:
+        """Drop every trajectory and keep each joint where it is."""
+        self._running.clear()
+        self._targets = {name: angle for name, angle in self.joints().items() if name in REST}
+        self._drive()
+
+    @property
+    def asleep(self) -> bool:
+        """Nothing moves or is about to, so `advance` has nothing to compute."""
+        return not self._running and self._time >= self._awake_until
+
+    def advance(self, seconds: float) -> None:
+        self._owed += seconds
+        while self._owed >= _TIMESTEP and not self.asleep:
+            self._owed -= _TIMESTEP
+            self._time += _TIMESTEP
+            if self._running:
+                for start, trajectory in self._running:
+                    self._targets.update(trajectory.at(self._time - start))
+                self._running = [e for e in self._running if self._time - e[0] < e[1].times[-1]]
+                self._drive()
+            mujoco.mj_step(self._model, self._data)
+            if np.abs(self._data.qpos - self._last_moved).max() > _VISIBLE:
+                self._last_moved = self._data.qpos.copy()
+                self._awake_until = self._time + _SETTLING
+        if self.asleep:
+            self._owed = 0.0
+
+    def joints(self) -> Joints:
+        return dict(zip(self._names, self._data.qpos[self._addresses].tolist(), strict=True))
+
+    def truth(self) -> list[TableObject]:
+        """Where the objects really are. For scoring and display, never for perception."""
+        return [
+            TableObject(f"prop{i}", name, tuple(self._data.body(f"prop{i}").xpos.tolist()))
+            for i, name in enumerate(self._props)
+        ]
+
+    def snapshot(self) -> Snapshot:
+        return Snapshot(self._drawn_model, self._last_moved, self._emotion)
+
+    def _drive(self) -> None:
+        self._data.ctrl = [self._targets[self._followers.get(name, name)] for name in self._names]
+        self._awake_until = self._time + _SETTLING
+
+    def _build(self, objects: list[TableObject], posture: Joints, yaws: list[float]) -> None:
+        check_scene(objects)
+        spec = robot_spec()
+        spec.option.timestep = _TIMESTEP
+        spec.option.integrator = mujoco.mjtIntegrator.mjINT_IMPLICITFAST
+        spec.option.cone = mujoco.mjtCone.mjCONE_ELLIPTIC
+        self._names = [joint.name for joint in spec.joints]
+        for body in spec.bodies:
+            body.gravcomp = 1
+        for joint in spec.joints:
+            _add_servo(spec, joint)
+        spec.worldbody.add_geom(type=mujoco.mjtGeom.mjGEOM_PLANE, size=[0, 0, 1], contype=FIXED,
+                                conaffinity=0, group=3)  # fmt: skip
+        add_stage(spec)
+        add_face(spec)
+        for index, (thing, yaw) in enumerate(zip(objects, yaws, strict=True)):
+            add_prop(spec, f"prop{index}", thing, yaw)
+        self._props = [plain_name(thing.name) for thing in objects]
+        self._model = spec.compile()
+        self._drawn_model = copy.copy(self._model)
+        self._data = mujoco.MjData(self._model)
+        self._addresses = [self._model.joint(name).qposadr[0] for name in self._names]
+        self._data.qpos[self._addresses] = [
+            posture.get(name, posture[self._followers.get(name, name)]) for name in self._names
+        ]
+        self._drive()
+        mujoco.mj_forward(self._model, self._data)
+        self._last_moved = self._data.qpos.copy()
+        self._owed = 0.0
+
+
+def _add_servo(spec: mujoco.MjSpec, joint: mujoco.MjsJoint) -> None:
+    """A stiff, well damped position servo, scaled by the joint's effort limit."""
+    effort = joint.actfrcrange[1]
+    joint.armature = 0.002 * effort
+    joint.damping = np.r_[1.5 * effort, np.zeros(np.size(joint.damping) - 1)]
+    servo = spec.add_actuator(target=joint.name, trntype=mujoco.mjtTrn.mjTRN_JOINT)
+    servo.set_to_position(kp=60 * effort)
+    joint.actfrcrange = [-5 * effort, 5 * effort]

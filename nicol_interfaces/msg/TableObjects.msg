@@ -1,0 +1,3 @@
+# Everything on the table, as of the stamp.
+std_msgs/Header header
+TableObject[] objects
