@@ -6,8 +6,19 @@ from typing import Any
 import yaml
 
 from nicol_core.errors import NicolError
+from nicol_core.paths import config_dir
 
 MAX_YAML_BYTES = 1_000_000
+
+
+def find_config(folder: str, name_or_file: str) -> Path:
+    """The shipped file of that name in `config/folder`, or else the user's own file."""
+    shipped = {path.stem: path for path in (config_dir() / folder).glob("*.yaml")}
+    path = shipped.get(name_or_file.lower()) or Path(name_or_file).expanduser()
+    if not path.exists():
+        names = ", ".join(sorted(shipped))
+        raise NicolError(f"{name_or_file!r} is neither a file nor one of the {folder}: {names}.")
+    return path
 
 
 def read_yaml(path: Path) -> dict[Any, Any]:

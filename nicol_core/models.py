@@ -40,18 +40,11 @@ def stored(name: str, build: Callable[[Path, Path], None]) -> Path:
     return folder
 
 
-def download(repository: str, patterns: Iterable[str], into: Path) -> None:
-    """Fetch the files of a Hugging Face repository that match, with progress on standard error."""
-    from huggingface_hub import HfApi, hf_hub_download
-    from huggingface_hub.utils import filter_repo_objects
+def download(repository: str, names: Iterable[str], into: Path) -> None:
+    """Fetch files of a Hugging Face repository, with progress on standard error."""
+    from huggingface_hub import hf_hub_download
 
-    wanted = list(patterns)
     try:
-        names = wanted
-        if any("*" in pattern for pattern in wanted):
-            names = list(
-                filter_repo_objects(HfApi().list_repo_files(repository), allow_patterns=wanted)
-            )
         for name in names:
             hf_hub_download(repository, name, local_dir=into)
     except Exception as error:  # The hub's client raises its own, its transport's and the OS's.

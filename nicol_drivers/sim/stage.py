@@ -7,6 +7,7 @@ import numpy as np
 
 from nicol_core.body import EYE_FRAME
 from nicol_core.camera import Lens
+from nicol_core.kinematics import FIXED
 
 _EYE_FOVY = 100.0  # degrees
 _FOCAL = 240 / math.tan(math.radians(_EYE_FOVY / 2))
@@ -32,6 +33,9 @@ def add_stage(spec: mujoco.MjSpec) -> None:
         specular=[0.15] * 3,
         castshadow=False,
     )
+    world.add_geom(
+        type=mujoco.mjtGeom.mjGEOM_PLANE, size=[0, 0, 1], contype=FIXED, conaffinity=0, group=3
+    )  # catches what falls
     scenery = {"type": mujoco.mjtGeom.mjGEOM_BOX, "contype": 0, "conaffinity": 0}
     world.add_geom(pos=[0, 0, -0.01], size=[4, 4, 0.01], rgba=[0.3, 0.33, 0.38, 1], **scenery)
     for x, y in ((-1.5, 0), (4, 0), (0, -4), (0, 4)):

@@ -8,7 +8,7 @@ import numpy as np
 
 from nicol_core.body import REST, Array, Emotion, Joints, Trajectory
 from nicol_core.errors import NicolError
-from nicol_core.kinematics import FIXED, mimicked_joints, robot_spec
+from nicol_core.kinematics import mimicked_joints, robot_spec
 from nicol_core.scene import TableObject, plain_name
 from nicol_drivers.sim.face import add_face
 from nicol_drivers.sim.props import add_prop, check_scene
@@ -24,8 +24,11 @@ class Snapshot:
     """All that a renderer needs, safe to hand to another thread."""
 
     model: mujoco.MjModel  # private to renderers; a new one after each change of scene
-    qpos: Array
+    qpos: Array  # a new array after each visible change
     emotion: Emotion
+
+    def same_as(self, other: "Snapshot | None") -> bool:
+        return other is not None and self.qpos is other.qpos and self.emotion == other.emotion
 
 
 class World:
@@ -35,19 +38,12 @@ class World:
         self._running: list[tuple[float, Trajectory]] = []
         self._time = 0.0
         self._awake_until = 0.0
-        self._emotion: Emotion = "neutral"
+        self.emotion: Emotion = "neutral"
         self._build(objects, REST, [0.0] * len(objects))
 
     def set_objects(self, objects: list[TableObject], yaws: list[float] | None = None) -> None:
         """Replace what lies on the table. A refused scene leaves the old one."""
         self._build(objects, self.joints(), yaws or [0.0] * len(objects))
-
-    def set_emotion(self, emotion: Emotion) -> None:
-        self._emotion = emotion
-
-    @property
-    def emotion(self) -> Emotion:
-        return self._emotion
 
     def follow(self, trajectory: Trajectory) -> None:
         """Start a trajectory from the present targets. It replaces any that shares a joint."""
@@ -103,7 +99,7 @@ class World:
         ]
 
     def snapshot(self) -> Snapshot:
-        return Snapshot(self._drawn_model, self._last_moved, self._emotion)
+        return Snapshot(self._drawn_model, self._last_moved, self.emotion)
 
     def _drive(self) -> None:
         self._data.ctrl = [self._targets[self._followers.get(name, name)] for name in self._names]
@@ -120,8 +116,6 @@ class World:
             body.gravcomp = 1
         for joint in spec.joints:
             _add_servo(spec, joint)
-        spec.worldbody.add_geom(type=mujoco.mjtGeom.mjGEOM_PLANE, size=[0, 0, 1], contype=FIXED,
-                                conaffinity=0, group=3)  # fmt: skip
         add_stage(spec)
         add_face(spec)
         for index, (thing, yaw) in enumerate(zip(objects, yaws, strict=True)):

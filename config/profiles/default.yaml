@@ -1,0 +1,55 @@
+# Every setting, with its default. A profile is a ROS parameter file that changes some of them.
+
+/**/sim:
+  ros__parameters:
+    scene: default            # a name in config/scenes, or a file
+
+/**/llm:
+  ros__parameters:
+    context: 4096             # tokens; each 1,024 take 200 MB with the default model
+    threads: 0                # 0: one for each core, up to eight
+    model: HuggingFaceTB/SmolLM2-1.7B-Instruct  # a SmolLM2 repository or a .gguf file
+    port: 0                   # on loopback; 0: any free one
+
+/**/chat_manager:
+  ros__parameters:
+    llm: ""                   # an OpenAI-compatible base URL; empty: start the local server
+    model: ""                 # its name on that server
+    persona: default          # a name in config/personas, or a file
+    temperature: 0.0
+    max_tokens: 200           # of one reply
+    timeout: 120.0            # s for which the server may stay silent
+    history: 6000             # characters kept; past that, the older half is forgotten
+    warm_up: false            # send the fixed prompt ahead; always done for the local server
+    wait_for: [""]            # nodes that must be ready first; the starters fill this in
+
+/**/asr:
+  ros__parameters:
+    model: openai/whisper-base
+    silence: 0.6              # s that end an utterance
+
+/**/objects:
+  ros__parameters:
+    threshold: 0.2            # least score for an object that is named from text alone
+    examples: ""              # a file of image embeddings; empty: the simulator's objects
+    vocabulary: [apple, banana, baseball, book, bottle, bowl, cup, fork, jello box, lemon, mug,
+                 orange, pear, pen, phone, plate, scissors, sponge, spoon, tomato soup can]
+
+/**/speech:
+  ros__parameters:
+    voice: en_US-john-medium  # one of rhasspy/piper-voices
+    speed: 1.0
+
+/**/gaze:
+  ros__parameters:
+    speed: 1.5                # rad/s at most
+    linger: 3.0               # s before the head turns back to the table
+
+/**/arms:
+  ros__parameters:
+    speed: 1.8                # rad/s at most
+
+/**/console:
+  ros__parameters:
+    port: 8750                # on loopback
+    nodes: [""]               # those that make the robot ready; the starters fill this in

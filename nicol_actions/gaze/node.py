@@ -1,0 +1,32 @@
+"""The `gaze` node: the skill `look`."""
+
+from dataclasses import dataclass
+
+from std_msgs.msg import Empty
+
+from nicol_actions.gaze.head import Head
+from nicol_actions.skills import GAZE_SKILLS
+from nicol_core.body import HEAD
+from nicol_core.ros.body import RosBody
+from nicol_core.ros.runtime import STREAM, RosNode, run_node
+from nicol_core.ros.skills import serve_skills
+
+
+@dataclass(frozen=True)
+class Settings:
+    speed: float
+    linger: float
+
+
+async def main(node: RosNode) -> None:
+    settings = node.settings(Settings)
+    body = RosBody(node, HEAD)
+    head = Head(body, settings.speed, settings.linger)
+    node.subscribe(Empty, "stop", lambda _: head.stop(), STREAM)
+    serve_skills(node, GAZE_SKILLS, head)
+    await body.connected.wait()
+    node.ready()
+
+
+if __name__ == "__main__":
+    run_node("gaze", main)

@@ -1,0 +1,1 @@
+"""The `nicol` command, the supervisor and the web console."""

@@ -1,0 +1,1 @@
+"""The conversation: prompt, language model, reply parser and turn."""

@@ -1,0 +1,1 @@
+"""The language model: a client for any server, and the local server."""

@@ -1,0 +1,132 @@
+"""ROS actions and services as coroutines. Cancelling a goal cancels a task, and the reverse."""
+
+import asyncio
+import traceback
+from collections.abc import Awaitable, Callable
+from typing import Any
+
+from rclpy.action import ActionClient, ActionServer, CancelResponse
+from rclpy.task import Future
+
+from nicol_core.errors import NicolError
+from nicol_core.ros.runtime import RosNode
+
+_DISCOVERY = 3.0  # s to wait for a server that has not been seen yet
+_RESULT_TIMEOUT = 30  # s; results that pile up slow every later goal
+
+
+class UnavailableError(NicolError):
+    """The node that should answer does not."""
+
+
+def serve_action(
+    node: RosNode,
+    kind: Any,
+    name: str,
+    handler: Callable[[Any], Awaitable[Any]],
+    succeeded: Callable[[Any], bool] = lambda _: True,
+) -> None:
+    """Run `handler(goal)` as a task for each goal. It returns the result."""
+    tasks: dict[bytes, asyncio.Task[Any]] = {}
+
+    async def run(goal: Any) -> Any:
+        try:
+            return await handler(goal)
+        except Exception:
+            traceback.print_exc()  # One bad goal is aborted; the node goes on.
+            return None
+
+    def start(key: bytes, goal: Any, outcome: Future) -> None:
+        def finish(task: asyncio.Task[Any]) -> None:
+            del tasks[key]
+            outcome.set_result(None if task.cancelled() else task.result())
+            node.ros.executor.wake()
+
+        tasks[key] = node.spawn(run(goal))
+        tasks[key].add_done_callback(finish)
+
+    # ROS calls these two in its own thread.
+    async def execute(handle: Any) -> Any:
+        result = None
+        if not handle.is_cancel_requested:
+            key, outcome = bytes(handle.goal_id.uuid), Future()
+            node.loop.call_soon_threadsafe(start, key, handle.request, outcome)
+            result = await outcome
+        if handle.is_cancel_requested:
+            handle.canceled()
+        elif result is not None and succeeded(result):
+            handle.succeed()
+        else:
+            handle.abort()
+        return kind.Result() if result is None else result
+
+    def cancel(handle: Any) -> CancelResponse:
+        key = bytes(handle.goal_id.uuid)
+        node.loop.call_soon_threadsafe(lambda: key in tasks and tasks[key].cancel())
+        return CancelResponse.ACCEPT
+
+    ActionServer(
+        node.ros, kind, name, execute, cancel_callback=cancel, result_timeout=_RESULT_TIMEOUT
+    )
+
+
+class ActionCaller:
+    def __init__(self, node: RosNode, kind: type, name: str) -> None:
+        self._client = ActionClient(node.ros, kind, name)
+        self._peer = _Peer(node, name, self._client.server_is_ready)
+
+    async def __call__(self, goal: Any) -> Any:
+        """The goal's result, however it ended."""
+        peer = self._peer
+        await peer.discover()
+        accepted = peer.ask(lambda: self._client.send_goal_async(goal))
+        try:
+            handle = await peer.answer(accepted)
+            if not handle.accepted:
+                raise UnavailableError(f"{peer.name} refused the goal.")
+            return (await peer.answer(peer.ask(handle.get_result_async))).result
+        except asyncio.CancelledError:
+            accepted.add_done_callback(lambda _: peer.ask(accepted.result().cancel_goal_async))
+            raise
+
+
+class ServiceCaller:
+    def __init__(self, node: RosNode, kind: type, name: str) -> None:
+        self._client = node.ros.create_client(kind, name)
+        self._peer = _Peer(node, name, self._client.service_is_ready)
+
+    async def __call__(self, request: Any) -> Any:
+        await self._peer.discover()
+        return await self._peer.answer(self._peer.ask(lambda: self._client.call_async(request)))
+
+
+class _Peer:
+    """A server, which may be absent or may die before it answers."""
+
+    def __init__(self, node: RosNode, name: str, alive: Callable[[], bool]) -> None:
+        self._node, self.name, self._alive = node, name, alive
+
+    async def discover(self) -> None:
+        deadline = self._node.loop.time() + _DISCOVERY
+        while not self._alive():
+            if self._node.loop.time() > deadline:
+                raise UnavailableError(f"No node serves {self.name}.")
+            await asyncio.sleep(0.05)
+
+    def ask(self, send: Callable[[], Future]) -> asyncio.Future[Any]:
+        """Send from the ROS thread: rclpy drops an answer that overtakes another thread's send."""
+        loop = self._node.loop
+        answer = loop.create_future()
+
+        def deliver(done: Future) -> None:
+            loop.call_soon_threadsafe(answer.set_result, done.result())
+
+        self._node.ros.executor.create_task(lambda: send().add_done_callback(deliver))
+        return answer
+
+    async def answer(self, future: asyncio.Future[Any]) -> Any:
+        while not future.done():
+            await asyncio.wait([future], timeout=1.0)
+            if not future.done() and not self._alive():
+                raise UnavailableError(f"The node that serves {self.name} has gone.")
+        return future.result()

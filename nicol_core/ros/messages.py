@@ -1,0 +1,138 @@
+"""Conversions between ROS messages and the plain types."""
+
+import array
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from builtin_interfaces.msg import Duration
+from geometry_msgs.msg import Point, Vector3
+from nicol_interfaces import msg
+from numpy.typing import NDArray
+from sensor_msgs.msg import CameraInfo, Image, JointState
+from std_msgs.msg import Header
+from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
+
+from nicol_core.audio import Sound
+from nicol_core.body import Joints, Trajectory
+from nicol_core.camera import Lens
+from nicol_core.errors import NicolError
+from nicol_core.scene import TableObject
+
+# Bytes for each pixel, and which of them are red, green and blue.
+_ENCODINGS = {
+    "rgb8": (3, [0, 1, 2]),
+    "bgr8": (3, [2, 1, 0]),
+    "rgba8": (4, [0, 1, 2]),
+    "bgra8": (4, [2, 1, 0]),
+    "mono8": (1, [0, 0, 0]),
+}
+
+
+def seconds(time: Any) -> float:
+    return float(time.sec + time.nanosec * 1e-9)
+
+
+def read_joints(state: JointState) -> Joints:
+    return dict(zip(state.name, state.position, strict=False))
+
+
+def read_trajectory(message: JointTrajectory) -> Trajectory:
+    if any(len(point.positions) != len(message.joint_names) for point in message.points):
+        raise NicolError("Each point needs a position for each joint.")
+    return Trajectory(
+        tuple(message.joint_names),
+        np.array([seconds(point.time_from_start) for point in message.points]),
+        np.array([point.positions for point in message.points]),
+    )
+
+
+def write_trajectory(trajectory: Trajectory) -> JointTrajectory:
+    points = [
+        JointTrajectoryPoint(
+            positions=positions.tolist(),
+            time_from_start=Duration(sec=int(time), nanosec=int(time % 1 * 1e9)),
+        )
+        for time, positions in zip(trajectory.times, trajectory.positions, strict=True)
+    ]
+    return JointTrajectory(joint_names=list(trajectory.joints), points=points)
+
+
+def read_image(image: Image) -> NDArray[np.uint8]:
+    """RGB, (height, width, 3)."""
+    if image.encoding not in _ENCODINGS:
+        known = ", ".join(_ENCODINGS)
+        raise NicolError(f"The image encoding {image.encoding!r} is unsupported; use {known}.")
+    depth, order = _ENCODINGS[image.encoding]
+    if not 0 < image.width * depth <= image.step or not 0 < image.height * image.step <= len(
+        image.data
+    ):
+        raise NicolError("The image holds fewer bytes than its size needs.")
+    rows = np.frombuffer(image.data, np.uint8, image.height * image.step).reshape(image.height, -1)
+    pixels = rows[:, : image.width * depth].reshape(image.height, image.width, depth)
+    return np.ascontiguousarray(pixels[..., order])
+
+
+def write_image(rgb: NDArray[np.uint8], header: Header) -> Image:
+    height, width, _ = rgb.shape
+    data = array.array("B", rgb.tobytes())  # rclpy checks any other sequence byte by byte.
+    return Image(
+        header=header, height=height, width=width, encoding="rgb8", step=3 * width, data=data
+    )
+
+
+def read_lens(info: CameraInfo) -> Lens:
+    fx, _, cx, _, fy, cy = info.k[:6].tolist()
+    if fx <= 0 or fy <= 0:
+        raise NicolError("The camera is not calibrated.")
+    # ROS counts from the centre of the first pixel.
+    return Lens(info.width, info.height, fx, fy, cx + 0.5, cy + 0.5)
+
+
+def write_lens(lens: Lens, header: Header) -> CameraInfo:
+    k = np.array([[lens.fx, 0, lens.cx - 0.5], [0, lens.fy, lens.cy - 0.5], [0, 0, 1]])
+    return CameraInfo(
+        header=header,
+        width=lens.width,
+        height=lens.height,
+        distortion_model="plumb_bob",
+        d=[0.0] * 5,
+        k=k.ravel(),
+        r=np.eye(3).ravel(),
+        p=np.c_[k, np.zeros(3)].ravel(),
+    )
+
+
+def read_audio(audio: msg.Audio) -> Sound:
+    return Sound(np.frombuffer(audio.samples, np.int16) / np.float32(32768), audio.sample_rate)
+
+
+def write_audio(sound: Sound) -> msg.Audio:
+    return msg.Audio(sample_rate=sound.rate, samples=array.array("h", sound.pcm16()))
+
+
+def read_object(thing: msg.TableObject) -> TableObject:
+    at, size = thing.position, thing.size
+    return TableObject(
+        thing.id, thing.name, (at.x, at.y, at.z), (size.x, size.y, size.z), tuple(thing.attributes)
+    )
+
+
+def read_objects(table: msg.TableObjects) -> list[TableObject]:
+    return [read_object(thing) for thing in table.objects]
+
+
+def write_object(thing: TableObject) -> msg.TableObject:
+    return msg.TableObject(
+        id=str(thing.id),
+        name=thing.name,
+        position=Point(**dict(zip("xyz", thing.position, strict=True))),
+        size=Vector3(**dict(zip("xyz", thing.size, strict=True))),
+        attributes=list(thing.attributes),
+    )
+
+
+def write_objects(objects: Iterable[TableObject], stamp: Any) -> msg.TableObjects:
+    return msg.TableObjects(
+        header=Header(stamp=stamp, frame_id="world"), objects=list(map(write_object, objects))
+    )

@@ -1,0 +1,152 @@
+"""Runs a node as an asyncio program. ROS spins in a thread, and only hands messages over."""
+
+import asyncio
+import contextlib
+import dataclasses
+import os
+import signal
+import sys
+import threading
+import traceback
+from collections.abc import Awaitable, Callable, Coroutine
+from typing import Any, NoReturn, TypeVar
+
+import rclpy
+from nicol_interfaces.msg import NodeState
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.qos import DurabilityPolicy, QoSProfile, qos_profile_sensor_data
+from rclpy.signals import SignalHandlerOptions
+
+from nicol_core.errors import NicolError
+from nicol_core.profiles import load_profile
+
+T = TypeVar("T")
+
+LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+# For a topic that several nodes latch: a depth of one would keep only one of their messages.
+LATCHED_BY_MANY = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+LATEST = QoSProfile(depth=1)
+STREAM = QoSProfile(depth=200)
+SENSOR = qos_profile_sensor_data
+
+
+class RosNode:
+    """Every callback given to it runs on the asyncio loop."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.ros = rclpy.create_node(name)
+        self.loop = asyncio.get_running_loop()
+        self.ended: asyncio.Future[BaseException | None] = self.loop.create_future()
+        self.cleanup = contextlib.AsyncExitStack()
+        self.tasks: set[asyncio.Task[Any]] = set()
+        self._state = NodeState(name=name, state=NodeState.STARTING, pid=os.getpid())
+        self._states = self.publisher(NodeState, "nodes", STREAM)
+
+    def settings(self, kind: type[T]) -> T:
+        """Declare a parameter for each field of a dataclass, and return their values in one."""
+        defaults = load_profile()[self.name]
+        names = [field.name for field in dataclasses.fields(kind)]  # type: ignore[arg-type]
+        return kind(**{n: self.ros.declare_parameter(n, defaults[n]).value for n in names})
+
+    def publisher(self, kind: type, topic: str, qos: QoSProfile) -> Any:
+        return self.ros.create_publisher(kind, topic, qos)
+
+    def subscribe(
+        self, kind: type, topic: str, callback: Callable[[Any], object], qos: QoSProfile
+    ) -> Any:
+        def deliver(message: Any) -> None:
+            try:
+                callback(message)
+            except NicolError as error:
+                self.warn(f"Ignored a message on {topic}: {error}")
+
+        return self.ros.create_subscription(
+            kind, topic, lambda message: self.loop.call_soon_threadsafe(deliver, message), qos
+        )
+
+    def serve(self, kind: type, name: str, handler: Callable[[Any], Any]) -> None:
+        """Offer a service. `handler` turns a request into a response."""
+
+        async def answer(request: Any) -> Any:
+            return handler(request)
+
+        self.ros.create_service(
+            kind,
+            name,
+            lambda request, _: asyncio.run_coroutine_threadsafe(answer(request), self.loop).result(),
+        )
+
+    def spawn(self, work: Coroutine[Any, Any, T]) -> asyncio.Task[T]:
+        """Run in the background. An exception ends the node."""
+
+        def finished(task: asyncio.Task[T]) -> None:
+            self.tasks.discard(task)
+            if not task.cancelled() and task.exception():
+                self.end(task.exception())
+
+        task = self.loop.create_task(work)
+        self.tasks.add(task)
+        task.add_done_callback(finished)
+        return task
+
+    def now(self) -> Any:
+        return self.ros.get_clock().now().to_msg()
+
+    def warn(self, text: str) -> None:
+        self.ros.get_logger().warning(text)
+
+    def ready(self) -> None:
+        if self._state.state != NodeState.READY:
+            self._state.state = NodeState.READY
+            self._states.publish(self._state)
+
+    def end(self, error: BaseException | None = None) -> None:
+        if not self.ended.done():
+            self.ended.set_result(error)
+
+    async def report_state(self) -> None:
+        while True:
+            self._states.publish(self._state)
+            await asyncio.sleep(1.0)
+
+
+def run_node(name: str, main: Callable[[RosNode], Awaitable[None]]) -> NoReturn:
+    """Call `main`, which may return once all is set up, and run until SIGINT or SIGTERM."""
+
+    async def run() -> NoReturn:
+        rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+        node = RosNode(name)
+        for number in (signal.SIGINT, signal.SIGTERM):
+            node.loop.add_signal_handler(number, node.end)
+        executor = SingleThreadedExecutor()
+        executor.add_node(node.ros)
+
+        def spin() -> None:
+            try:
+                executor.spin()
+            except Exception as error:
+                node.loop.call_soon_threadsafe(node.end, error)
+
+        async def start() -> None:
+            await main(node)
+
+        threading.Thread(target=spin, daemon=True).start()
+        node.spawn(node.report_state())
+        node.spawn(start())
+        error = await node.ended
+        if isinstance(error, NicolError):
+            print(error, file=sys.stderr)
+        elif error:
+            traceback.print_exception(error)
+        for task in node.tasks:
+            task.cancel()
+        await asyncio.gather(*node.tasks, return_exceptions=True)
+        await node.cleanup.aclose()
+        executor.shutdown(timeout_sec=1.0)
+        node.ros.destroy_node()
+        rclpy.shutdown()
+        sys.stderr.flush()
+        os._exit(1 if error else 0)  # A normal exit would wait for models that are still running.
+
+    asyncio.run(run())

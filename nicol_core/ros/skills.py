@@ -1,0 +1,92 @@
+"""Skills over ROS: announced on `skills`, and carried out as goals of a `Step` action."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Sequence
+
+from nicol_interfaces import msg
+from nicol_interfaces.action import Step
+from std_msgs.msg import Empty
+
+from nicol_core.ros import messages
+from nicol_core.ros.actions import serve_action
+from nicol_core.ros.runtime import LATCHED, STREAM, RosNode
+from nicol_core.skills import Argument, Call, Parameter, Skill, SkillError
+
+
+def serve_steps(node: RosNode, perform: Callable[[Step.Goal], Awaitable[None]]) -> str:
+    """Serve `NODE/step`, one goal at a time, and return its full name.
+
+    A message on `stop` ends the running goal and those that wait.
+    """
+    turn = asyncio.Lock()
+    running: set[asyncio.Task[None]] = set()
+
+    async def in_turn(goal: Step.Goal) -> None:
+        async with turn:
+            await perform(goal)
+
+    async def handle(goal: Step.Goal) -> Step.Result:
+        running.add(task := asyncio.create_task(in_turn(goal)))
+        try:
+            await task
+        except SkillError as error:
+            return Step.Result(ok=False, message=str(error))
+        except asyncio.CancelledError:
+            return Step.Result(ok=False, message="I was stopped.")
+        finally:
+            running.discard(task)
+        return Step.Result(ok=True)
+
+    name = f"{node.ros.get_fully_qualified_name()}/step"
+    node.subscribe(Empty, "stop", lambda _: [task.cancel() for task in running], STREAM)
+    serve_action(node, Step, name, handle, succeeded=lambda result: result.ok)
+    return name
+
+
+def serve_skills(node: RosNode, skills: Sequence[Skill], part: object) -> None:
+    """Offer skills to the chat manager. Each function gets `part` as its first argument."""
+    by_name = {skill.name: skill for skill in skills}
+
+    async def perform(goal: Step.Goal) -> None:
+        skill = by_name.get(goal.name)
+        if goal.kind != Step.Goal.ACTION or skill is None or skill.function is None:
+            raise SkillError(f"I have no skill called {goal.name!r}.")
+        await skill.function(part, *_arguments(skill, goal))
+
+    announced = [
+        msg.Skill(
+            name=skill.name,
+            description=skill.description,
+            example=skill.example,
+            parameters=[
+                msg.SkillParameter(name=each.name, objects=each.objects, choices=each.choices)
+                for each in skill.parameters
+            ],
+        )
+        for skill in skills
+    ]
+    skill_set = msg.SkillSet(action=serve_steps(node, perform), skills=announced)
+    node.publisher(msg.SkillSet, "skills", LATCHED).publish(skill_set)
+
+
+def read_skill(skill: msg.Skill) -> Skill:
+    parameters = tuple(Parameter(p.name, p.objects, tuple(p.choices)) for p in skill.parameters)
+    return Skill(skill.name, skill.description, skill.example, parameters)
+
+
+def write_call(call: Call) -> Step.Goal:
+    objects = [messages.write_object(thing) for thing in call.objects]
+    return Step.Goal(kind=Step.Goal.ACTION, name=call.name, args=call.words, objects=objects)
+
+
+def _arguments(skill: Skill, goal: Step.Goal) -> list[Argument]:
+    """Anyone can send a goal, so the arguments are checked here again."""
+    objects = [messages.read_object(thing) for thing in goal.objects]
+    arguments: list[Argument] = [
+        objects.pop(0) if objects and objects[0].name == word else word for word in goal.args
+    ]
+    if len(arguments) != len(skill.parameters) or not all(
+        map(Parameter.accepts, skill.parameters, arguments)
+    ):
+        raise SkillError(f"Those arguments do not fit {skill.name}; an example is {skill.example}.")
+    return arguments

@@ -1,0 +1,142 @@
+"""The `sim` node: the MuJoCo robot in real time, behind the body contract."""
+
+import asyncio
+import io
+import typing
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+
+from nicol_interfaces.msg import TableObjects
+from nicol_interfaces.srv import SetScene
+from PIL import Image as Picture
+from sensor_msgs.msg import CameraInfo, CompressedImage, Image, JointState
+from std_msgs.msg import Empty, Header, String
+from trajectory_msgs.msg import JointTrajectory
+
+from nicol_core.body import EYE_FRAME, GROUPS, Emotion
+from nicol_core.errors import NicolError
+from nicol_core.files import find_config
+from nicol_core.ros import messages
+from nicol_core.ros.runtime import LATCHED, LATEST, STREAM, RosNode, run_node
+from nicol_drivers.sim.props import load_meshes, read_scene
+from nicol_drivers.sim.render import Renderer
+from nicol_drivers.sim.stage import EYE_LENS
+from nicol_drivers.sim.world import Snapshot, World
+
+# Periods in seconds.
+_MOVING, _RESTING = 0.04, 0.25  # of the joint states
+_EYE, _VIEW = 0.4, 0.08
+_HEARTBEAT = 1.0
+_LONGEST_STEP = 0.25  # After a longer stall the simulation falls behind; it does not leap.
+
+
+@dataclass(frozen=True)
+class Settings:
+    scene: str
+
+
+class _Driver:
+    def __init__(self, node: RosNode, world: World) -> None:
+        self._node, self._world = node, world
+        self._changed = asyncio.Event()
+        self._watchdog: asyncio.TimerHandle | None = None
+        self._gl = ThreadPoolExecutor(1)
+        for group in GROUPS:
+            node.subscribe(JointTrajectory, group.topic, self._follow, STREAM)
+        node.subscribe(String, "expression", self._express, LATCHED)
+        node.subscribe(Empty, "stop", lambda _: world.hold(), STREAM)
+        node.subscribe(Empty, "arms/heartbeat", self._feed_watchdog, LATEST)
+        node.serve(SetScene, "sim/set_scene", self._set_scene)
+
+    async def run_physics(self) -> None:
+        node, world = self._node, self._world
+        states = node.publisher(JointState, "joint_states", LATEST)
+        truth = node.publisher(TableObjects, "sim/truth", LATCHED)
+        then, told = node.loop.time(), None
+        while True:
+            now = node.loop.time()
+            world.advance(min(now - then, _LONGEST_STEP))
+            then, joints, stamp = now, world.joints(), node.now()
+            header = Header(stamp=stamp)
+            states.publish(JointState(header=header, name=[*joints], position=[*joints.values()]))
+            if (objects := world.truth()) != told:
+                truth.publish(messages.write_objects(told := objects, stamp))
+            self._changed.clear()
+            if world.asleep:
+                timer = node.loop.call_later(_RESTING, self._changed.set)
+                await self._changed.wait()
+                timer.cancel()
+                then = node.loop.time()
+            else:
+                await asyncio.sleep(_MOVING)
+
+    async def run_eye(self) -> None:
+        node, renderer, drawn = self._node, Renderer("eye"), None
+        images = node.publisher(Image, "left_eye_cam/image_raw", LATEST)
+        infos = node.publisher(CameraInfo, "left_eye_cam/camera_info", LATEST)
+        while True:
+            header, snapshot = Header(stamp=node.now(), frame_id=EYE_FRAME), self._world.snapshot()
+            if not snapshot.same_as(drawn):
+                picture = await node.loop.run_in_executor(self._gl, renderer.picture, snapshot)
+                image, drawn = messages.write_image(picture, header), snapshot
+            image.header = header
+            infos.publish(messages.write_lens(EYE_LENS, header))
+            images.publish(image)
+            node.ready()
+            await asyncio.sleep(_EYE)
+
+    async def run_view(self) -> None:
+        """The picture for people, drawn only while someone watches."""
+        node, renderer, drawn = self._node, Renderer("view"), None
+        views = node.publisher(CompressedImage, "sim/view/compressed", LATCHED)
+
+        def draw(snapshot: Snapshot) -> bytes:
+            Picture.fromarray(renderer.picture(snapshot)).save(jpeg := io.BytesIO(), "JPEG", quality=88)
+            return jpeg.getvalue()
+
+        while True:
+            snapshot = self._world.snapshot()
+            if views.get_subscription_count() and not snapshot.same_as(drawn):
+                jpeg, drawn = await node.loop.run_in_executor(self._gl, draw, snapshot), snapshot
+                view = CompressedImage(header=Header(stamp=node.now()), format="jpeg")
+                view.data.frombytes(jpeg)
+                views.publish(view)
+            await asyncio.sleep(_RESTING if self._world.asleep else _VIEW)
+
+    def _follow(self, message: JointTrajectory) -> None:
+        self._world.follow(messages.read_trajectory(message))
+        self._changed.set()
+
+    def _express(self, message: String) -> None:
+        if message.data not in typing.get_args(Emotion):
+            raise NicolError(f"The face shows only {', '.join(typing.get_args(Emotion))}.")
+        self._world.emotion = message.data
+
+    def _feed_watchdog(self, _: Empty) -> None:
+        def expire() -> None:
+            self._node.warn("The heartbeat of the arm node has ended; holding still.")
+            self._world.hold()
+
+        if self._watchdog:
+            self._watchdog.cancel()
+        self._watchdog = self._node.loop.call_later(_HEARTBEAT, expire)
+
+    def _set_scene(self, request: SetScene.Request) -> SetScene.Response:
+        try:
+            self._world.set_objects([messages.read_object(thing) for thing in request.objects])
+        except NicolError as error:
+            return SetScene.Response(ok=False, message=str(error))
+        self._changed.set()
+        return SetScene.Response(ok=True)
+
+
+async def main(node: RosNode) -> None:
+    objects = read_scene(find_config("scenes", node.settings(Settings).scene))
+    await asyncio.to_thread(load_meshes)  # now, so that a change of scene does not stall the body
+    driver = _Driver(node, World(objects))
+    for work in (driver.run_physics(), driver.run_eye(), driver.run_view()):
+        node.spawn(work)
+
+
+if __name__ == "__main__":
+    run_node("sim", main)

@@ -1,0 +1,1 @@
+"""Open-vocabulary detection, placing and tracking of objects on the table."""
