@@ -65,6 +65,9 @@ class RosNode:
             kind, topic, lambda message: self.loop.call_soon_threadsafe(deliver, message), qos
         )
 
+    def unsubscribe(self, subscription: Any) -> None:
+        self.ros.executor.create_task(self.ros.destroy_subscription, subscription)
+
     def serve(self, kind: type, name: str, handler: Callable[[Any], Any]) -> None:
         """Offer a service. `handler` turns a request into a response."""
 

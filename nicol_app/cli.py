@@ -1,0 +1,95 @@
+"""The `nicol` command."""
+
+import argparse
+import signal
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NoReturn
+
+from nicol_core.errors import NicolError
+
+_ENDING = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"{self.prog}: {message} (see {self.prog} --help)\n")
+
+
+def _port(text: str) -> int:
+    if not text.isdecimal() or int(text) > 65535:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a port from 0 to 65535")
+    return int(text)
+
+
+def _parser() -> argparse.ArgumentParser:
+    profile = argparse.ArgumentParser(add_help=False)
+    profile.add_argument(
+        "--profile", default="default", metavar="NAME_OR_FILE", help="settings to use"
+    )
+    talking = argparse.ArgumentParser(add_help=False, parents=[profile])
+    talking.add_argument(
+        "--llm", metavar="URL", help="an OpenAI-compatible base URL; its key goes in NICOL_LLM_KEY"
+    )
+    talking.add_argument(
+        "--model",
+        metavar="NAME",
+        help="the model on that server; without --llm, a .gguf file or a SmolLM2 repository",
+    )
+
+    parser = _Parser(prog="nicol", description="Talk and work with the NICOL robot.")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    sim = commands.add_parser("sim", parents=[talking], help="the whole robot in MuJoCo")
+    sim.add_argument("--port", type=_port, metavar="N", help="of the console (default 8750)")
+    sim.add_argument("--no-browser", action="store_true", help="do not open the console")
+    chat = commands.add_parser("chat", parents=[talking], help="the conversation alone, no ROS")
+    chat.add_argument("--objects", default="", metavar="A,B", help="what lies on the table")
+    chat.add_argument("--jsonl", action="store_true", help="JSON lines in, events out")
+    transcribe = commands.add_parser("transcribe", parents=[profile], help="recordings to text")
+    transcribe.add_argument("files", type=Path, nargs="+", metavar="FILE")
+    return parser
+
+
+def _run(arguments: argparse.Namespace) -> int:
+    """Each command imports only what it needs, so `chat` runs without the extras."""
+    from nicol_app.llm import talking_profile
+    from nicol_core.profiles import load_profile
+
+    if arguments.command == "transcribe":
+        from nicol_app.transcribe import run_transcribe
+
+        return run_transcribe(load_profile(arguments.profile), arguments.files)
+    profile = talking_profile(arguments.profile, arguments.llm, arguments.model)
+    if arguments.command == "chat":
+        from nicol_app.chat import run_chat
+
+        return run_chat(profile, arguments.objects, arguments.jsonl)
+    from nicol_app.sim import run_sim
+
+    if arguments.port is not None:
+        profile["console"]["port"] = arguments.port
+    run_sim(profile, browser=not arguments.no_browser)
+
+
+def _interrupt(*_: object) -> NoReturn:
+    for number in _ENDING:  # A second Ctrl-C must not cut the clean-up short.
+        signal.signal(number, signal.SIG_IGN)
+    raise KeyboardInterrupt
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = _parser().parse_args(argv)
+    for number in _ENDING:
+        if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # nohup
+            signal.signal(number, _interrupt)
+    try:
+        return _run(arguments)
+    except KeyboardInterrupt:
+        return 0
+    except ModuleNotFoundError as error:
+        message = f"{error}. Use ./run, or install the extras: pip install '.[local-llm,robot]'"
+    except (NicolError, OSError) as error:
+        message = str(error)
+    print(f"nicol: {message}", file=sys.stderr)
+    return 1

@@ -1,0 +1,108 @@
+import * as voice from "./voice.js";
+
+const $ = (id) => document.getElementById(id);
+
+function item(text, className = "") {
+  return Object.assign(document.createElement("li"), { textContent: text, className });
+}
+
+function addLine(text, className) {
+  const transcript = $("transcript");
+  transcript.append(item(text, className));
+  if (transcript.children.length > 500) transcript.firstChild.remove();
+  transcript.scrollTop = transcript.scrollHeight;
+}
+
+function showEvent(event) {
+  switch (event.event) {
+    case "heard": case "say": case "thought": case "error":
+      return addLine(event.text, event.event);
+    case "action": {
+      const call = `${event.name}(${event.args.join(", ")})`;
+      return event.ok ? addLine(`✓ ${call}`, "action") : addLine(`✗ ${call}: ${event.message}`, "error");
+    }
+    case "rejected":
+      return addLine(`Skipped ${event.text}: ${event.reason}`, "rejected");
+    case "done":
+      return ["stopped", "interrupted"].includes(event.reason) && addLine(event.reason, "done");
+    case "silence":
+      return voice.silence();
+  }
+}
+
+function showBinary(data) {
+  if (new TextDecoder().decode(data.slice(0, 4)) === "PCM ") {
+    voice.play(new DataView(data).getUint32(4, true), new Int16Array(data, 8));
+    return;
+  }
+  const view = $("view");
+  URL.revokeObjectURL(view.src);
+  view.src = URL.createObjectURL(new Blob([data.slice(4)], { type: "image/jpeg" }));
+  view.hidden = false;
+}
+
+function connect() {
+  const socket = new WebSocket(`ws://${location.host}/live`);
+  socket.binaryType = "arraybuffer";
+  socket.onopen = () => $("transcript").replaceChildren(); // The recent events come again.
+  socket.onmessage = ({ data }) => (typeof data === "string" ? showEvent(JSON.parse(data)) : showBinary(data));
+  socket.onclose = () => setTimeout(connect, 1000);
+}
+
+function describe(state) {
+  const named = (wanted) => Object.keys(state.nodes).filter((name) => state.nodes[name].state === wanted);
+  if (state.ready) return "Ready";
+  if (named("down").length) return `Not running: ${named("down").join(", ")}. See the terminal.`;
+  return `Starting: ${named("starting").join(", ")}`;
+}
+
+async function watchState() {
+  let state = null;
+  try {
+    state = await (await fetch("/api/state")).json();
+    $("objects").replaceChildren(...state.objects.map((object) => item(object.name)));
+  } catch {
+    // Shown in the status line.
+  }
+  const status = state ? describe(state) : "The robot is not running.";
+  if ($("status").textContent !== status) $("status").textContent = status;
+  $("status").classList.toggle("ready", Boolean(state?.ready));
+  setTimeout(watchState, 1000);
+}
+
+async function post(route, body) {
+  try {
+    const headers = { "Content-Type": "application/json" };
+    const response = await fetch(route, { method: "POST", headers, body: JSON.stringify(body) });
+    if (response.ok) return true;
+    addLine((await response.json()).error, "error");
+  } catch {
+    addLine("The robot cannot be reached.", "error");
+  }
+  return false;
+}
+
+// A browser has six connections to a host. Turns go one by one, so that Stop always finds one.
+let sending = Promise.resolve();
+let stops = 0;
+
+$("form").onsubmit = (event) => {
+  event.preventDefault();
+  const input = $("text");
+  const text = input.value.trim();
+  const stopsBefore = stops;
+  if (!text) return;
+  input.value = "";
+  sending = sending.then(async () => {
+    const sent = stops === stopsBefore && (await post("/api/say", { text }));
+    if (!sent) input.value ||= text;
+  });
+};
+$("stop").onclick = () => {
+  stops += 1;
+  voice.silence();
+  post("/api/stop", {});
+};
+voice.enable($("sound"));
+connect();
+watchState();

@@ -1,0 +1,57 @@
+"""The nodes of the robot. The `nicol` command and the launch files both start them from here."""
+
+import os
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+from nicol_app.llm import use_local_llm
+from nicol_app.models import prepare_models
+from nicol_core.profiles import Profile, write_profile
+
+# Name, module, and niceness: what a person waits for comes first for the CPU.
+_NODES = (
+    ("console", "nicol_app.console.node", 0),
+    ("llm", "nicol_chat.llm.node", 0),
+    ("sim", "nicol_drivers.sim.node", 0),
+    ("objects", "nicol_perception.objects.node", 5),
+    ("asr", "nicol_perception.hearing.node", 0),
+    ("speech", "nicol_actions.speech.node", 0),
+    ("face", "nicol_actions.face.node", 0),
+    ("gaze", "nicol_actions.gaze.node", 0),
+    ("arms", "nicol_actions.arms.node", 0),
+    ("chat_manager", "nicol_chat.node", 0),
+)
+_DEFAULT_ENVIRONMENT = {
+    "ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST",
+    "OMP_WAIT_POLICY": "passive",
+    "OPENBLAS_NUM_THREADS": "1",
+    "PYTHONUNBUFFERED": "1",
+}
+
+
+@dataclass(frozen=True)
+class Process:
+    name: str
+    command: list[str]
+    environment: dict[str, str]
+
+
+def sim_graph(profile: Profile, folder: Path) -> list[Process]:
+    """Fetch what the simulated robot needs, and write its parameter file into `folder`."""
+    local = not profile["chat_manager"]["llm"]
+    prepare_models(profile)
+    environment = _DEFAULT_ENVIRONMENT | dict(os.environ)
+    if local:
+        environment |= use_local_llm(profile)
+    nodes = [node for node in _NODES if local or node[0] != "llm"]
+    names = [name for name, _, _ in nodes]
+    profile["console"]["nodes"] = names
+    profile["chat_manager"]["wait_for"] = [name for name in names if name != "chat_manager"]
+    write_profile(profile, parameters := folder / "parameters.yaml")
+    arguments = ["--ros-args", "--params-file", str(parameters), "--disable-external-lib-logs"]
+    return [
+        # -P keeps the working directory off the import path.
+        Process(name, ["nice", f"-n{nice}", sys.executable, "-Pm", module, *arguments], environment)
+        for name, module, nice in nodes
+    ]

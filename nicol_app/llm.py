@@ -1,0 +1,33 @@
+"""Chooses between the local language model and the user's server."""
+
+import secrets
+import socket
+
+from nicol_chat.llm.client import KEY_VARIABLE, check_url
+from nicol_chat.llm.weights import gguf_file
+from nicol_chat.prompt import load_persona
+from nicol_core.profiles import Profile, load_profile
+
+
+def talking_profile(name_or_file: str, llm: str | None, model: str | None) -> Profile:
+    """A profile with `--llm` and `--model` applied, checked before anything slow starts."""
+    profile = load_profile(name_or_file)
+    chat = profile["chat_manager"]
+    chat["llm"] = llm or chat["llm"]
+    if chat["llm"]:
+        check_url(chat["llm"])
+    if model:
+        (chat if chat["llm"] else profile["llm"])["model"] = model
+    load_persona(chat["persona"])
+    return profile
+
+
+def use_local_llm(profile: Profile) -> dict[str, str]:
+    """Point the chat manager at the local server. Both need the returned environment."""
+    server = profile["llm"]
+    server["model"] = str(gguf_file(server["model"]))
+    if not server["port"]:
+        with socket.create_server(("127.0.0.1", 0)) as probe:
+            server["port"] = probe.getsockname()[1]
+    profile["chat_manager"] |= {"llm": f"http://127.0.0.1:{server['port']}/v1", "warm_up": True}
+    return {KEY_VARIABLE: secrets.token_urlsafe()}

@@ -1,0 +1,88 @@
+"""`nicol sim`: the whole robot in MuJoCo."""
+
+import importlib
+import json
+import os
+import socket
+import sys
+import threading
+import time
+import webbrowser
+from http.client import HTTPConnection, HTTPException
+from typing import NoReturn
+
+from filelock import FileLock, Timeout
+
+from nicol_app.graph import sim_graph
+from nicol_app.supervisor import Supervisor
+from nicol_core.errors import NicolError
+from nicol_core.paths import cache_dir
+from nicol_core.profiles import Profile
+
+
+def run_sim(profile: Profile, browser: bool) -> NoReturn:
+    """Runs until KeyboardInterrupt."""
+    try:
+        # The bare source folder imports too, so ask for a generated class.
+        importlib.import_module("nicol_interfaces.action._step")
+    except ImportError as error:
+        raise NicolError(f"ROS 2 or nicol_interfaces is missing ({error}); use ./run.") from None
+    port = profile["console"]["port"] = _free_port(profile["console"]["port"])
+    domain = os.environ.get("ROS_DOMAIN_ID") or "0"
+    if not domain.isdecimal() or int(domain) > 232:
+        raise NicolError(f"ROS_DOMAIN_ID must be 0 to 232, not {domain!r}.")
+    folder = cache_dir() / "logs" / f"domain-{int(domain)}"
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        lock = FileLock(folder / "lock").acquire(blocking=False)
+    except Timeout:
+        raise NicolError(
+            f"A robot already runs on ROS domain {domain}; stop it, or set another ROS_DOMAIN_ID."
+        ) from None
+    with lock, Supervisor(sim_graph(profile, folder), folder) as supervisor:
+        url = f"http://127.0.0.1:{port}"
+        _tell(f"Starting NICOL at {url} (logs in {folder})")
+        _await_ready(supervisor, port)
+        _tell(f"NICOL is ready at {url}. Press Ctrl-C to stop.")
+        # Without a screen, Python would start a text browser in this terminal.
+        if browser and (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")):
+            threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
+        while True:
+            time.sleep(1.0)
+            for death in supervisor.deaths():
+                _tell(death)
+
+
+def _free_port(port: int) -> int:
+    try:
+        with socket.create_server(("127.0.0.1", port)) as probe:
+            return int(probe.getsockname()[1])
+    except OSError as error:
+        reason = os.strerror(error.errno or 0)
+        raise NicolError(f"Cannot use port {port}: {reason}. Choose another with --port.") from None
+
+
+def _await_ready(supervisor: Supervisor, port: int) -> None:
+    told: set[str] = set()
+    while True:
+        if deaths := supervisor.deaths():
+            raise NicolError(deaths[0])
+        connection = HTTPConnection("127.0.0.1", port, timeout=5)
+        try:
+            connection.request("GET", "/api/state")
+            state = json.load(connection.getresponse())
+        except (OSError, HTTPException):
+            state = {"ready": False, "nodes": {}}
+        finally:
+            connection.close()
+        for name, node in state["nodes"].items():
+            if node["state"] == "ready" and name not in told:
+                told.add(name)
+                _tell(f"  [{len(told)}/{len(state['nodes'])}] {name}")
+        if state["ready"]:
+            return
+        time.sleep(0.5)
+
+
+def _tell(line: str) -> None:
+    print(line, file=sys.stderr, flush=True)

@@ -1,0 +1,46 @@
+"""llama.cpp's OpenAI-compatible server, inside this process and on loopback."""
+
+import os
+from dataclasses import dataclass
+
+from nicol_chat.llm.client import KEY_VARIABLE
+from nicol_chat.llm.weights import gguf_file
+from nicol_core.errors import NicolError
+
+
+@dataclass(frozen=True)
+class ServerSettings:
+    """Described in `config/profiles/default.yaml`."""
+
+    model: str
+    port: int
+    context: int
+    threads: int
+
+
+class LocalServer:
+    """Serves from construction, which takes as long as loading the model, until `close`."""
+
+    def __init__(self, settings: ServerSettings) -> None:
+        # Threads that spin while they wait slow it thirtyfold beside one other busy process.
+        os.environ.setdefault("OMP_WAIT_POLICY", "passive")
+        import xllamacpp
+
+        key = os.environ.get(KEY_VARIABLE)
+        if not key:
+            raise NicolError(f"Set {KEY_VARIABLE}: without a key any web page could use the LLM.")
+        params = xllamacpp.CommonParams()
+        params.model.path = str(gguf_file(settings.model))
+        params.hostnames, params.port, params.api_keys = ["127.0.0.1"], settings.port, [key]
+        params.n_ctx, params.n_parallel = settings.context, 1
+        params.cache_ram_mib = 0  # One conversation needs no cache beyond its own slot.
+        params.ui, params.verbosity = False, 1
+        for cpu in (params.cpuparams, params.cpuparams_batch):
+            cpu.n_threads, cpu.poll = settings.threads or min(8, len(os.sched_getaffinity(0))), 0
+        try:
+            self._server = xllamacpp.Server(params)
+        except RuntimeError as error:
+            raise NicolError(f"llama.cpp could not serve {params.model.path}: {error}") from None
+
+    def close(self) -> None:
+        del self._server

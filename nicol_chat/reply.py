@@ -1,0 +1,144 @@
+"""Splits a streamed reply into speech, tags and thoughts, the same way however it is chunked."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import regex
+
+
+@dataclass(frozen=True)
+class Say:
+    text: str  # one sentence, without markup
+
+
+@dataclass(frozen=True)
+class Thought:
+    text: str
+
+
+@dataclass(frozen=True)
+class Tag:
+    """Well formed, but not yet checked against the skills."""
+
+    text: str
+    name: str
+    arguments: str
+
+
+@dataclass(frozen=True)
+class Rejected:
+    text: str
+    reason: str
+
+
+Step = Say | Thought | Tag | Rejected
+
+_END = "\0"  # appended when the reply is over, so that patterns can match the end
+_LONG_SENTENCE = 300  # characters; a longer one is cut at the next space, or at twice this
+_ABBREVIATION = regex.compile(
+    r"(?:^|\W)(?i:dr|mr|mrs|ms|prof|st|vs|approx|e\.g|i\.e)$|(?:^|\s)[A-HJ-Z]$|^\s*\d+$"
+)
+_MARKUP = regex.compile(
+    r"[\p{Extended_Pictographic}\p{Emoji_Modifier}\p{Regional_Indicator}\uFE0F\u200D\u20E3`\[\]]"
+    r"|(?<!\w)_+|_+(?!\w)|(?<![\s\d])\*|\*(?![\s\d])|[\p{Cc}\p{Cs}--\s]",
+    regex.V1,
+)
+_CALL = r"<\s*(?P<name>[A-Za-z_]\w*)\s*\((?P<arguments>(?:[^<>()\n\0]|\([^<>()\n\0]*\))*)\)\s*/?>"
+# "*nods*" and "*smiling*" in mid-sentence are stage directions; "*very*" is emphasis.
+_STAGE_DIRECTION = regex.compile(r"(?!(?:this|his|yes|was|its|has|does)\b)[a-z]{2,}(?:[^\Ws]s|ing)\b")
+
+
+class ReplyParser:
+    """Each rule ends on a character that settles it, so a match never depends on what follows.
+
+    While a rule could still match, the text waits for more.
+    """
+
+    def __init__(self, skill_names: Iterable[str]) -> None:
+        names = "|".join(map(regex.escape, skill_names)) or "(?!)"
+        rules = {
+            "reasoning": r"(?is)<(think|thinking|reasoning)>.*?(?:</\1>|\0)",
+            "tag": _CALL,
+            "malformed": r"</?[A-Za-z_|][^<>\n\0]*>",
+            "inverted": rf"(?i)(?<!\w)(?:{names})(?:<[\w ]+>|\([^<>()\n\0]*\)>?)",
+            "unclosed": r"<[A-Za-z_]\w*(?:\([^()<>\n\0]*[)\n\0]|\0)",
+            "aside": r"(?<![\w:;])\((?P<text>(?:[^()\0]|\([^()\0]*\))*)[)\0]",
+            "bold": r"\*\*",
+            "starred": r"(?<![\w*])\*(?P<text>[^\s*\0][^*\n\0]*)\*",
+            "bullet": r"(?<=^[ \t]*|\n[ \t]*)(?:[-*•+>]|#+)[ \t]",
+            "stop": r"[.!?…。！？]+[\"'”’]*\**[\s\0]",
+            "line": r"[\n\0]",
+        }
+        self._rules = [(name, regex.compile(pattern)) for name, pattern in rules.items()]
+        self._text = ""
+        self._position = 0
+        self._sentence = ""
+
+    def feed(self, chunk: str) -> list[Step]:
+        self._text += chunk.replace(_END, "")
+        return self._parse(more=True)
+
+    def finish(self) -> list[Step]:
+        self._text += _END
+        return self._parse(more=False) + self._flush()
+
+    def _parse(self, more: bool) -> list[Step]:
+        steps: list[Step] = []
+        while self._position < len(self._text):
+            for name, pattern in self._rules:
+                match = pattern.match(self._text, self._position, partial=more)
+                if match and match.partial:
+                    return steps
+                if match and (found := self._apply(name, match)) is not None:
+                    steps += found
+                    self._position = match.end()
+                    break
+            else:
+                character = self._text[self._position]
+                self._sentence += character
+                self._position += 1
+                if len(self._sentence) >= _LONG_SENTENCE * (1 if character.isspace() else 2):
+                    steps += self._flush()
+        return steps
+
+    def _apply(self, rule: str, match: regex.Match[str]) -> list[Step] | None:
+        """The steps that a match completes, or None if it is plain text after all."""
+        text = match[0].strip(_END + "\n")
+        match rule:
+            case "tag":
+                return [*self._flush(), Tag(text, match["name"], match["arguments"])]
+            case "malformed" | "inverted":
+                return [*self._flush(), Rejected(text, "A tag must look like <name(argument)>.")]
+            case "unclosed":
+                return [*self._flush(), Rejected(text, "The tag was never closed.")]
+            case "aside":
+                return _thought(match["text"]) if regex.search(r"\pL\pL", match["text"]) else None
+            case "starred":
+                in_sentence = _clean(self._sentence) and not _STAGE_DIRECTION.match(match["text"])
+                return None if in_sentence else _thought(match["text"])
+            case "stop":
+                if text.rstrip() == "." and _ABBREVIATION.search(self._sentence):
+                    return None
+                self._sentence += text
+                return self._flush()
+            case "line":
+                return self._flush()
+        return []
+
+    def _flush(self) -> list[Step]:
+        text, self._sentence = _clean(self._sentence), ""
+        return [Say(text)] if text else []
+
+
+def _thought(text: str) -> list[Step]:
+    """A tag in a thought is reported, or the robot would seem to have ignored it."""
+    reason = "A tag inside a thought is not carried out."
+    tags = [Rejected(tag[0], reason) for tag in regex.finditer(_CALL, text)]
+    return [Thought(" ".join(text.split())), *tags]
+
+
+def _clean(text: str) -> str:
+    """Speakable text, or nothing if there is not a letter or digit in it."""
+    text = " ".join(_MARKUP.sub("", text).split())
+    text = regex.sub(r"^[.,;:!?]+ | (?=[.,;:!?](?: |$))", "", text)
+    return text if any(map(str.isalnum, text)) else ""
