@@ -24,11 +24,11 @@ def _port(text: str) -> int:
 
 
 def _parser() -> argparse.ArgumentParser:
-    profile = argparse.ArgumentParser(add_help=False)
+    profile = _Parser(add_help=False)
     profile.add_argument(
         "--profile", default="default", metavar="NAME_OR_FILE", help="settings to use"
     )
-    talking = argparse.ArgumentParser(add_help=False, parents=[profile])
+    talking = _Parser(add_help=False, parents=[profile])
     talking.add_argument(
         "--llm", metavar="URL", help="an OpenAI-compatible base URL; its key goes in NICOL_LLM_KEY"
     )
@@ -69,7 +69,7 @@ def _run(arguments: argparse.Namespace) -> int:
 
     if arguments.port is not None:
         profile["console"]["port"] = arguments.port
-    run_sim(profile, browser=not arguments.no_browser)
+    return run_sim(profile, browser=not arguments.no_browser)
 
 
 def _interrupt(*_: object) -> NoReturn:

@@ -4,6 +4,7 @@ import ctypes
 import os
 import signal
 import subprocess
+import sys
 import time
 from collections.abc import Sequence
 from pathlib import Path
@@ -64,9 +65,10 @@ class Supervisor:
         for process in self._running.values():
             process.terminate()
         deadline = time.monotonic() + _GRACE
-        for process in self._running.values():
+        for name, process in self._running.items():
             try:
                 process.wait(max(0, deadline - time.monotonic()))
             except subprocess.TimeoutExpired:
+                print(f"The {name} node did not end when asked; killing it.", file=sys.stderr)
                 os.killpg(process.pid, signal.SIGKILL)
                 process.wait()

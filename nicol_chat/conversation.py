@@ -74,6 +74,10 @@ class Conversation:
             events.append({"event": event, "turn": number, "t": elapsed, **keys})
             self._on_event(events[-1])
 
+        if len(self._turns) > _MOST_WAITING:
+            emit("error", text=f"{_MOST_WAITING} turns are waiting already; try again later.")
+            emit("done", reason="failed")
+            return events
         task = asyncio.create_task(self._take(utterance, emit))
         self._turns[task] = "interrupted"
         reason = "failed"
@@ -98,8 +102,6 @@ class Conversation:
     async def _take(
         self, utterance: str | Callable[[], Awaitable[str]], emit: Callable[..., None]
     ) -> None:
-        if len(self._turns) > _MOST_WAITING + 1 and self._floor.locked():
-            raise NicolError(f"{_MOST_WAITING} turns are waiting already; try again later.")
         async with self._floor:
             text = check_text(utterance if isinstance(utterance, str) else await utterance())
             emit("heard", text=text)

@@ -45,7 +45,9 @@ _MARKUP = regex.compile(
 )
 _CALL = r"<\s*(?P<name>[A-Za-z_]\w*)\s*\((?P<arguments>(?:[^<>()\n\0]|\([^<>()\n\0]*\))*)\)\s*/?>"
 # "*nods*" and "*smiling*" in mid-sentence are stage directions; "*very*" is emphasis.
-_STAGE_DIRECTION = regex.compile(r"(?!(?:this|his|yes|was|its|has|does)\b)[a-z]{2,}(?:[^\Ws]s|ing)\b")
+_STAGE_DIRECTION = regex.compile(
+    r"(?!(?:this|his|yes|was|its|has|does)\b)[a-z]{2,}(?:[^\Ws]s|ing)\b"
+)
 
 
 class ReplyParser:

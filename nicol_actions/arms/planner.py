@@ -174,7 +174,7 @@ def _room_ahead(target: TableObject, others: Sequence[TableObject]) -> float:
 
 def _fingertips(space: Workspace, side: Side) -> Array:
     palm = f"{side[0]}_palm"
-    return space.position(palm) + space.rotation(palm) @ _FINGERTIPS
+    return np.asarray(space.position(palm) + space.rotation(palm) @ _FINGERTIPS)
 
 
 def _hand_at(space: Workspace, side: Side, seed: Array, point: Array) -> Array:

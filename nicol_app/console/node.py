@@ -40,7 +40,9 @@ class _Robot:
         node.subscribe(TableObjects, "sim/truth", lambda m: update(truth=_listed(m)), LATCHED)
         node.subscribe(String, "expression", lambda m: update(expression=m.data), LATCHED)
         joints = self._state["joints"].update
-        node.subscribe(JointState, "joint_states", lambda m: joints(messages.read_joints(m)), SENSOR)
+        node.subscribe(
+            JointState, "joint_states", lambda m: joints(messages.read_joints(m)), SENSOR
+        )
 
     def state(self) -> dict[str, Any]:
         nodes = {name: {"state": s, "pid": pid} for name, (s, pid) in self._peers.states().items()}

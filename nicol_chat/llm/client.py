@@ -103,7 +103,8 @@ class LlmClient:
                 if not finished:
                     raise LlmError(f"{self._server} broke off its answer.")
         except aiohttp.ClientConnectorError as error:
-            reason = os.strerror(error.errno) if (error.errno or 0) > 1 else error.strerror
+            refused = isinstance(error.os_error, ConnectionRefusedError)
+            reason = "Connection refused" if refused else error.strerror
             raise _BusyError(f"{self._server} cannot be reached: {reason}.") from None
         except aiohttp.ConnectionTimeoutError:
             raise LlmError(f"{self._server} cannot be reached: no connection in 5 s.") from None

@@ -104,7 +104,8 @@ def write_lens(lens: Lens, header: Header) -> CameraInfo:
 
 
 def read_audio(audio: msg.Audio) -> Sound:
-    return Sound(np.frombuffer(audio.samples, np.int16) / np.float32(32768), audio.sample_rate)
+    samples = np.frombuffer(audio.samples, np.int16) / 32768
+    return Sound(samples.astype(np.float32), audio.sample_rate)
 
 
 def write_audio(sound: Sound) -> msg.Audio:

@@ -77,7 +77,9 @@ class RosNode:
         self.ros.create_service(
             kind,
             name,
-            lambda request, _: asyncio.run_coroutine_threadsafe(answer(request), self.loop).result(),
+            lambda request, _: asyncio.run_coroutine_threadsafe(
+                answer(request), self.loop
+            ).result(),
         )
 
     def spawn(self, work: Coroutine[Any, Any, T]) -> asyncio.Task[T]:

@@ -24,7 +24,9 @@ def add_face(spec: mujoco.MjSpec) -> None:
     head = spec.body("face_link")
     dot = {"type": mujoco.mjtGeom.mjGEOM_SPHERE, "contype": 0, "conaffinity": 0}
     for y in (-0.0465, 0.0465):
-        head.add_geom(pos=_on_head(y, 0.015, depth=0.011), size=[0.02] * 3, rgba=[0.08, 0.09, 0.12, 1], **dot)
+        head.add_geom(
+            pos=_on_head(y, 0.015, depth=0.011), size=[0.02] * 3, rgba=[0.08, 0.09, 0.12, 1], **dot
+        )
     for index in range(2 * len(_BROW) + len(_MOUTH)):
         head.add_geom(name=f"led{index}", pos=_on_head(0, 0), size=[0.0055] * 3, **dot)
     for geom in (*head.geoms, *spec.body("tilt_link").geoms):
@@ -57,6 +59,8 @@ def _leds(emotion: Emotion) -> Array:
     }[emotion]
     mouth = np.stack([0.052 * _MOUTH, -0.042 + bend * (_MOUTH**2 - 0.5)], 1)
     if emotion == "surprise":
-        mouth = np.stack([0.02 * np.sin(np.pi * _MOUTH), -0.046 + 0.022 * np.cos(np.pi * _MOUTH)], 1)
+        mouth = np.stack(
+            [0.02 * np.sin(np.pi * _MOUTH), -0.046 + 0.022 * np.cos(np.pi * _MOUTH)], 1
+        )
     brows = [np.stack([side * (0.022 + 0.052 * _BROW), brow], 1) for side in (-1, 1)]
     return np.vstack([*brows, mouth])

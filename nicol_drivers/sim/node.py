@@ -91,7 +91,9 @@ class _Driver:
         views = node.publisher(CompressedImage, "sim/view/compressed", LATCHED)
 
         def draw(snapshot: Snapshot) -> bytes:
-            Picture.fromarray(renderer.picture(snapshot)).save(jpeg := io.BytesIO(), "JPEG", quality=88)
+            Picture.fromarray(renderer.picture(snapshot)).save(
+                jpeg := io.BytesIO(), "JPEG", quality=88
+            )
             return jpeg.getvalue()
 
         while True:

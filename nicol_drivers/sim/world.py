@@ -37,7 +37,9 @@ class World:
         self._targets = dict(REST)
         self._running: list[tuple[float, Trajectory]] = []
         self._time = 0.0
+        self._owed = 0.0  # s that have passed but are not yet simulated
         self._awake_until = 0.0
+        self._last_moved: Array = np.zeros(0)
         self.emotion: Emotion = "neutral"
         self._build(objects, REST, [0.0] * len(objects))
 
@@ -131,7 +133,6 @@ class World:
         self._drive()
         mujoco.mj_forward(self._model, self._data)
         self._last_moved = self._data.qpos.copy()
-        self._owed = 0.0
 
 
 def _add_servo(spec: mujoco.MjSpec, joint: mujoco.MjsJoint) -> None:

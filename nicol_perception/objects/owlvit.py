@@ -52,7 +52,7 @@ class OwlVit:
         )
         centre, half = boxes[:, :2], boxes[:, 2:] / 2
         height, width = rgb.shape[:2]
-        corners = np.hstack([centre - half, centre + half]) * np.float32([width, height] * 2)
+        corners = np.hstack([centre - half, centre + half]) * [width, height, width, height]
         return Proposals(corners, unit(embeddings), shift, scale)
 
 

@@ -1,0 +1,26 @@
+import os
+import socket
+
+import pytest
+from fakes import LlmServer
+
+import nicol_core  # noqa: F401  Chooses MuJoCo's headless back end before a test imports MuJoCo.
+
+# Keeps the tests' nodes away from a robot that is running, and from another test run.
+os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
+os.environ["ROS_DOMAIN_ID"] = str(20 + os.getpid() % 80)
+os.environ.pop("NICOL_LLM_KEY", None)
+
+
+@pytest.fixture
+def llm_server():
+    with LlmServer() as server:
+        yield server
+
+
+@pytest.fixture
+def dead_url():
+    """A port of ours on which nothing listens."""
+    with socket.socket() as held:
+        held.bind(("127.0.0.1", 0))
+        yield f"http://127.0.0.1:{held.getsockname()[1]}/v1"

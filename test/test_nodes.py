@@ -1,0 +1,163 @@
+"""The real nodes over real DDS, with a scripted server in place of the language model."""
+
+import json
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+import soundfile
+from action_msgs.msg import GoalStatus
+from fakes import LEMON_WAV, LlmServer, of_kind
+from nicol_interfaces.action import Step
+from nicol_interfaces.msg import Audio, Skill, SkillParameter, SkillSet
+from rclpy.action import ActionClient, ActionServer
+from stack import Stack, alive, ros_node, until
+from std_msgs.msg import String
+
+from nicol_core.audio import Sound
+from nicol_core.body import ARMS
+from nicol_core.ros.messages import write_audio
+from nicol_core.ros.runtime import LATCHED
+
+pytestmark = pytest.mark.models
+
+
+@pytest.fixture(scope="module")
+def llm():
+    with LlmServer() as server:
+        yield server
+
+
+@pytest.fixture(scope="module")
+def stack(llm, tmp_path_factory):
+    with Stack(tmp_path_factory.mktemp("stack"), "--llm", llm.url) as running:
+        yield running
+
+
+@pytest.fixture(scope="module")
+def node(stack):
+    with ros_node() as running:
+        yield running
+
+
+def arms(stack):
+    joints = stack.state()["joints"]
+    return [joints[name] for arm in ARMS.values() for name in arm.joints]
+
+
+def start_moving(stack, text):
+    """A turn in the background, once an arm is well on its way."""
+    before, turn = arms(stack), ThreadPoolExecutor(1).submit(stack.say, text)
+    until(lambda: arms(stack) != pytest.approx(before, abs=0.15))
+    return turn
+
+
+def comes_to_a_halt_short_of_rest(stack):
+    def still():
+        before = arms(stack)
+        time.sleep(1.5)
+        return arms(stack) == pytest.approx(before, abs=0.003)
+
+    until(still)
+    return arms(stack) != pytest.approx([a for arm in ARMS.values() for a in arm.rest], abs=0.1)
+
+
+def test_each_kind_of_step_reaches_its_node(stack, llm):
+    llm.reply = "<express(happiness)> Sure. (A pear.) <look(pear)> <point(pear)> There."
+    events = stack.say("Show me the pear")
+    assert [event.get("name", event["event"]) for event in events] == (
+        ["heard", "express", "say", "thought", "look", "point", "say", "done"]
+    )
+    assert all(event["ok"] for event in of_kind(events, "action"))
+    assert stack.state()["expression"] == "happiness"
+    assert "banana, lemon, pear, red bowl" in llm.requests[-1]["messages"][-1]["content"]
+
+
+def test_a_bad_tag_an_absent_object_and_a_failing_llm_move_nothing(stack, llm):
+    before = arms(stack)
+    llm.reply = "<dance(now)> <give(hammer)> <give(lemon)>"
+    events = stack.say("Dance")
+    assert [event["text"] for event in of_kind(events, "rejected")] == llm.reply.split()[:2]
+    llm.raw = [(500, "text/plain", "broken")]
+    events += stack.say("Give me the lemon")
+    assert "500" in of_kind(events, "error")[0]["text"] and events[-1]["reason"] == "failed"
+    assert not of_kind(events, "action") and arms(stack) == pytest.approx(before, abs=0.02)
+
+
+def test_stop_holds_the_arm_and_the_next_turn_works(stack, llm):
+    llm.reply = "<give(banana)> Here."
+    turn = start_moving(stack, "Give me the banana")
+    stack.request("POST", "stop")
+    assert turn.result()[-1]["reason"] == "stopped" and not of_kind(turn.result(), "say")
+    assert comes_to_a_halt_short_of_rest(stack)
+    llm.reply = "<point(user)>"
+    assert of_kind(stack.say("Point at me"), "action")[0]["ok"]
+
+
+def test_cancelling_a_long_goal_silences_it(node):
+    sounds = []
+    speaker = node.create_subscription(Audio, "audio/out", sounds.append, 10)
+    client = ActionClient(node, Step, "speech/step")
+    until(lambda: client.server_is_ready() and speaker.get_publisher_count())
+    goal = Step.Goal(kind=Step.Goal.SAY, text="This goes on and on and on, " * 8)
+    handle = until(client.send_goal_async(goal).result)
+    until(lambda: sounds)
+    handle.cancel_goal_async()
+    assert until(handle.get_result_async().result).status == GoalStatus.STATUS_CANCELED
+    assert until(lambda: sounds[1:])[0].flush
+
+
+def test_speech_on_the_audio_topic_starts_a_turn(stack, llm, node):
+    llm.reply = "Good morning."
+    events = []
+    log = node.create_subscription(String, "chat/events", lambda m: events.append(m.data), 50)
+    microphone = node.create_publisher(Audio, "audio/in", 200)
+    until(lambda: microphone.get_subscription_count() and log.get_publisher_count())
+    sound = Sound(*soundfile.read(LEMON_WAV, dtype="float32"))
+    for start in range(0, len(sound.samples), 2048):
+        microphone.publish(write_audio(Sound(sound.samples[start : start + 2048], sound.rate)))
+    heard, said, _ = map(json.loads, until(lambda: len(events) == 3 and events))
+    assert "lemon" in heard["text"].lower() and said["text"] == "Good morning."
+
+
+def test_another_node_adds_a_skill_and_a_sense(stack, llm, node):
+    goals = []
+
+    def execute(handle):
+        goals.append((handle.request.name, handle.request.objects[0].name))
+        handle.succeed()
+        return Step.Result(ok=True)
+
+    ActionServer(node, Step, "test/step", execute)
+    weigh = Skill(name="weigh", parameters=[SkillParameter(name="target", objects=True)])
+    node.create_publisher(SkillSet, "skills", LATCHED).publish(
+        SkillSet(action="/test/step", skills=[weigh])
+    )
+    sense = node.create_publisher(String, "status", 10)
+    until(sense.get_subscription_count)
+    sense.publish(String(data="It is raining."))
+    llm.reply = "<weigh(pear)>"
+    until(lambda: stack.say("Weigh the pear") and goals)
+    assert goals[0] == ("weigh", "pear") and "[It is raining.]" in json.dumps(llm.requests)
+
+
+def test_a_new_scene_is_noticed_through_the_camera(stack):
+    status, answer = stack.request("PUT", "scene", {"objects": [{"name": "cat", "x": 0.5, "y": 0}]})
+    assert status == 400 and "apple" in answer["error"] and len(stack.state()["truth"]) == 4
+    scene = [{"name": "apple", "x": 0.5, "y": 0.25}, {"name": "lemon", "x": 0.7, "y": -0.2}]
+    assert stack.request("PUT", "scene", {"objects": scene})[0] == 200
+    until(lambda: sorted(thing["name"] for thing in stack.state()["objects"]) == ["apple", "lemon"])
+
+
+def test_the_body_holds_when_the_arm_node_dies_and_no_node_outlives_the_supervisor(stack, llm):
+    """Last, since it ends the stack."""
+    assert "Traceback" not in stack.logs()
+    llm.reply = "<give(apple)>"
+    turn = start_moving(stack, "Give me the apple")
+    stack.kill("arms")
+    assert comes_to_a_halt_short_of_rest(stack)
+    assert "heartbeat" in stack.logs()
+    assert turn.result()[-1]["reason"] == "failed"
+    until(lambda: stack.state()["nodes"]["arms"]["state"] == "down")
+    stack.process.kill()
+    until(lambda: not any(map(alive, stack.pids.values())))

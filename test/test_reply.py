@@ -1,0 +1,103 @@
+import random
+from itertools import pairwise
+
+import pytest
+from fakes import ScriptedLlm, cases, of_kind, run_virtually, table
+
+from nicol_app.chat import ImaginedRobot
+from nicol_chat.conversation import Conversation
+from nicol_chat.prompt import load_persona
+from nicol_chat.reply import Rejected, ReplyParser, Say, Tag, Thought
+
+PERSONA = load_persona("default")
+
+
+def parse(chunks):
+    parser = ReplyParser(["express", "look", "point", "give"])
+    return [step for chunk in chunks for step in parser.feed(chunk)] + parser.finish()
+
+
+def chunkings(text, rng, count):
+    yield [text]
+    yield list(text)
+    for _ in range(count):
+        cuts = [0, *sorted(rng.choices(range(len(text) + 1), k=rng.randint(1, 6))), len(text)]
+        yield [text[start:end] for start, end in pairwise(cuts)]
+
+
+def letters(text):
+    return "".join(filter(str.isalnum, text))
+
+
+@pytest.mark.parametrize("case", cases("replies.jsonl"), ids=lambda case: case["id"])
+def test_reply_case_holds_under_any_chunking(case):
+    reply = case["reply"]
+    halves = [[reply[:cut], reply[cut:]] for cut in range(len(reply))]
+    for chunks in [*halves, *chunkings(reply, random.Random(0), 30)]:
+        robot = ImaginedRobot(table("banana", "lemon", "red bowl"))
+        conversation = Conversation(ScriptedLlm(chunks), robot, PERSONA, 6000)
+        events = run_virtually(conversation.turn(case["user"]))
+        spoken = "".join(event["text"] for event in of_kind(events, "say"))
+        actions = [f"{e['name']}({', '.join(e['args'])})" for e in of_kind(events, "action")]
+        assert (letters(spoken), actions) == (letters(case["spoken"]), case["actions"]), chunks
+        assert events[-1]["reason"] == "finished"
+
+
+def test_chunking_never_changes_the_steps():
+    rng = random.Random(1)
+    pieces = [
+        *'<>()*.!?\n -_:"3',
+        *["give", "<give(lemon)>", "<think>", "</think>", "**", "Dr", "word", "nods", "🍌", "\r\n"],
+    ]
+    for _ in range(1500):
+        text = "".join(rng.choices(pieces, k=rng.randint(1, 20)))
+        for chunks in chunkings(text, rng, 2):
+            assert parse(chunks) == parse([text]), chunks
+
+
+@pytest.mark.parametrize(
+    ("reply", "sentences"),
+    [
+        ("It is 3.5 cm. Dr. Lee knows! Really?", ["It is 3.5 cm.", "Dr. Lee knows!", "Really?"]),
+        ("So do I. You too.", ["So do I.", "You too."]),
+        ("A *very* **ripe** `pear` 👍🏽.", ["A very ripe pear."]),
+        ("**Yes.** It is.", ["Yes.", "It is."]),
+        ("3 < 5, and (3 + 4) * 2 is 14.", ["3 < 5, and (3 + 4) * 2 is 14."]),
+        ("3*4 is 12, and 2*5 is 10.", ["3*4 is 12, and 2*5 is 10."]),
+        ("Oh no :( That is sad.", ["Oh no :( That is sad."]),
+        ("# Fruit\r\n* a pear\r\n1. a lemon", ["Fruit", "a pear", "1. a lemon"]),
+        ("🎉", []),
+        ("<think>never closed", []),
+    ],
+)
+def test_speech_is_cut_into_clean_sentences(reply, sentences):
+    assert parse(reply) == [Say(sentence) for sentence in sentences]
+
+
+def test_steps_keep_their_order():
+    assert parse("Sure. (I like it.) <point(banana)> *smiles* Here.") == [
+        Say("Sure."),
+        Thought("I like it."),
+        Tag("<point(banana)>", "point", "banana"),
+        Thought("smiles"),
+        Say("Here."),
+    ]
+
+
+@pytest.mark.parametrize(
+    "tag",
+    ["<pass>", "give(lemon)", "give<lemon>", "<give(lemon)", "<give lemon>", "(<give(pear)>)"],
+)
+def test_a_malformed_tag_is_rejected_and_the_speech_goes_on(tag):
+    steps = [step for step in parse(f"One. {tag} Two.") if not isinstance(step, Thought)]
+    assert [type(step) for step in steps] == [Say, Rejected, Say]
+
+
+def test_a_sentence_comes_out_before_the_reply_is_over():
+    assert ReplyParser([]).feed("Hello. How") == [Say("Hello.")]
+
+
+def test_endless_sentences_are_cut_and_nothing_is_lost():
+    steps = parse(["word " * 500])
+    assert max(len(step.text) for step in steps) < 320
+    assert " ".join(step.text for step in steps) == ("word " * 500).strip()

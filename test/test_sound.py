@@ -1,0 +1,96 @@
+import asyncio
+import io
+
+import numpy as np
+import pytest
+import soundfile
+import soxr
+from fakes import run_virtually
+
+from nicol_actions.speech.speaker import Speaker
+from nicol_actions.speech.voice import Voice
+from nicol_app.transcribe import run_transcribe
+from nicol_core.audio import Sound, read_sound
+from nicol_core.errors import NicolError
+from nicol_core.profiles import load_profile
+from nicol_perception.hearing.utterances import Segmenter
+
+
+def recording(samples, rate, subtype="PCM_16", kind="WAV"):
+    soundfile.write(file := io.BytesIO(), samples, rate, subtype, format=kind)
+    return io.BytesIO(file.getvalue())
+
+
+@pytest.mark.parametrize("rate", [8000, 44100, 48000])
+@pytest.mark.parametrize("subtype", ["PCM_U8", "PCM_16", "PCM_24", "FLOAT"])
+def test_any_wav_becomes_the_same_mono_sound(rate, subtype):
+    tone = 0.5 * np.sin(2 * np.pi * 440 * np.arange(2 * rate) / rate)
+    sound = read_sound(recording(np.c_[tone, tone], rate, subtype), longest=10)
+    expected = 0.5 * np.sin(2 * np.pi * 440 * np.arange(32000) / 16000)
+    assert sound.rate == 16000 and np.abs(sound.samples - expected)[500:-500].max() < 0.02
+
+
+@pytest.mark.parametrize(
+    ("file", "cause"),
+    [
+        (io.BytesIO(b"RIFF but not really"), "not a readable"),
+        (recording(np.zeros(0), 8000), "empty"),
+        (recording(np.zeros(8000 * 11), 8000), "longer than 10"),
+        (recording(np.zeros(5), 1), "sample rate"),
+    ],
+)
+def test_a_bad_recording_is_refused(file, cause):
+    with pytest.raises(NicolError, match=cause):
+        read_sound(file, longest=10)
+
+
+@pytest.mark.parametrize("chunk", [100, 512, 16000])
+def test_utterances_span_short_pauses_and_skip_clicks(chunk):
+    script = [(0, 1), (1, 0.05), (0, 1), (1, 1), (0, 0.3), (1, 1), (0, 1), (1, 0.5)]
+    stream = np.concatenate([np.full(int(s * 16000), level, np.float32) for level, s in script])
+    segmenter = Segmenter(lambda frame: frame.mean(), silence=0.6)
+    found = [u for i in range(0, len(stream), chunk) for u in segmenter.feed(stream[i : i + chunk])]
+    assert [utterance.sum() / 16000 for utterance in found] == [2.0]
+    assert segmenter.finish()[0].sum() / 16000 == pytest.approx(0.5, abs=0.04)
+
+
+def test_the_speaker_synthesises_once_ahead_and_falls_silent_when_cancelled():
+    log = []
+
+    class Output:
+        def play(self, sound):
+            log.append("play")
+
+        def flush(self):
+            log.append("flush")
+
+    synthesised = []
+    speaker = Speaker(lambda text: synthesised.append(text) or Sound(np.zeros(20), 10), Output())
+
+    async def scenario():
+        loop = asyncio.get_running_loop()
+        speaker.prepare("One.")
+        speaker.prepare("Two.")
+        await speaker.say("One.")
+        assert loop.time() == 2
+        second = asyncio.create_task(speaker.say("Two."))
+        while len(log) < 2:
+            await asyncio.sleep(0)
+        second.cancel()
+        await asyncio.wait([second])
+
+    run_virtually(scenario())
+    assert synthesised == ["One.", "Two."] and log == ["play", "play", "flush"]
+
+
+@pytest.mark.models
+def test_the_voice_is_understood_and_noise_gives_no_words(tmp_path, capsys):
+    profile, sentence = load_profile(), "there is a green apple on the table in front of you"
+    sound = Voice(**profile["speech"])(sentence)
+    stereo = np.tile(soxr.resample(sound.samples, sound.rate, 48000)[:, None], 2)
+    soundfile.write(tmp_path / "speech.flac", stereo, 48000, "PCM_24")
+    soundfile.write(tmp_path / "noise.wav", np.random.default_rng(0).normal(0, 0.1, 32000), 16000)
+    assert run_transcribe(profile, [tmp_path / "noise.wav", tmp_path / "speech.flac"]) == 0
+    noise, speech = capsys.readouterr().out.lower().splitlines()
+    # Piper speaks differently each time.
+    assert noise == "" and sum(word in speech.split() for word in sentence.split()) >= 8
