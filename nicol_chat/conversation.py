@@ -113,8 +113,9 @@ class Conversation:
             except LlmError as error:
                 emit("error", text=str(error))
                 with contextlib.suppress(NicolError):
-                    # Not recorded, or the model would take it for its way of answering.
-                    await Performance(self._robot, emit).say(self._persona.no_answer)
+                    await performance.say(self._persona.no_answer)
                 raise
             finally:
                 history.add_robot(performance.record)
+                if performance.failure:
+                    history.add_status(f"Your last action failed: {performance.failure}")

@@ -36,6 +36,7 @@ class Performance:
     def __init__(self, robot: Robot, emit: Callable[..., None]) -> None:
         """`emit(event, **keys)` reports each step once it is over."""
         self.record: list[str] = []  # the reply as it really went
+        self.failure: str | None = None  # why the tag that ends the record did not work
         self._robot, self._emit = robot, emit
 
     async def play(self, chunks: AsyncGenerator[str, None]) -> None:
@@ -47,6 +48,7 @@ class Performance:
             while step := await steps.get():
                 if failure := await self._perform(step):
                     reading.cancel()
+                    self.failure = failure
                     await self.say(failure)
                     return
             await reading
@@ -55,8 +57,8 @@ class Performance:
             await asyncio.gather(reading, return_exceptions=True)
 
     async def say(self, sentence: str) -> None:
+        """Words that are not the model's stay out of the record, or it would imitate them."""
         await self._robot.say(sentence)
-        self.record.append(sentence)
         self._emit("say", text=sentence)
 
     async def _read(
@@ -79,6 +81,7 @@ class Performance:
         match step:
             case Say(text):
                 await self.say(text)
+                self.record.append(text)
             case Thought(text):
                 await self._robot.think(text)
                 self.record.append(f"({text})")
@@ -88,9 +91,13 @@ class Performance:
             case Tag(text):
                 try:
                     call = ground(step, self._robot.skills, self._robot.objects)
-                except (BadTagError, SkillError) as error:
+                except BadTagError as error:
                     self._emit("rejected", text=text, reason=str(error))
-                    return str(error) if isinstance(error, SkillError) else None
+                    return None
+                except SkillError as error:
+                    self._emit("rejected", text=text, reason=str(error))
+                    self.record.append(text)
+                    return str(error)
                 return await self._act(call)
         return None
 
@@ -99,13 +106,14 @@ class Performance:
         try:
             await self._robot.act(call)
             failure = None
-            self.record.append(str(call))
         except SkillError as error:
             failure = str(error) or f"I could not {call.name}."
         except NicolError as error:
             failure = str(error)
             raise
         finally:
+            self.record.append(str(call))
+            self.failure = failure
             self._emit(
                 "action",
                 name=call.name,

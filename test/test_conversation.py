@@ -86,7 +86,10 @@ def test_history_holds_what_really_happened():
     assert of_kind(events, "action")[0]["ok"] is False
     run_virtually(conversation.turn("Really?"))
     assert llm.prompts[1][: len(llm.prompts[0])] == llm.prompts[0]
-    assert llm.prompts[1][-2].content == "Sure. (Easy.) It is out of my reach."
+    assert [message.content for message in llm.prompts[1][-2:]] == [
+        "Sure. (Easy.) <give(lemon)>",
+        "[Your last action failed: It is out of my reach.] Really?",
+    ]
 
 
 def test_the_table_is_told_when_it_changes_and_a_status_once():
@@ -157,3 +160,10 @@ def test_an_empty_or_overlong_turn_never_reaches_the_model(text):
     conversation, llm = talk(Robot())
     events = run_virtually(conversation.turn(text))
     assert [event["event"] for event in events] == ["error", "done"] and not llm.prompts
+
+
+def test_the_model_is_told_that_an_object_was_absent():
+    conversation, llm = talk(Robot("lemon"), ["<give(hammer)>"], ["Yes."])
+    for text in ("One", "Two"):
+        run_virtually(conversation.turn(text))
+    assert llm.prompts[1][-1].content == "[Your last action failed: I see no hammer on the table.] Two"
