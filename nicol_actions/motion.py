@@ -25,6 +25,10 @@ def timed(group: Group, path: Array, speed: float) -> Trajectory:
     return Trajectory(group.joints, phase * duration, positions)
 
 
+def at_rest(body: Body, group: Group) -> bool:
+    return bool(np.abs(group.pick(body.joints()) - group.rest).max() < _TOLERANCE)
+
+
 async def move(body: Body, paths: Mapping[Group, Array], speed: float) -> None:
     """Move each group from where it is through its postures, and return when all have arrived.
 
@@ -51,8 +55,6 @@ async def move(body: Body, paths: Mapping[Group, Array], speed: float) -> None:
             if clock() > due + _GRACE:
                 raise SkillError("I could not finish the movement.")
     except BaseException:
-        # An empty trajectory does not stop a ros2_control controller; a single point does.
         for group in paths:
-            here = group.pick(measured)[None]
-            body.send(group, Trajectory(group.joints, np.array([_SAMPLE_PERIOD]), here))
+            body.hold(group)
         raise

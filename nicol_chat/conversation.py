@@ -64,9 +64,14 @@ class Conversation:
         async for _ in self._llm.stream(messages, max_tokens=1):
             pass
 
-    async def turn(self, utterance: str | Callable[[], Awaitable[str]]) -> list[Event]:
-        """Answer a text, or one that is still to be recognised. Faults come as events."""
-        number, began = next(self._ids), self._clock()
+    async def turn(
+        self, utterance: str | Callable[[], Awaitable[str]], delay: float = 0.0
+    ) -> list[Event]:
+        """Answer a text, or one that is still to be recognised. Faults come as events.
+
+        `delay` is the seconds that have passed since the user's input ended.
+        """
+        number, began = next(self._ids), self._clock() - delay
         events: list[Event] = []
 
         def emit(event: str, **keys: Any) -> None:

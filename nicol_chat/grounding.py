@@ -32,6 +32,7 @@ def _argument(parameter: Parameter, word: str, objects: Sequence[TableObject]) -
     if not parameter.objects and not parameter.choices:
         return word.strip().strip("\"'")
     name = plain_name(re.sub(r"^\s*\w+\s*=", "", word))
+    name = "user" if name in ("me", "you") else name
     forms = (name, re.sub(r"^(?:the|an?|my|your) ", "", name))
     for choice in parameter.choices:
         if plain_name(choice) in forms:
@@ -41,8 +42,10 @@ def _argument(parameter: Parameter, word: str, objects: Sequence[TableObject]) -
     if not name:
         raise BadTagError(f"The {parameter.name} is missing.")
     found = [thing for thing in objects if plain_name(thing.name) in forms] or [
-        thing for thing in objects if plain_name(thing.name).endswith(f" {forms[1]}")
+        thing for thing in objects if f" {plain_name(thing.full_name)}".endswith(f" {forms[1]}")
     ]
+    if not found and forms[1] in ("table", "user"):
+        raise SkillError("I can do that only with an object on the table.")
     if not found:
         raise SkillError(f"I see no {forms[1]} on the table.")
     if len(found) > 1:

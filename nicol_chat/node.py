@@ -76,19 +76,21 @@ class _Ears:
         self._listening: asyncio.Task[None] | None = None
         self._turns = 0
 
-    async def converse(self, text: str, recording: Audio | None = None) -> list[Event]:
+    async def converse(self, text: str, recording: Audio, delay: float = 0.0) -> list[Event]:
         self._turns += 1
-        if self._listening:
-            self._listening.cancel()
+        self.listen_afresh()
         try:
-            if recording and recording.samples:
+            if recording.samples:
                 return await self._conversation.turn(lambda: self._recognise(recording))
-            return await self._conversation.turn(text)
+            return await self._conversation.turn(text, delay)
         finally:
             self._turns -= 1
-            self.listen()
+            self.listen_afresh()
 
-    def listen(self) -> None:
+    def listen_afresh(self) -> None:
+        """Drop whatever is being heard or recognised; listen again if no turn is running."""
+        if self._listening:
+            self._listening.cancel()
         if not self._turns and not self._node.ended.done():
             self._listening = self._node.spawn(self._await_utterance())
 
@@ -99,7 +101,7 @@ class _Ears:
             except UnavailableError:
                 result = Listen.Result()
             if result.text:
-                self._node.spawn(self.converse(result.text))
+                self._node.spawn(self.converse(result.text, Audio(), result.delay))
                 return
             if result.error:
                 self._node.warn(result.error)
@@ -126,8 +128,12 @@ async def main(node: RosNode) -> None:
         turn = await ears.converse(goal.text, goal.recording)
         return Converse.Result(events=[json.dumps(event) for event in turn])
 
+    def stop(_: Empty) -> None:
+        conversation.stop()
+        ears.listen_afresh()
+
     node.subscribe(String, "status", lambda status: conversation.add_status(status.data), STREAM)
-    node.subscribe(Empty, "stop", lambda _: conversation.stop(), STREAM)
+    node.subscribe(Empty, "stop", stop, STREAM)
     peers = Peers(node, settings.wait_for)
     while not peers.ready:
         await asyncio.sleep(0.2)
@@ -137,7 +143,7 @@ async def main(node: RosNode) -> None:
             await conversation.warm_up()
         except LlmError as error:
             node.warn(str(error))
-    ears.listen()
+    ears.listen_afresh()
     node.ready()
 
 

@@ -69,7 +69,7 @@ def _describe(parameter: Parameter) -> str:
 def describe_table(objects: Sequence[TableObject]) -> str:
     if not objects:
         return "The table is now empty."
-    counts = Counter(" ".join([*thing.attributes, thing.name]) for thing in objects)
+    counts = Counter(thing.full_name for thing in objects)
     names = [name if n == 1 else f"{name} ({n} of them)" for name, n in sorted(counts.items())]
     return f"On the table now: {', '.join(names)}."
 

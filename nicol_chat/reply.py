@@ -36,17 +36,19 @@ Step = Say | Thought | Tag | Rejected
 _END = "\0"  # appended when the reply is over, so that patterns can match the end
 _LONG_SENTENCE = 300  # characters; a longer one is cut at the next space, or at twice this
 _ABBREVIATION = regex.compile(
-    r"(?:^|\W)(?i:dr|mr|mrs|ms|prof|st|vs|approx|e\.g|i\.e)$|(?:^|\s)[A-HJ-Z]$|^\s*\d+$"
+    r"(?:^|\W)(?i:dr|mr|mrs|ms|prof|st|vs|approx|(?:[a-z]\.)+[a-z])$|(?:^|\s)[A-HJ-Z]$|^\s*\d+$"
 )
 _MARKUP = regex.compile(
     r"[\p{Extended_Pictographic}\p{Emoji_Modifier}\p{Regional_Indicator}\uFE0F\u200D\u20E3`\[\]]"
-    r"|(?<!\w)_+|_+(?!\w)|(?<![\s\d])\*|\*(?![\s\d])|[\p{Cc}\p{Cs}--\s]",
+    r"|(?<!\w)_+|_+(?!\w)|(?<![\s\d)])\*|\*(?![\s\d(])|[\p{Cc}--\s]",
     regex.V1,
 )
-_CALL = r"<\s*(?P<name>[A-Za-z_]\w*)\s*\((?P<arguments>(?:[^<>()\n\0]|\([^<>()\n\0]*\))*)\)\s*/?>"
-# "*nods*" and "*smiling*" in mid-sentence are stage directions; "*very*" is emphasis.
-_STAGE_DIRECTION = regex.compile(
-    r"(?!(?:this|his|yes|was|its|has|does)\b)[a-z]{2,}(?:[^\Ws]s|ing)\b"
+_REASONING = r"(?is)<(think|thinking|reasoning)>.*?(?:</\1>|\0)"
+_CALL = r"<\s*(?P<name>[A-Za-z_]\w*)\s*\((?P<arguments>(?:[^<>()\0]|\([^<>()\n\0]*\))*)\)\s*/?>"
+# Tells "*nods*" from emphasis such as "*very*" where the place in the sentence does not.
+_GESTURE = regex.compile(
+    r"(?i)(?:smil|grin|nod|wav|wink|laugh|chuckl|giggl|sigh|shrug|frown|blink|paus|point|look)"
+    r"(?:e?s|[dgn]?ing)\b"
 )
 
 
@@ -59,16 +61,18 @@ class ReplyParser:
     def __init__(self, skill_names: Iterable[str]) -> None:
         names = "|".join(map(regex.escape, skill_names)) or "(?!)"
         rules = {
-            "reasoning": r"(?is)<(think|thinking|reasoning)>.*?(?:</\1>|\0)",
+            "reasoning": _REASONING,
+            "quoted": rf"`+(?:\w*\n)?{_CALL}",
             "tag": _CALL,
             "malformed": r"</?[A-Za-z_|][^<>\n\0]*>",
-            "inverted": rf"(?i)(?<!\w)(?:{names})(?:<[\w ]+>|\([^<>()\n\0]*\)>?)",
+            "inverted": rf"(?i)(?<!\w)(?:{names})(?:<[\w ]+>|\([^<>()\n\0]{{2,}}\)>?)",
             "unclosed": r"<[A-Za-z_]\w*(?:\([^()<>\n\0]*[)\n\0]|\0)",
             "aside": r"(?<![\w:;])\((?P<text>(?:[^()\0]|\([^()\0]*\))*)[)\0]",
             "bold": r"\*\*",
-            "starred": r"(?<![\w*])\*(?P<text>[^\s*\0][^*\n\0]*)\*",
+            "starred": r"(?<![\w*])\*(?P<text>[^\s*\0][^*\n\0]*)\*(?P<next> ?[^ ]| {2})",
+            "bracketed": r"\[(?P<text>[^\]\0]*)\]",
             "bullet": r"(?<=^[ \t]*|\n[ \t]*)(?:[-*•+>]|#+)[ \t]",
-            "stop": r"[.!?…。！？]+[\"'”’]*\**[\s\0]",
+            "stop": r"[.!?…]+[\"'”’]*\**[\s\0]|[。！？]",
             "line": r"[\n\0]",
         }
         self._rules = [(name, regex.compile(pattern)) for name, pattern in rules.items()]
@@ -76,8 +80,13 @@ class ReplyParser:
         self._position = 0
         self._sentence = ""
 
+    @property
+    def blank(self) -> bool:
+        """Whether the reply holds nothing but reasoning."""
+        return not regex.sub(_REASONING, "", self._text).strip(_END + " \t\r\n")
+
     def feed(self, chunk: str) -> list[Step]:
-        self._text += chunk.replace(_END, "")
+        self._text += regex.sub(r"[\0\p{Cs}]", "", chunk)  # Neither can be sent over ROS.
         return self._parse(more=True)
 
     def finish(self) -> list[Step]:
@@ -93,7 +102,7 @@ class ReplyParser:
                     return steps
                 if match and (found := self._apply(name, match)) is not None:
                     steps += found
-                    self._position = match.end()
+                    self._position = match.start("next") if name == "starred" else match.end()
                     break
             else:
                 character = self._text[self._position]
@@ -116,8 +125,13 @@ class ReplyParser:
             case "aside":
                 return _thought(match["text"]) if regex.search(r"\pL\pL", match["text"]) else None
             case "starred":
-                in_sentence = _clean(self._sentence) and not _STAGE_DIRECTION.match(match["text"])
-                return None if in_sentence else _thought(match["text"])
+                in_sentence = _clean(self._sentence) or regex.search(r"[\p{Ll},!?]", match["next"])
+                emphasis = in_sentence and not _GESTURE.match(match["text"])
+                return None if emphasis else _thought(match["text"])
+            case "bracketed":  # "[laughs]", or an echo of the status
+                return None if _clean(self._sentence) else _thought(match["text"])
+            case "quoted":
+                return [*self._flush(), Rejected(text, "A tag quoted as code is not carried out.")]
             case "stop":
                 if text.rstrip() == "." and _ABBREVIATION.search(self._sentence):
                     return None

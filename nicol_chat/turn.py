@@ -6,6 +6,7 @@ from contextlib import aclosing
 from typing import Protocol
 
 from nicol_chat.grounding import BadTagError, ground
+from nicol_chat.llm.client import LlmError
 from nicol_chat.reply import Rejected, ReplyParser, Say, Step, Tag, Thought
 from nicol_core.errors import NicolError
 from nicol_core.scene import TableObject
@@ -75,6 +76,8 @@ class Performance:
             async for chunk in chunks:
                 queue(parser.feed(chunk))
         queue(parser.finish())
+        if parser.blank:
+            raise LlmError("The LLM gave no answer. If it reasons first, raise max_tokens.")
 
     async def _perform(self, step: Step) -> str | None:
         """Why the reply cannot go on, if so."""

@@ -76,3 +76,6 @@ class Body(Protocol):
 
     def send(self, group: Group, trajectory: Trajectory) -> None:
         """Start a trajectory in place of the one that the group is following."""
+
+    def hold(self, group: Group) -> None:
+        """Keep the group where it is now, which only the driver knows without delay."""

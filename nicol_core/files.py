@@ -6,7 +6,7 @@ from typing import Any
 import yaml
 
 from nicol_core.errors import NicolError
-from nicol_core.paths import config_dir
+from nicol_core.paths import config_dir, user_path
 
 MAX_YAML_BYTES = 1_000_000
 
@@ -14,7 +14,7 @@ MAX_YAML_BYTES = 1_000_000
 def find_config(folder: str, name_or_file: str) -> Path:
     """The shipped file of that name in `config/folder`, or else the user's own file."""
     shipped = {path.stem: path for path in (config_dir() / folder).glob("*.yaml")}
-    path = shipped.get(name_or_file.lower()) or Path(name_or_file).expanduser()
+    path = shipped.get(name_or_file.lower()) or user_path(name_or_file)
     if not path.exists():
         names = ", ".join(sorted(shipped))
         raise NicolError(f"{name_or_file!r} is neither a file nor one of the {folder}: {names}.")
@@ -36,6 +36,8 @@ def read_yaml(path: Path) -> dict[Any, Any]:
         raise NicolError(f"{path}{line}: not valid YAML: {error.problem}.") from None
     except yaml.YAMLError:
         raise NicolError(f"{path} is not YAML text; save it as UTF-8.") from None
+    except (ValueError, RecursionError) as error:
+        raise NicolError(f"{path}: not valid YAML: {error}.") from None
     if not isinstance(content, dict | None):
         raise NicolError(f"{path} must hold `key: value` pairs.")
     return content or {}

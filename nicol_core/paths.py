@@ -6,6 +6,11 @@ from pathlib import Path
 from nicol_core.errors import NicolError
 
 
+def user_path(text: str) -> Path:
+    """A path as a user wrote it. Unlike pathlib, this leaves an unknown `~name` as it is."""
+    return Path(os.path.expanduser(text))  # noqa: PTH111
+
+
 def config_dir() -> Path:
     """The `config` folder, in a checkout or in the prefix of a wheel or colcon install."""
     package = Path(__file__).resolve().parent
@@ -19,5 +24,5 @@ def config_dir() -> Path:
 def cache_dir() -> Path:
     """Holds models and logs. All of it can be deleted while nothing runs."""
     if chosen := os.environ.get("NICOL_CACHE"):
-        return Path(chosen).expanduser().absolute()
+        return user_path(chosen).absolute()
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "nicol_chat"

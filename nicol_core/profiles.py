@@ -7,6 +7,7 @@ import yaml
 
 from nicol_core.errors import NicolError
 from nicol_core.files import find_config, read_yaml
+from nicol_core.paths import user_path
 
 Profile = dict[str, dict[str, Any]]  # node to parameter to value
 
@@ -74,5 +75,5 @@ def _mismatch(key: str, value: object, default: object) -> str | None:
 
 def _beside(profile: Path, value: str) -> str:
     """A file that a profile names is looked for beside that profile first."""
-    candidate = profile.parent / Path(value).expanduser()
+    candidate = profile.parent / user_path(value)
     return str(candidate.absolute()) if candidate.suffix and candidate.is_file() else value

@@ -29,6 +29,10 @@ class TableObject:
     size: Vector = (0.0, 0.0, 0.0)  # along the world's axes; zero if unknown
     attributes: tuple[str, ...] = ()
 
+    @property
+    def full_name(self) -> str:
+        return " ".join([*self.attributes, self.name])
+
 
 def on_table(x: float, y: float) -> bool:
     return TABLE_X[0] <= x <= TABLE_X[1] and TABLE_Y[0] <= y <= TABLE_Y[1]
@@ -78,5 +82,7 @@ def _parse_object(entry: object, earlier: list[TableObject]) -> TableObject:
         attributes = [f"{key}: {value}" for key, value in attributes.items()]
     if not isinstance(attributes, list) or not all(isinstance(each, str) for each in attributes):
         raise NicolError('"attributes" must be a list of words.')
+    if not all(text.isprintable() for text in (str(identity), *attributes)):
+        raise NicolError('"id" and "attributes" must be printable.')
     position = (float(entry["x"]), float(entry["y"]), TABLE_Z)
     return TableObject(identity, name, position, attributes=tuple(attributes))

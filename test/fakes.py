@@ -1,6 +1,7 @@
 """Stand-ins: a virtual clock, a scripted language model and a scripted LLM server."""
 
 import asyncio
+import contextlib
 import json
 import selectors
 import threading
@@ -91,7 +92,9 @@ class LlmServer:
                 self.send_response(status)
                 self.send_header("Content-Type", kind)
                 self.end_headers()
-                self.wfile.write(text.encode())
+                with contextlib.suppress(ConnectionError):
+                    for part in [text] if isinstance(text, str) else text:
+                        self.wfile.write(part.encode())
 
             def log_message(self, *_):
                 pass

@@ -11,7 +11,7 @@ from fakes import cases, run_virtually
 from nicol_actions.arms.arms import Arms
 from nicol_actions.arms.planner import plan_point
 from nicol_actions.gaze.head import Head
-from nicol_actions.motion import timed
+from nicol_actions.motion import move, timed
 from nicol_core.body import ARMS, HANDS, HEAD, REST, Emotion, Trajectory
 from nicol_core.errors import NicolError
 from nicol_core.kinematics import Kinematics
@@ -38,6 +38,9 @@ class Rig:
     def send(self, group, trajectory):
         self.sent.append(trajectory)
         self.world.follow(trajectory)
+
+    def hold(self, group):
+        self.world.hold(group.joints)
 
     def objects(self):
         return [replace(o, size=SIZES.get(o.name, (0.07,) * 3)) for o in self.world.truth()]
@@ -191,3 +194,45 @@ def test_each_emotion_looks_different():
         pictures.add(renderer.picture(world.snapshot()).tobytes())
     renderer.close()
     assert len(pictures) == 5
+
+
+def test_an_object_that_has_gone_is_not_pushed():
+    rig = Rig(("lemon", 0.5, 0))
+    lemon = rig.objects()[0]
+    rig.world.set_objects([])
+    with pytest.raises(SkillError, match="cannot see the lemon"):
+        rig.run(rig.arms.push(lemon))
+    assert rig.sent == []
+
+
+def test_when_joint_states_end_the_arm_holds_where_it_really_is():
+    rig, arm = Rig(), ARMS["left"]
+    stale, last = rig.joints(), {}
+
+    def joints():
+        if asyncio.get_running_loop().time() < 1:
+            return stale
+        last.update(rig.world.joints())
+        raise SkillError("No joint states.")
+
+    rig.joints = joints
+    with pytest.raises(SkillError):
+        rig.run(move(rig, {arm: np.add(arm.rest, [0, 0, 0, 0, 0, 2, 0, 0])}, speed=1.8))
+    rig.world.advance(2)
+    assert last["l_joint6"] > 0.5 and rig.world.joints() == pytest.approx(last, abs=0.01)
+
+
+def test_a_stopped_head_stays_until_it_is_resumed():
+    rig = Rig()
+
+    async def scenario():
+        head = Head(rig, speed=1.5, linger=3)
+        await head.look_at(SEATED_FACE)
+        head.stop()
+        await asyncio.sleep(10)
+        assert not rig.at_rest()
+        head.resume()
+        await asyncio.sleep(2)
+
+    rig.run(scenario())
+    assert rig.at_rest()

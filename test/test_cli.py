@@ -73,6 +73,7 @@ def test_an_unreachable_llm_gives_an_error_event(dead_url):
         (["sim", "--port", "99999"], "not a port"),
         (["chat", "--llm", "localhost:80"], "must be a URL"),
         (["chat", "--profile", "nope"], "profiles: default"),
+        (["chat", "--profile", "~nobody-here/a"], "neither a file"),
         (["chat", "--model", "gpt-4"], "--llm"),
         (["chat", "--model", "missing.gguf"], "no model file"),
         (["transcribe", "missing.wav"], "No such file"),

@@ -88,3 +88,20 @@ def test_a_page_gets_the_transcript_so_far_and_then_the_voice():
 
     asyncio.run(scenario())
     assert watched == [True, False]
+
+
+def test_stop_also_ends_a_turn_that_is_still_being_uploaded():
+    robot = Robot()
+
+    async def scenario():
+        async with TestClient(TestServer(console_app(robot, Live()))) as client:
+
+            async def body():
+                yield b'{"text": '
+                await client.get("/")  # By its answer, the upload has reached the server.
+                await client.post("/api/stop")
+                yield b'"Give me the lemon"}'
+
+            return (await client.post("/api/say", data=body())).status
+
+    assert asyncio.run(scenario()) == 409 and robot.got == ["stop"]

@@ -7,6 +7,7 @@ from nicol_app.chat import ImaginedRobot
 from nicol_chat.conversation import Conversation
 from nicol_chat.llm.client import LlmError
 from nicol_chat.prompt import load_persona
+from nicol_core.scene import TableObject
 from nicol_core.skills import SkillError
 
 PERSONA = load_persona("default")
@@ -166,4 +167,24 @@ def test_the_model_is_told_that_an_object_was_absent():
     conversation, llm = talk(Robot("lemon"), ["<give(hammer)>"], ["Yes."])
     for text in ("One", "Two"):
         run_virtually(conversation.turn(text))
-    assert llm.prompts[1][-1].content == "[Your last action failed: I see no hammer on the table.] Two"
+    assert (
+        llm.prompts[1][-1].content == "[Your last action failed: I see no hammer on the table.] Two"
+    )
+
+
+@pytest.mark.parametrize(
+    ("reply", "reason"), [("", "failed"), ("<think>Hm.</think>\n", "failed"), ("🎉", "finished")]
+)
+def test_a_blank_reply_is_an_error(reply, reason):
+    assert run_virtually(talk(Robot(), [reply])[0].turn("Hi"))[-1]["reason"] == reason
+
+
+def test_an_object_answers_to_the_name_that_the_model_was_told():
+    robot = Robot()
+    robot.objects = [
+        TableObject(colour, "cup", (0.5, 0, 0.8), attributes=(colour,))
+        for colour in ("red", "blue")
+    ]
+    events = run_virtually(talk(robot, ["<give(blue cup)><look(me)>"])[0].turn("Hi"))
+    actions = [(event["args"], event["object_ids"]) for event in of_kind(events, "action")]
+    assert actions == [(["cup"], ["blue"]), (["user"], [])]

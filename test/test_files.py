@@ -31,6 +31,7 @@ def test_a_profile_changes_only_what_it_names(tmp_path, encoding):
         ("arms", "speed: fast", "must be a number"),
         ("arms", "speed: 0", "above 0"),
         ("objects", "vocabulary: []", "one or more"),
+        ("arms", "speed: 2024-13-45", "not valid YAML"),
         ("arms", "speed: [", "line 4"),
     ],
 )
@@ -61,6 +62,7 @@ def test_a_file_is_found_beside_its_profile(tmp_path):
         ("objects: [{name: Pear, x: 2, y: 0}]", "off the table"),
         ("objects: [{name: pear, x: .nan, y: 0}]", "Object 1"),
         ("objects: [{name: pear, x: 0.5, y: 0}, {name: apple, x: 0.5, y: 0}]", "same place"),
+        ('objects: [{name: pear, x: 0.5, y: 0, id: "\\ud800"}]', "printable"),
         ("version: 2\nobjects: []", "version 1"),
     ],
 )

@@ -1,4 +1,5 @@
 import asyncio
+import itertools
 import socket
 
 import pytest
@@ -83,3 +84,9 @@ def test_the_key_is_sent_but_never_shown(llm_server, monkeypatch):
     with pytest.raises(LlmError, match="is wrong") as caught:
         ask(llm_server.url)
     assert llm_server.keys == ["Bearer sk-secret"] and "sk-secret" not in str(caught.value)
+
+
+def test_keep_alive_comments_do_not_put_off_the_timeout(llm_server):
+    llm_server.raw = [(200, STREAM, itertools.repeat(": ping\n\n"))]
+    with pytest.raises(LlmError, match="silent"):
+        ask(llm_server.url, timeout=0.3)

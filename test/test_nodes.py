@@ -11,6 +11,7 @@ from fakes import LEMON_WAV, LlmServer, of_kind
 from nicol_interfaces.action import Step
 from nicol_interfaces.msg import Audio, Skill, SkillParameter, SkillSet
 from rclpy.action import ActionClient, ActionServer
+from sensor_msgs.msg import CompressedImage
 from stack import Stack, alive, ros_node, until
 from std_msgs.msg import String
 
@@ -117,7 +118,7 @@ def test_speech_on_the_audio_topic_starts_a_turn(stack, llm, node):
     for start in range(0, len(sound.samples), 2048):
         microphone.publish(write_audio(Sound(sound.samples[start : start + 2048], sound.rate)))
     heard, said, _ = map(json.loads, until(lambda: len(events) == 3 and events))
-    assert "lemon" in heard["text"].lower() and said["text"] == "Good morning."
+    assert heard["t"] > 0 and "lemon" in heard["text"].lower() and said["text"] == "Good morning."
 
 
 def test_another_node_adds_a_skill_and_a_sense(stack, llm, node):
@@ -141,7 +142,10 @@ def test_another_node_adds_a_skill_and_a_sense(stack, llm, node):
     assert goals[0] == ("weigh", "pear") and "[It is raining.]" in json.dumps(llm.requests)
 
 
-def test_a_new_scene_is_noticed_through_the_camera(stack):
+def test_a_new_scene_is_noticed_through_the_camera_while_someone_watches(stack, node):
+    views = []
+    node.create_subscription(CompressedImage, "sim/view/compressed", views.append, LATCHED)
+    assert bytes(until(lambda: views)[0].data).startswith(b"\xff\xd8")
     status, answer = stack.request("PUT", "scene", {"objects": [{"name": "cat", "x": 0.5, "y": 0}]})
     assert status == 400 and "apple" in answer["error"] and len(stack.state()["truth"]) == 4
     scene = [{"name": "apple", "x": 0.5, "y": 0.25}, {"name": "lemon", "x": 0.7, "y": -0.2}]

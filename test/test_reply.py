@@ -25,10 +25,6 @@ def chunkings(text, rng, count):
         yield [text[start:end] for start, end in pairwise(cuts)]
 
 
-def letters(text):
-    return "".join(filter(str.isalnum, text))
-
-
 @pytest.mark.parametrize("case", cases("replies.jsonl"), ids=lambda case: case["id"])
 def test_reply_case_holds_under_any_chunking(case):
     reply = case["reply"]
@@ -37,16 +33,16 @@ def test_reply_case_holds_under_any_chunking(case):
         robot = ImaginedRobot(table("banana", "lemon", "red bowl"))
         conversation = Conversation(ScriptedLlm(chunks), robot, PERSONA, 6000)
         events = run_virtually(conversation.turn(case["user"]))
-        spoken = "".join(event["text"] for event in of_kind(events, "say"))
+        spoken = " ".join(event["text"] for event in of_kind(events, "say"))
         actions = [f"{e['name']}({', '.join(e['args'])})" for e in of_kind(events, "action")]
-        assert (letters(spoken), actions) == (letters(case["spoken"]), case["actions"]), chunks
+        assert (spoken, actions) == (case["spoken"], case["actions"]), chunks
         assert events[-1]["reason"] == "finished"
 
 
 def test_chunking_never_changes_the_steps():
     rng = random.Random(1)
     pieces = [
-        *'<>()*.!?\n -_:"3',
+        *'<>()*.!?\n -_:"3[]`',
         *["give", "<give(lemon)>", "<think>", "</think>", "**", "Dr", "word", "nods", "🍌", "\r\n"],
     ]
     for _ in range(1500):
@@ -66,6 +62,15 @@ def test_chunking_never_changes_the_steps():
         ("3*4 is 12, and 2*5 is 10.", ["3*4 is 12, and 2*5 is 10."]),
         ("Oh no :( That is sad.", ["Oh no :( That is sad."]),
         ("# Fruit\r\n* a pear\r\n1. a lemon", ["Fruit", "a pear", "1. a lemon"]),
+        (
+            "That is *amazing*! I love *bananas* a lot.",
+            ["That is amazing!", "I love bananas a lot."],
+        ),
+        ("*Hamlet* is a play.", ["Hamlet is a play."]),
+        ("(2+3)*4 at 5 p.m. in the U.S. is 20.", ["(2+3)*4 at 5 p.m. in the U.S. is 20."]),
+        ("Good point(s) there.", ["Good point(s) there."]),
+        ("I see [pear, lemon].", ["I see pear, lemon."]),
+        ("你好。再见。", ["你好。", "再见。"]),
         ("🎉", []),
         ("<think>never closed", []),
     ],
@@ -86,7 +91,15 @@ def test_steps_keep_their_order():
 
 @pytest.mark.parametrize(
     "tag",
-    ["<pass>", "give(lemon)", "give<lemon>", "<give(lemon)", "<give lemon>", "(<give(pear)>)"],
+    [
+        "<pass>",
+        "give(lemon)",
+        "give<lemon>",
+        "<give(lemon)",
+        "<give lemon>",
+        "`<give(pear)>`",
+        "(<give(pear)>)",
+    ],
 )
 def test_a_malformed_tag_is_rejected_and_the_speech_goes_on(tag):
     steps = [step for step in parse(f"One. {tag} Two.") if not isinstance(step, Thought)]
@@ -101,3 +114,12 @@ def test_endless_sentences_are_cut_and_nothing_is_lost():
     steps = parse(["word " * 500])
     assert max(len(step.text) for step in steps) < 320
     assert " ".join(step.text for step in steps) == ("word " * 500).strip()
+
+
+@pytest.mark.parametrize("aside", ["[the table]", "(the table\ud83d)", "*the table*"])
+def test_an_aside_before_a_sentence_is_a_thought(aside):
+    assert parse(f"{aside} Hello.") == [Thought("the table"), Say("Hello.")]
+
+
+def test_a_gesture_in_mid_sentence_is_not_spoken():
+    assert parse("Hello *waves* there.") == [Thought("waves"), Say("Hello there.")]

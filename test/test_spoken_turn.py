@@ -41,4 +41,4 @@ def test_give_me_the_lemon_and_then_ctrl_c(tmp_path):
         stack.process.send_signal(signal.SIGINT)
         assert stack.process.wait(60) == 0
         assert not any(map(alive, stack.pids.values()))
-        assert "Traceback" not in stack.output + stack.logs()
+        assert "Traceback" not in stack.output + stack.logs() and "killing" not in stack.output

@@ -6,12 +6,11 @@ from typing import Protocol
 import numpy as np
 
 from nicol_actions.arms.planner import LEAST_PUSH, Plan, plan_point, plan_push, plan_return
-from nicol_actions.motion import move
+from nicol_actions.motion import at_rest, move
 from nicol_core.body import ARMS, HANDS, SIDES, Body
 from nicol_core.scene import TableObject, Vector
 from nicol_core.skills import SkillError
 
-_AT_REST = 0.06  # rad
 _LOOK_TIMEOUT = 20.0  # s
 
 
@@ -36,34 +35,26 @@ class Arms:
 
     async def push(self, target: TableObject) -> None:
         # A hand that was stopped in mid-push hides the object that it has moved.
-        if await self._come_to_rest():
-            target = await self._find_again(target, f"I cannot see the {target.name} any more.")
-        objects = self._sight.objects()
-        target = next((thing for thing in objects if thing.id == target.id), target)
+        objects = await self._look_again() if await self._come_to_rest() else self._sight.objects()
+        target = _find(target, objects, f"I cannot see the {target.name} any more.")
         await self._from_rest(await asyncio.to_thread(plan_push, target, objects))
-        after = await self._find_again(
-            target, f"I pushed the {target.name}, but I cannot see where it went."
-        )
+        lost = f"I pushed the {target.name}, but I cannot see where it went."
+        after = _find(target, await self._look_again(), lost)
         if after.position[0] - target.position[0] < LEAST_PUSH / 2:
             raise SkillError(f"I tried to push the {target.name}, but it hardly moved.")
 
-    async def _find_again(self, target: TableObject, otherwise: str) -> TableObject:
+    async def _look_again(self) -> list[TableObject]:
         try:
-            seen = await asyncio.wait_for(self._sight.next_look(), _LOOK_TIMEOUT)
+            return await asyncio.wait_for(self._sight.next_look(), _LOOK_TIMEOUT)
         except TimeoutError:
-            seen = []
-        for thing in seen:
-            if thing.id == target.id:
-                return thing
-        raise SkillError(otherwise)
+            return []
 
     async def _come_to_rest(self) -> bool:
         """Whether an arm had to move."""
         moved = False
         for side in SIDES:
-            joints = self._body.joints()
-            if np.abs(ARMS[side].pick(joints) - ARMS[side].rest).max() > _AT_REST:
-                objects = self._sight.objects()
+            if not at_rest(self._body, ARMS[side]):
+                joints, objects = self._body.joints(), self._sight.objects()
                 await self._play(await asyncio.to_thread(plan_return, side, joints, objects))
                 moved = True
         return moved
@@ -77,3 +68,10 @@ class Arms:
             paths = {ARMS[plan.side]: leg.path[1:], HANDS[plan.side]: np.array(leg.hand)}
             await move(self._body, paths, self._speed * leg.pace)
             await asyncio.sleep(leg.pause)
+
+
+def _find(target: TableObject, objects: list[TableObject], otherwise: str) -> TableObject:
+    for thing in objects:
+        if thing.id == target.id:
+            return thing
+    raise SkillError(otherwise)

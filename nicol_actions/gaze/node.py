@@ -1,8 +1,9 @@
 """The `gaze` node: the skill `look`."""
 
+import json
 from dataclasses import dataclass
 
-from std_msgs.msg import Empty
+from std_msgs.msg import Empty, String
 
 from nicol_actions.gaze.head import Head
 from nicol_actions.skills import GAZE_SKILLS
@@ -22,6 +23,12 @@ async def main(node: RosNode) -> None:
     settings = node.settings(Settings)
     body = RosBody(node, HEAD)
     head = Head(body, settings.speed, settings.linger)
+
+    def on_event(event: String) -> None:
+        if json.loads(event.data)["event"] == "heard":
+            head.resume()
+
+    node.subscribe(String, "chat/events", on_event, STREAM)
     node.subscribe(Empty, "stop", lambda _: head.stop(), STREAM)
     serve_skills(node, GAZE_SKILLS, head)
     await body.connected.wait()

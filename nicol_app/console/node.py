@@ -56,7 +56,9 @@ class _Robot:
         try:
             return [json.loads(event) for event in (await self._converse(goal)).events]
         except UnavailableError:
-            raise NotReadyError("The chat manager is not ready; see /api/state.") from None
+            raise NotReadyError(
+                "The chat manager is starting or has ended; see /api/state."
+            ) from None
 
     def stop(self) -> None:
         self._stop.publish(Empty())

@@ -43,6 +43,8 @@ class Robot(Protocol):
 
 
 def console_app(robot: Robot, live: Live) -> web.Application:
+    stops = 0
+
     async def page(_: web.Request) -> web.StreamResponse:
         return web.FileResponse(_WEB / "index.html")
 
@@ -50,16 +52,20 @@ def console_app(robot: Robot, live: Live) -> web.Application:
         return web.json_response(robot.state())
 
     async def say(request: web.Request) -> web.Response:
-        body = await request.read()
+        stops_before, body = stops, await request.read()
         utterance: str | Sound
         # curl calls any --data-binary a form, so a WAV file is also known by its first bytes.
         if request.content_type.startswith("audio/") or body.startswith(b"RIFF"):
             utterance = await asyncio.to_thread(read_sound, io.BytesIO(body), MAX_RECORDING)
         else:
             utterance = check_text(_field(body, "text"))
+        if stops != stops_before:
+            return _refusal(409, "The robot was stopped before this turn began.")
         return web.json_response(await robot.converse(utterance))
 
     async def stop(_: web.Request) -> web.Response:
+        nonlocal stops
+        stops += 1
         robot.stop()
         return web.json_response({"ok": True})
 

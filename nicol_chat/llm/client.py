@@ -88,20 +88,8 @@ class LlmClient:
                 if response.content_type == "application/json":  # It does not stream.
                     yield self._choice(await response.read())[0][:_MAX_REPLY]
                     return
-                length, finished = 0, False
-                async for line in response.content:
-                    field, _, data = line.strip().partition(b":")
-                    if field not in (b"data", b"error") or not data:
-                        continue
-                    if data.strip() == b"[DONE]":
-                        return
-                    text, last = self._choice(data)
-                    length, finished = length + len(text), finished or last
-                    if length > _MAX_REPLY:
-                        raise LlmError(f"{self._server} sent over {_MAX_REPLY:,} characters.")
+                async for text in self._deltas(response):
                     yield text
-                if not finished:
-                    raise LlmError(f"{self._server} broke off its answer.")
         except aiohttp.ClientConnectorError as error:
             refused = isinstance(error.os_error, ConnectionRefusedError)
             reason = "Connection refused" if refused else error.strerror
@@ -113,6 +101,26 @@ class LlmClient:
         except (aiohttp.ClientError, HttpProcessingError, ValueError) as error:
             name = type(error).__name__
             raise LlmError(f"{self._server} broke off its answer ({name}).") from None
+
+    async def _deltas(self, response: aiohttp.ClientResponse) -> AsyncGenerator[str, None]:
+        clock = asyncio.get_running_loop().time
+        length, finished, heard = 0, False, clock()
+        async for line in response.content:
+            field, _, data = line.strip().partition(b":")
+            if field not in (b"data", b"error") or not data:
+                if clock() - heard > self._timeout:  # Keep-alive comments are no answer.
+                    raise TimeoutError
+                continue
+            if data.strip() == b"[DONE]":
+                return
+            text, last = self._choice(data)
+            length, finished = length + len(text), finished or last
+            if length > _MAX_REPLY:
+                raise LlmError(f"{self._server} sent over {_MAX_REPLY:,} characters.")
+            yield text
+            heard = clock()
+        if not finished:
+            raise LlmError(f"{self._server} broke off its answer.")
 
     def _choice(self, data: bytes) -> tuple[str, bool]:
         """The text in one JSON object of the answer, and whether it is the last."""

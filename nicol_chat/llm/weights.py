@@ -6,6 +6,7 @@ from pathlib import Path
 
 from nicol_core.errors import NicolError
 from nicol_core.models import DownloadError, download, stored
+from nicol_core.paths import user_path
 
 _PUBLISHED = {
     "HuggingFaceTB/SmolLM2-1.7B-Instruct": (
@@ -18,7 +19,7 @@ _PUBLISHED = {
 def gguf_file(model: str) -> Path:
     """`model` is the path of a GGUF file or the name of a SmolLM2 repository."""
     if model.lower().endswith(".gguf"):
-        path = Path(model).expanduser().absolute()
+        path = user_path(model).absolute()
         if not path.is_file():
             raise NicolError(f"There is no model file {path}.")
         return path

@@ -86,8 +86,12 @@ class ActionCaller:
                 raise UnavailableError(f"{peer.name} refused the goal.")
             return (await peer.answer(peer.ask(handle.get_result_async))).result
         except asyncio.CancelledError:
-            accepted.add_done_callback(lambda _: peer.ask(accepted.result().cancel_goal_async))
+            accepted.add_done_callback(self._cancel)
             raise
+
+    def _cancel(self, accepted: asyncio.Future[Any]) -> None:
+        if not accepted.exception():
+            self._peer.ask(accepted.result().cancel_goal_async)
 
 
 class ServiceCaller:
@@ -121,7 +125,13 @@ class _Peer:
         def deliver(done: Future) -> None:
             loop.call_soon_threadsafe(answer.set_result, done.result())
 
-        self._node.ros.executor.create_task(lambda: send().add_done_callback(deliver))
+        def attempt() -> None:
+            try:
+                send().add_done_callback(deliver)
+            except Exception as error:  # Here it would end the whole node.
+                loop.call_soon_threadsafe(answer.set_exception, error)
+
+        self._node.ros.executor.create_task(attempt)
         return answer
 
     async def answer(self, future: asyncio.Future[Any]) -> Any:

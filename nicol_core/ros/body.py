@@ -30,6 +30,9 @@ class RosBody:
     def send(self, group: Group, trajectory: Trajectory) -> None:
         self._publishers[group].publish(messages.write_trajectory(trajectory))
 
+    def hold(self, group: Group) -> None:
+        self._publishers[group].publish(JointTrajectory(joint_names=list(group.joints)))
+
     def _update(self, state: JointState) -> None:
         self._joints |= messages.read_joints(state)
         self._heard = self._clock()

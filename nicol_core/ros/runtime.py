@@ -147,6 +147,7 @@ def run_node(name: str, main: Callable[[RosNode], Awaitable[None]]) -> NoReturn:
         for task in node.tasks:
             task.cancel()
         await asyncio.gather(*node.tasks, return_exceptions=True)
+        await asyncio.sleep(0.2)  # for the cancellations and holds that this has sent
         await node.cleanup.aclose()
         executor.shutdown(timeout_sec=1.0)
         node.ros.destroy_node()

@@ -3,11 +3,14 @@
 import asyncio
 import io
 import typing
+from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
+import numpy as np
 from nicol_interfaces.msg import TableObjects
 from nicol_interfaces.srv import SetScene
+from numpy.typing import NDArray
 from PIL import Image as Picture
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image, JointState
 from std_msgs.msg import Empty, Header, String
@@ -40,7 +43,6 @@ class _Driver:
         self._node, self._world = node, world
         self._changed = asyncio.Event()
         self._watchdog: asyncio.TimerHandle | None = None
-        self._gl = ThreadPoolExecutor(1)
         for group in GROUPS:
             node.subscribe(JointTrajectory, group.topic, self._follow, STREAM)
         node.subscribe(String, "expression", self._express, LATCHED)
@@ -71,14 +73,13 @@ class _Driver:
                 await asyncio.sleep(_MOVING)
 
     async def run_eye(self) -> None:
-        node, renderer, drawn = self._node, Renderer("eye"), None
+        node, render, drawn = self._node, self._camera("eye"), None
         images = node.publisher(Image, "left_eye_cam/image_raw", LATEST)
         infos = node.publisher(CameraInfo, "left_eye_cam/camera_info", LATEST)
         while True:
             header, snapshot = Header(stamp=node.now(), frame_id=EYE_FRAME), self._world.snapshot()
             if not snapshot.same_as(drawn):
-                picture = await node.loop.run_in_executor(self._gl, renderer.picture, snapshot)
-                image, drawn = messages.write_image(picture, header), snapshot
+                image, drawn = messages.write_image(await render(snapshot), header), snapshot
             image.header = header
             infos.publish(messages.write_lens(EYE_LENS, header))
             images.publish(image)
@@ -87,26 +88,30 @@ class _Driver:
 
     async def run_view(self) -> None:
         """The picture for people, drawn only while someone watches."""
-        node, renderer, drawn = self._node, Renderer("view"), None
+        node, render, drawn = self._node, self._camera("view"), None
         views = node.publisher(CompressedImage, "sim/view/compressed", LATCHED)
-
-        def draw(snapshot: Snapshot) -> bytes:
-            Picture.fromarray(renderer.picture(snapshot)).save(
-                jpeg := io.BytesIO(), "JPEG", quality=88
-            )
-            return jpeg.getvalue()
 
         while True:
             snapshot = self._world.snapshot()
             if views.get_subscription_count() and not snapshot.same_as(drawn):
-                jpeg, drawn = await node.loop.run_in_executor(self._gl, draw, snapshot), snapshot
+                jpeg, drawn = io.BytesIO(), snapshot
+                Picture.fromarray(await render(snapshot)).save(jpeg, "JPEG", quality=88)
                 view = CompressedImage(header=Header(stamp=node.now()), format="jpeg")
-                view.data.frombytes(jpeg)
+                view.data.frombytes(jpeg.getvalue())
                 views.publish(view)
             await asyncio.sleep(_RESTING if self._world.asleep else _VIEW)
 
+    def _camera(self, name: str) -> Callable[[Snapshot], Awaitable[NDArray[np.uint8]]]:
+        """A thread for each: closing a renderer frees buffers in the thread's current context."""
+        renderer, thread, loop = Renderer(name), ThreadPoolExecutor(1), self._node.loop
+        self._node.cleanup.push_async_callback(loop.run_in_executor, thread, renderer.close)
+        return lambda snapshot: loop.run_in_executor(thread, renderer.picture, snapshot)
+
     def _follow(self, message: JointTrajectory) -> None:
-        self._world.follow(messages.read_trajectory(message))
+        if message.points:
+            self._world.follow(messages.read_trajectory(message))
+        else:
+            self._world.hold(message.joint_names)
         self._changed.set()
 
     def _express(self, message: String) -> None:

@@ -1,6 +1,7 @@
 """The physics: a position-controlled robot and loose objects. It has no clock of its own."""
 
 import copy
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import mujoco
@@ -62,10 +63,10 @@ class World:
         self._running = [each for each in self._running if set(names).isdisjoint(each[1].joints)]
         self._running.append((self._time, trajectory))
 
-    def hold(self) -> None:
-        """Drop every trajectory and keep each joint where it is."""
-        self._running.clear()
-        self._targets = {name: angle for name, angle in self.joints().items() if name in REST}
+    def hold(self, names: Collection[str] = REST.keys()) -> None:
+        """End the trajectories of these joints, and keep each where it is."""
+        self._running = [each for each in self._running if set(names).isdisjoint(each[1].joints)]
+        self._targets |= {n: angle for n, angle in self.joints().items() if n in names}
         self._drive()
 
     @property

@@ -37,14 +37,14 @@ async def main(node: RosNode) -> None:
             if goal.recording.samples:
                 recording = messages.read_audio(goal.recording)
                 text = await asyncio.to_thread(recogniser.transcribe_recording, recording)
-            else:
-                streams.add(stream)
-                text = await next_utterance(recogniser, stream)
+                return Listen.Result(text=text)
+            streams.add(stream)
+            text, delay = await next_utterance(recogniser, stream)
+            return Listen.Result(text=text, delay=delay)
         except NicolError as error:
             return Listen.Result(error=str(error))
         finally:
             streams.discard(stream)
-        return Listen.Result(text=text)
 
     node.subscribe(Audio, "audio/in", on_audio, STREAM)
     serve_action(node, Listen, "listen", listen, succeeded=lambda result: not result.error)

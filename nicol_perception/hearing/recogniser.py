@@ -13,7 +13,7 @@ class Recogniser:
     def __init__(self, model: str, silence: float) -> None:
         from faster_whisper import WhisperModel
 
-        self._silence = silence
+        self.silence = silence
         self._whisper = WhisperModel(
             str(whisper_folder(model)),
             device="cpu",
@@ -23,7 +23,7 @@ class Recogniser:
 
     def segmenter(self) -> Segmenter:
         """For a new stream."""
-        return Segmenter(SileroVad(), self._silence)
+        return Segmenter(SileroVad(), self.silence)
 
     def transcribe(self, utterance: Samples) -> str:
         segments, _ = self._whisper.transcribe(

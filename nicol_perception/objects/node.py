@@ -2,13 +2,13 @@
 
 import asyncio
 from dataclasses import dataclass
-from pathlib import Path
 
 from nicol_interfaces.msg import TableObjects
 from sensor_msgs.msg import CameraInfo, Image, JointState
 
 from nicol_core.camera import Lens
 from nicol_core.errors import NicolError
+from nicol_core.paths import user_path
 from nicol_core.ros import messages
 from nicol_core.ros.runtime import LATCHED, LATEST, SENSOR, RosNode, run_node
 from nicol_perception.objects.detector import Detector
@@ -27,7 +27,7 @@ class Settings:
 
 
 def _load(settings: Settings) -> TableWatcher:
-    examples = Examples.read(Path(settings.examples).expanduser()) if settings.examples else None
+    examples = Examples.read(user_path(settings.examples)) if settings.examples else None
     return TableWatcher(Detector(OwlVit(), settings.vocabulary, examples, settings.threshold))
 
 
