@@ -13,7 +13,7 @@ from typing import Self
 
 from nicol_app.graph import Process
 
-_GRACE = 5.0  # s between asking and killing
+_GRACE = 10.0  # s between asking and killing
 _PR_SET_PDEATHSIG = 1
 
 

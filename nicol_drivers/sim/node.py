@@ -102,7 +102,7 @@ class _Driver:
             await asyncio.sleep(_RESTING if self._world.asleep else _VIEW)
 
     def _camera(self, name: str) -> Callable[[Snapshot], Awaitable[NDArray[np.uint8]]]:
-        """A thread for each: closing a renderer frees buffers in the thread's current context."""
+        """OpenGL ties a renderer to one thread, where it must also be closed."""
         renderer, thread, loop = Renderer(name), ThreadPoolExecutor(1), self._node.loop
         self._node.cleanup.push_async_callback(loop.run_in_executor, thread, renderer.close)
         return lambda snapshot: loop.run_in_executor(thread, renderer.picture, snapshot)
