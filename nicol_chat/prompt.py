@@ -34,7 +34,7 @@ def load_persona(name_or_file: str) -> Persona:
     if unknown := [key for key in content if key not in defaults]:
         raise NicolError(f"{path}: unknown key {unknown[0]!r}; use {', '.join(defaults)}.")
     if content["version"] != _PERSONA_VERSION:
-        raise NicolError(f"{path}: this release reads personas of version {_PERSONA_VERSION}.")
+        raise NicolError(f"{path}: this release reads only `version: {_PERSONA_VERSION}`.")
     for key in ("identity", "no_answer"):
         if not isinstance(content[key], str):
             raise NicolError(f"{path}: {key} must be text.")

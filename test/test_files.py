@@ -63,7 +63,7 @@ def test_a_file_is_found_beside_its_profile(tmp_path):
         ("objects: [{name: pear, x: .nan, y: 0}]", "Object 1"),
         ("objects: [{name: pear, x: 0.5, y: 0}, {name: apple, x: 0.5, y: 0}]", "same place"),
         ('objects: [{name: pear, x: 0.5, y: 0, id: "\\ud800"}]', "printable"),
-        ("version: 2\nobjects: []", "version 1"),
+        ("version: 2\nobjects: []", "version: 1"),
     ],
 )
 def test_a_bad_scene_is_refused(tmp_path, text, cause):

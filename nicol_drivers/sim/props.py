@@ -43,7 +43,7 @@ def read_scene(path: Path) -> list[TableObject]:
     content = read_yaml(path)
     try:
         if content.get("version", _SCENE_VERSION) != _SCENE_VERSION:
-            raise NicolError(f"this release reads scenes of version {_SCENE_VERSION}.")
+            raise NicolError(f"this release reads only `version: {_SCENE_VERSION}`.")
         objects = parse_objects(content.get("objects"))
         check_scene(objects)
     except NicolError as error:
