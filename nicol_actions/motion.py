@@ -26,7 +26,7 @@ def timed(group: Group, path: Array, speed: float) -> Trajectory:
 
 
 def at_rest(body: Body, group: Group) -> bool:
-    return bool(np.abs(group.pick(body.joints()) - group.rest).max() < _TOLERANCE)
+    return group.from_rest(body.joints()) < _TOLERANCE
 
 
 async def move(body: Body, paths: Mapping[Group, Array], speed: float) -> None:

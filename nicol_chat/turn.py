@@ -47,10 +47,10 @@ class Performance:
         reading.add_done_callback(lambda _: steps.put_nowait(None))
         try:
             while step := await steps.get():
-                if failure := await self._perform(step):
+                await self._perform(step)
+                if self.failure:
                     reading.cancel()
-                    self.failure = failure
-                    await self.say(failure)
+                    await self.say(self.failure)
                     return
             await reading
         finally:
@@ -79,8 +79,7 @@ class Performance:
         if parser.blank:
             raise LlmError("The LLM gave no answer. If it reasons first, raise max_tokens.")
 
-    async def _perform(self, step: Step) -> str | None:
-        """Why the reply cannot go on, if so."""
+    async def _perform(self, step: Step) -> None:
         match step:
             case Say(text):
                 await self.say(text)
@@ -96,33 +95,30 @@ class Performance:
                     call = ground(step, self._robot.skills, self._robot.objects)
                 except BadTagError as error:
                     self._emit("rejected", text=text, reason=str(error))
-                    return None
                 except SkillError as error:
                     self._emit("rejected", text=text, reason=str(error))
                     self.record.append(text)
-                    return str(error)
-                return await self._act(call)
-        return None
+                    self.failure = str(error)
+                else:
+                    await self._act(call)
 
-    async def _act(self, call: Call) -> str | None:
-        failure: str | None = "I was stopped."
+    async def _act(self, call: Call) -> None:
+        self.failure = "I was stopped."  # Stands only if this is cancelled.
         try:
             await self._robot.act(call)
-            failure = None
+            self.failure = None
         except SkillError as error:
-            failure = str(error) or f"I could not {call.name}."
+            self.failure = str(error) or f"I could not {call.name}."
         except NicolError as error:
-            failure = str(error)
+            self.failure = str(error)
             raise
         finally:
             self.record.append(str(call))
-            self.failure = failure
             self._emit(
                 "action",
                 name=call.name,
                 args=call.words,
                 object_ids=[thing.id for thing in call.objects],
-                ok=failure is None,
-                message=failure or "",
+                ok=self.failure is None,
+                message=self.failure or "",
             )
-        return failure

@@ -30,6 +30,10 @@ class Group:
     def pick(self, joints: Joints) -> Array:
         return np.array([joints[name] for name in self.joints])
 
+    def from_rest(self, joints: Joints) -> float:
+        """How far the furthest joint is from rest, in rad."""
+        return float(np.abs(self.pick(joints) - self.rest).max())
+
     def named(self, positions: Array | tuple[float, ...]) -> Joints:
         return dict(zip(self.joints, map(float, positions), strict=True))
 

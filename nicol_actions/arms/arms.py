@@ -29,15 +29,15 @@ class Arms:
         self._speed = speed
 
     async def point_at(self, point: Vector, name: str) -> None:
-        await self._from_rest(
-            await asyncio.to_thread(plan_point, point, name, self._sight.objects())
-        )
+        plan = await asyncio.to_thread(plan_point, point, name, self._sight.objects())
+        await self._come_to_rest()
+        await self._play(plan)
 
     async def push(self, target: TableObject) -> None:
         # A hand that was stopped in mid-push hides the object that it has moved.
         objects = await self._look_again() if await self._come_to_rest() else self._sight.objects()
         target = _find(target, objects, f"I cannot see the {target.name} any more.")
-        await self._from_rest(await asyncio.to_thread(plan_push, target, objects))
+        await self._play(await asyncio.to_thread(plan_push, target, objects))
         lost = f"I pushed the {target.name}, but I cannot see where it went."
         after = _find(target, await self._look_again(), lost)
         if after.position[0] - target.position[0] < LEAST_PUSH / 2:
@@ -58,10 +58,6 @@ class Arms:
                 await self._play(await asyncio.to_thread(plan_return, side, joints, objects))
                 moved = True
         return moved
-
-    async def _from_rest(self, plan: Plan) -> None:
-        await self._come_to_rest()
-        await self._play(plan)
 
     async def _play(self, plan: Plan) -> None:
         for leg in plan.legs:

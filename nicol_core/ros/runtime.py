@@ -8,7 +8,7 @@ import signal
 import sys
 import threading
 import traceback
-from collections.abc import Awaitable, Callable, Coroutine
+from collections.abc import Callable, Coroutine
 from typing import Any, NoReturn, TypeVar
 
 import rclpy
@@ -116,7 +116,7 @@ class RosNode:
             await asyncio.sleep(1.0)
 
 
-def run_node(name: str, main: Callable[[RosNode], Awaitable[None]]) -> NoReturn:
+def run_node(name: str, main: Callable[[RosNode], Coroutine[Any, Any, None]]) -> NoReturn:
     """Call `main`, which may return once all is set up, and run until SIGINT or SIGTERM."""
 
     async def run() -> NoReturn:
@@ -133,12 +133,9 @@ def run_node(name: str, main: Callable[[RosNode], Awaitable[None]]) -> NoReturn:
             except Exception as error:
                 node.loop.call_soon_threadsafe(node.end, error)
 
-        async def start() -> None:
-            await main(node)
-
         threading.Thread(target=spin, daemon=True).start()
         node.spawn(node.report_state())
-        node.spawn(start())
+        node.spawn(main(node))
         error = await node.ended
         if isinstance(error, NicolError):
             print(error, file=sys.stderr)

@@ -60,12 +60,12 @@ class World:
         if times[0] > 0:
             now = [self._targets[name] for name in names]
             trajectory = Trajectory(names, np.r_[0, times], np.vstack([now, positions]))
-        self._running = [each for each in self._running if set(names).isdisjoint(each[1].joints)]
+        self._release(names)
         self._running.append((self._time, trajectory))
 
     def hold(self, names: Collection[str] = REST.keys()) -> None:
         """End the trajectories of these joints, and keep each where it is."""
-        self._running = [each for each in self._running if set(names).isdisjoint(each[1].joints)]
+        self._release(names)
         self._targets |= {n: angle for n, angle in self.joints().items() if n in names}
         self._drive()
 
@@ -103,6 +103,10 @@ class World:
 
     def snapshot(self) -> Snapshot:
         return Snapshot(self._drawn_model, self._last_moved, self.emotion)
+
+    def _release(self, names: Collection[str]) -> None:
+        """Drop the trajectories that move any of these joints."""
+        self._running = [each for each in self._running if set(names).isdisjoint(each[1].joints)]
 
     def _drive(self) -> None:
         self._data.ctrl = [self._targets[self._followers.get(name, name)] for name in self._names]

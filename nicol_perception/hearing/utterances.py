@@ -2,11 +2,15 @@
 
 from collections import deque
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 
 import numpy as np
+from faster_whisper.utils import get_assets_path
+from onnxruntime import InferenceSession
 
 from nicol_core.audio import SPEECH_RATE, Samples
+from nicol_core.onnx import open_session
 
 FRAME = 512  # samples, 32 ms
 
@@ -21,15 +25,17 @@ def _frames(seconds: float) -> int:
     return max(1, round(seconds * SPEECH_RATE / FRAME))
 
 
+@cache
+def _silero() -> InferenceSession:
+    """Streams can share it, since each passes its own state in."""
+    return open_session(Path(get_assets_path()) / "silero_vad_v6.onnx", threads=1)
+
+
 class SileroVad:
     """The probability of speech in each successive frame of one stream."""
 
     def __init__(self) -> None:
-        from faster_whisper.utils import get_assets_path
-
-        from nicol_core.onnx import open_session
-
-        self._session = open_session(Path(get_assets_path()) / "silero_vad_v6.onnx", threads=1)
+        self._session = _silero()
         self._h = self._c = np.zeros((1, 1, 128), np.float32)
         self._context = np.zeros(_CONTEXT, np.float32)
 

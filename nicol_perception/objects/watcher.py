@@ -40,7 +40,7 @@ class Postures:
             if since <= stamp:
                 if not joints.keys() >= REST.keys() or stamp > until + _FRESH:
                     return None
-                away = any(np.abs(a.pick(joints) - a.rest).max() > 0.1 for a in ARMS.values())
+                away = any(arm.from_rest(joints) > 0.1 for arm in ARMS.values())
                 settled = stamp - since >= (_SETTLE_ELSEWHERE if away else _SETTLE_AT_REST)
                 return joints if settled else None
         return None
