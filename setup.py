@@ -6,6 +6,7 @@ NAME = "nicol_chat"
 PACKAGES = [
     "nicol_actions",
     "nicol_app",
+    "nicol_avatar",
     "nicol_chat",
     "nicol_core",
     "nicol_drivers",
@@ -21,7 +22,7 @@ setup(
     license="Apache-2.0",
     python_requires=">=3.11",
     packages=find_packages(include=[f"{name}*" for name in PACKAGES]),
-    package_data={"nicol_app.console": ["web/*"]},
+    package_data={"nicol_app.console": ["web/*", "web/*/*"]},
     data_files=[
         ("share/ament_index/resource_index/packages", [f"resource/{NAME}"]),
         (f"share/{NAME}", ["package.xml"]),
@@ -35,6 +36,7 @@ setup(
             "ai-edge-litert>=2.1",
             "av>=18",
             "cbor2",
+            "cryptography>=42",
             "ctranslate2>=4.4",
             "fast-simplification",
             "faster-whisper~=1.2.1",
@@ -82,7 +84,15 @@ setup(
             "ros-std-srvs==5.3.6",
             *(f"ros-{name}-msgs==5.3.6" for name in ("geometry", "sensor", "std", "trajectory")),
         ],
-        "test": ["import-linter", "mypy", "pytest", "ruff", "types-PyYAML", "types-regex"],
+        "test": [
+            "import-linter",
+            "mypy",
+            "playwright",
+            "pytest",
+            "ruff",
+            "types-PyYAML",
+            "types-regex",
+        ],
     },
     entry_points={
         "console_scripts": ["nicol = nicol_app.cli:main"],

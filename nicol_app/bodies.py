@@ -27,6 +27,12 @@ def _driver(text: str) -> str:
     return text
 
 
+def _engine(text: str) -> str:
+    if text not in ("mujoco", "external"):
+        raise NicolError(f"The engine is mujoco or external, not {text!r}.")
+    return text
+
+
 def _flag(text: str) -> bool:
     if text.lower() not in ("true", "false"):
         raise NicolError(f"{text!r} is neither true nor false.")
@@ -43,14 +49,22 @@ class Option:
 
 
 _DEVICE = "a sound device, by part of its name or `default`, in place of the browser"
-_SHARED = (
+_EVERYWHERE = (
     Option("port", "console.port", "N", "of the console (default 8750)", _port),
+    Option("address", "console.address", "IP", "to serve it on, with HTTPS and a token"),
     Option("microphone", "sound.microphone", "NAME", _DEVICE),
     Option("speaker", "sound.speaker", "NAME", _DEVICE),
+)
+_SHARED = (
+    *_EVERYWHERE,
     Option("camera", "camera.source", "SOURCE", "a webcam (0, /dev/video2) or video, for the user"),
 )
 OPTIONS = {
     "sim": _SHARED,
+    "avatar": (
+        *_EVERYWHERE,
+        Option("engine", "avatar.engine", "NAME", "mujoco (default) or external", _engine),
+    ),
     "coppelia": (
         *_SHARED,
         Option("host", "coppelia.host", "HOST", "where CoppeliaSim runs (default: here)"),

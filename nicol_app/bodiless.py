@@ -10,12 +10,14 @@ from dataclasses import dataclass, field
 from nicol_app.llm import offered_skills, use_local_llm
 from nicol_chat.conversation import Conversation, Event
 from nicol_chat.llm.server import LocalServer, ServerSettings
+from nicol_chat.robot import Robot
 from nicol_chat.settings import ChatSettings
 from nicol_core.errors import NicolError
 from nicol_core.profiles import Profile
 from nicol_core.scene import TableObject, parse_objects
 from nicol_core.skills import Call, Skill
 from nicol_core.turns import check_text
+from nicol_core.view import View
 
 _KEYS = ("reset", "objects", "status", "user")
 
@@ -26,6 +28,7 @@ class ImaginedRobot:
 
     objects: Sequence[TableObject] = ()
     skills: Sequence[Skill] = field(default_factory=offered_skills)
+    view: View | None = None
 
     def prepare(self, sentence: str) -> None:
         pass
@@ -70,10 +73,11 @@ class Chat:
         settings: ChatSettings,
         table: Sequence[TableObject],
         on_event: Callable[[Event], None],
+        robot: Robot | None = None,
     ) -> None:
-        """Each new conversation starts at `table`."""
+        """Each new conversation starts at `table`, unless a `robot` brings its own world."""
         self._table, self._robot = table, ImaginedRobot(table)
-        self.conversation = Conversation(settings, self._robot, on_event)
+        self.conversation = Conversation(settings, robot or self._robot, on_event)
 
     async def apply(self, line: Line) -> list[Event]:
         if line.reset:
@@ -90,6 +94,7 @@ def open_chat(
     profile: Profile,
     table: Sequence[TableObject] = (),
     on_event: Callable[[Event], None] = lambda _: None,
+    robot: Robot | None = None,
 ) -> Iterator[tuple[Chat, asyncio.Runner]]:
     """Starts the local model unless the profile names a server."""
     with contextlib.ExitStack() as stack:
@@ -99,7 +104,8 @@ def open_chat(
             stack.callback(LocalServer(ServerSettings(**profile["llm"])).close)
         runner = stack.enter_context(asyncio.Runner())
         settings = ChatSettings(**profile["chat_manager"])
-        chat = Chat(settings, table, on_event)
+        chat = Chat(settings, table, on_event, robot)
+        stack.callback(chat.conversation.memory.close)
         if settings.warm_up:
             runner.run(chat.conversation.warm_up())
         yield chat, runner

@@ -71,6 +71,10 @@ def _parser() -> argparse.ArgumentParser:
         metavar="NAME",
         help="the model on that server; without --llm, a .gguf file or a SmolLM2 repository",
     )
+    remembering = _Parser(add_help=False, parents=[talking])
+    remembering.add_argument(
+        "--remember", action="store_true", help="keep the memory across restarts"
+    )
 
     parser = _Parser(prog="nicol", description="Talk and work with the NICOL robot.")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
@@ -79,14 +83,24 @@ def _parser() -> argparse.ArgumentParser:
         ("coppelia", "the same in CoppeliaSim"),
         ("robot", "the same on hardware"),
     ):
-        _add_options(commands.add_parser(command, parents=[talking], help=text), OPTIONS[command])
+        body = commands.add_parser(command, parents=[remembering], help=text)
+        _add_options(body, OPTIONS[command])
+    avatar = commands.add_parser("avatar", parents=[remembering], help="the XR assistant")
+    avatar.add_argument(
+        "world", nargs="?", metavar="SCENE", help="cubes (default), corridor, aircraft or a file"
+    )
+    _add_options(avatar, OPTIONS["avatar"])
+    memory = commands.add_parser("memory", parents=[profile], help="list what is remembered")
+    memory.add_argument("--erase", action="store_true", help="erase all of it")
+    memory.add_argument("--json", action="store_true", help="list it as JSON")
+    memory.add_argument("--avatar", action="store_true", help="the avatar's, not the robot's")
     doctor = commands.add_parser("doctor", parents=[profile], help="check a real robot's set-up")
     doctor.add_argument("--image", type=Path, metavar="FILE", help="in place of the eye's picture")
     doctor.add_argument(
         "--output", type=Path, metavar="FILE", help="for the picture with the table's outline"
     )
     _add_options(doctor, [each for each in OPTIONS["robot"] if each.name in _FOR_DOCTOR], False)
-    chat = commands.add_parser("chat", parents=[talking], help="the conversation alone, no ROS")
+    chat = commands.add_parser("chat", parents=[remembering], help="the conversation alone, no ROS")
     chat.add_argument("--objects", default="", metavar="A,B", help="what lies on the table")
     chat.add_argument("--jsonl", action="store_true", help="JSON lines in, events out")
     _add_benches(commands.add_parser("bench", help="measure the robot"), profile, talking)
@@ -118,6 +132,12 @@ def _add_benches(bench: argparse.ArgumentParser, profile: _Parser, talking: _Par
         benches.add_parser(name, parents=[scored], help=text).add_argument(
             "--trials", type=_count(100), default=5, metavar="N", help="of each (default 5)"
         )
+    benches.add_parser("memory", parents=[scored], help="a long conversation").add_argument(
+        "--turns", type=_count(10_000), default=500, metavar="N", help="(default 500)"
+    )
+    xr = benches.add_parser("xr", parents=[scored], help="does the avatar do as it is told?")
+    xr.add_argument("file", type=Path, nargs="?", metavar="FILE", help="cases as JSON lines")
+    xr.add_argument("--scenario", metavar="NAME", help="only cubes, corridor or aircraft")
     latency = benches.add_parser("latency", parents=[scored], help="how soon does it answer?")
     latency.add_argument(
         "--trials", type=_count(100), default=16, metavar="N", help="requests (default and most 16)"
@@ -164,6 +184,7 @@ def _add_benches(bench: argparse.ArgumentParser, profile: _Parser, talking: _Par
 
 def _run(arguments: argparse.Namespace) -> int:
     """Each command imports only what it needs, so `chat` runs without the extras."""
+    from nicol_app.llm import embody_avatar, talking_profile
     from nicol_core.profiles import load_profile
 
     if arguments.command == "transcribe":
@@ -183,11 +204,18 @@ def _run(arguments: argparse.Namespace) -> int:
         apply_options("robot", profile := load_profile(arguments.profile), vars(arguments))
         return run_doctor(profile, arguments.image, arguments.output)
     if "llm" in arguments:
-        from nicol_app.llm import talking_profile
-
         profile = talking_profile(arguments.profile, arguments.llm, arguments.model)
     else:
         profile = load_profile(arguments.profile)
+    given = vars(arguments)
+    if arguments.command == "avatar" or given.get("avatar") or given.get("name") == "xr":
+        embody_avatar(profile, given.get("world"))
+    if given.get("remember"):
+        profile["chat_manager"]["memory"] = "keep"
+    if arguments.command == "memory":
+        from nicol_app.memory import run_memory
+
+        return run_memory(profile, arguments.erase, arguments.json)
     if arguments.command == "chat":
         from nicol_app.chat import run_chat
 

@@ -31,6 +31,7 @@ _NODES = (
     ("arms", "nicol_actions.arms.node", 0),
     ("chat_manager", "nicol_chat.node", 0),
 )
+_OF_THE_ROBOT = ("camera", "objects", "people", "face", "gaze", "arms")
 _DEFAULT_ENVIRONMENT = {
     "ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST",
     "OMP_WAIT_POLICY": "passive",
@@ -57,15 +58,19 @@ def robot_graph(body: str, profile: Profile, folder: Path) -> list[Process]:
     check_devices(microphone, speaker)
     if camera := profile["camera"]["source"]:
         check_source(camera)
-    _check_motion(profile)
-    drivers = [_driver(package, profile, folder) for package in DRIVERS[body]]
-    prepare_models(profile)
+    if avatar := body == "avatar":
+        drivers = [_avatar(profile)]
+    else:
+        _check_motion(profile)
+        drivers = [_driver(package, profile, folder) for package in DRIVERS[body]]
+    prepare_models(profile, sight=not avatar)
     environment = node_environment()
     for driver in drivers:
         environment |= driver.environment
     if local:
         environment |= use_local_llm(profile)
     needed = {"llm": local, "sound": bool(microphone or speaker), "camera": bool(camera)}
+    needed |= dict.fromkeys(_OF_THE_ROBOT if avatar else (), False)
     nodes = [node for driver in drivers for node in driver.nodes]
     nodes += [node for node in _NODES if needed.get(node[0], True)]
     names = [name for name, _, _ in nodes]
@@ -73,7 +78,7 @@ def robot_graph(body: str, profile: Profile, folder: Path) -> list[Process]:
         "nodes": names,
         "microphone": not microphone,
         "speaker": not speaker,
-        "camera": not camera,
+        "camera": not (camera or avatar),
         "push_to_talk": profile["asr"]["mode"] == "push_to_talk",
     }
     profile["chat_manager"]["wait_for"] = [name for name in names if name != "chat_manager"]
@@ -92,6 +97,14 @@ def _driver(package: str, profile: Profile, folder: Path) -> Driver:
         profile, folder
     )
     return driver
+
+
+def _avatar(profile: Profile) -> Driver:
+    from nicol_avatar.start import check
+
+    profile["console"]["suggestions"] = check(profile["avatar"]["scene"]) or [""]
+    profile["asr"]["engaged_only"] = False  # It has no camera to see anyone with.
+    return Driver((("avatar", "nicol_avatar.node", 0),))
 
 
 def _check_motion(profile: Profile) -> None:

@@ -35,6 +35,14 @@ def talking_profile(name_or_file: str, llm: str | None, model: str | None) -> Pr
     return profile
 
 
+def embody_avatar(profile: Profile, scene: str | None) -> None:
+    """A persona that the user has chosen stays."""
+    chat = profile["chat_manager"]
+    chat["persona"] = "avatar" if chat["persona"] == "default" else chat["persona"]
+    chat["avatar"] = True
+    profile["avatar"]["scene"] = scene or profile["avatar"]["scene"]
+
+
 def use_local_llm(profile: Profile) -> dict[str, str]:
     """Point the chat manager at the local server. Both need the returned environment."""
     server = profile["llm"]

@@ -3,7 +3,7 @@
 from nicol_core.profiles import Profile
 
 
-def prepare_models(profile: Profile) -> None:
+def prepare_models(profile: Profile, sight: bool = True) -> None:
     """Also fills in `objects.examples` if it is empty."""
     from nicol_actions.speech.voice import VoiceSettings, fetch_voice
     from nicol_app.examples import simulator_examples
@@ -18,6 +18,8 @@ def prepare_models(profile: Profile) -> None:
         gguf_file(profile["llm"]["model"])
     fetch_voice(VoiceSettings(**profile["speech"]))
     fetch_engine(HearingSettings(**profile["asr"]))
+    if not sight:
+        return
     fetch_pose_model(PoseSettings(*(profile["people"][k] for k in ("backend", "model", "device"))))
     fetch_model(objects := ObjectSettings(**profile["objects"]))
     if not objects.examples and (examples := simulator_examples(objects)).is_file():

@@ -2,19 +2,23 @@
 
 import asyncio
 import contextlib
+import contextvars
 import itertools
 import logging
 import math
 import time
+from collections import deque
 from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from nicol_chat.llm.client import LlmClient
 from nicol_chat.llm.port import Llm, LlmError
+from nicol_chat.manners import Manners
 from nicol_chat.mind import Mind
 from nicol_chat.robot import Robot
 from nicol_chat.settings import ChatSettings
+from nicol_chat.trace import TRACE, Trace
 from nicol_core.errors import NicolError
 from nicol_core.hearing import only_says_stop, says_stop
 from nicol_core.turns import check_text
@@ -22,6 +26,7 @@ from nicol_core.turns import check_text
 Event = dict[str, Any]
 
 _MOST_WAITING = 8  # turns
+_TRACED = 20  # turns
 _SETTLE = 0.3  # s of quiet before idle work begins
 _BREATH = 0.05  # s; partial words are often followed at once by the end of their utterance
 _LEAST_NEWS = 2  # words of an unfinished utterance that are worth a request to the server
@@ -33,22 +38,33 @@ class _Turn:
     text: str  # empty if it is still to be recognised
     reason: str = "interrupted"  # if it is cancelled
     greeting: bool = False
+    remembered: bool = True
 
 
 class _Events:
     """Those of one turn."""
 
     def __init__(
-        self, number: int, began: float, clock: Callable[[], float], send: Callable[[Event], None]
+        self,
+        number: int,
+        began: float,
+        clock: Callable[[], float],
+        send: Callable[[Event], None],
+        manners: Manners,
     ) -> None:
         self.number, self.began = number, began
         self.sent: list[Event] = []
-        self._clock, self._send = clock, send
+        self.trace = Trace(number, self._elapsed)
+        self._clock, self._send, self._manners = clock, send, manners
 
     def __call__(self, event: str, **keys: Any) -> None:
-        elapsed = round(self._clock() - self.began, 3)
-        self.sent.append({"event": event, "turn": self.number, "t": elapsed, **keys})
+        if event in ("heard", "rejected"):  # A big screen may show them.
+            keys["text"] = self._manners.masked(keys["text"])
+        self.sent.append({"event": event, "turn": self.number, "t": self._elapsed(), **keys})
         self._send(self.sent[-1])
+
+    def _elapsed(self) -> float:
+        return round(self._clock() - self.began, 3)
 
 
 class Conversation:
@@ -69,6 +85,9 @@ class Conversation:
             own_server=settings.warm_up,
         )
         self._mind = Mind(llm, robot, settings, clock)
+        self.memory = self._mind.memory
+        self.operated = False  # The model stays silent, and an operator answers.
+        self._traces: deque[Trace] = deque(maxlen=_TRACED)
         self._on_event, self._clock = on_event, clock
         self._ids = itertools.count(1)
         self._floor = asyncio.Lock()
@@ -81,8 +100,19 @@ class Conversation:
         self._reserved_until = -math.inf
 
     def reset(self) -> None:
+        """A new conversation. Only an action that is running goes on to its end."""
         self._leave_idle()
+        for task, turn in self._turns.items():
+            turn.remembered = False
+            if task is not self._running:
+                task.cancel()
+        self.interrupt()
+        self._traces.clear()
         self._mind.reset()
+
+    def requests(self, turn: int) -> list[dict[str, Any]] | None:
+        """What the model's server was sent in a turn; None unless that is a recent one."""
+        return next((each.requests for each in self._traces if each.turn == turn), None)
 
     def add_status(self, sentence: str) -> None:
         """The model is told with the next turn."""
@@ -128,6 +158,7 @@ class Conversation:
             return False
         if task is self._running and performance and not performance.withdraw():
             return False
+        self._turns[task].remembered = False
         return task.cancel()
 
     def anticipate(self, text: str) -> None:
@@ -167,13 +198,11 @@ class Conversation:
 
         `delay` is the seconds that have passed since the user's input ended.
         """
-        emit = _Events(next(self._ids), self._clock() - delay, self._clock, self._on_event)
+        emit = self._events(delay)
         text = utterance if isinstance(utterance, str) else ""
         if says_stop(text):
             self.stop()
-        elif len(self._turns) > _MOST_WAITING:
-            emit("error", text=f"{_MOST_WAITING} turns are waiting already; try again later.")
-            emit("done", reason="failed")
+        elif self._refuses(emit):
             return emit.sent
         for task, turn in self._turns.items():
             if turn.greeting and task is self._running:
@@ -182,25 +211,52 @@ class Conversation:
                 task.cancel()
         return await self._run(self._take(utterance, emit), _Turn(text), emit)
 
-    async def greet(self, on_begin: Callable[[int], None] = lambda _: None) -> list[Event]:
-        """Answer a wave with a turn that has no `heard`; with none if this is no time for it.
+    async def perform(
+        self, reply: str, on_begin: Callable[[int], None] = lambda _: None
+    ) -> list[Event]:
+        """Carry out an operator's reply, in a turn that has no `heard`.
 
         `on_begin` gets the turn's number.
         """
-        if self._turns or not self._greets or self._clock() < self._reserved_until:
+        if self._refuses(emit := self._events()):
+            return emit.sent
+
+        async def work() -> None:
+            async with self._have_floor():
+                on_begin(emit.number)
+                await self._mind.perform(check_text(reply), emit)
+
+        return await self._run(work(), _Turn(""), emit)
+
+    async def greet(
+        self, on_begin: Callable[[int], None] = lambda _: None, waved: bool = True
+    ) -> list[Event]:
+        """Answer a wave or an arrival like that; with no turn if this is no time for it."""
+        if self._turns or self.operated or not self._greets or self._clock() < self._reserved_until:
             return []
-        emit = _Events(next(self._ids), self._clock(), self._clock, self._on_event)
-        on_begin(emit.number)
+        on_begin((emit := self._events()).number)
         try:
-            return await self._run(self._greet(emit), _Turn("", greeting=True), emit)
+            return await self._run(self._greet(emit, waved), _Turn("", greeting=True), emit)
         finally:
             self._reserved_until = self._clock() + _RESERVE
+
+    def _events(self, delay: float = 0.0) -> _Events:
+        began = self._clock() - delay
+        return _Events(next(self._ids), began, self._clock, self._on_event, self._mind.manners)
+
+    def _refuses(self, emit: _Events) -> bool:
+        if full := len(self._turns) > _MOST_WAITING:
+            emit("error", text=f"{_MOST_WAITING} turns are waiting already; try again later.")
+            emit("done", reason="failed")
+        return full
 
     async def _run(
         self, work: Coroutine[None, None, None], turn: _Turn, emit: _Events
     ) -> list[Event]:
         self._leave_idle()
-        task = asyncio.create_task(work)
+        self._traces.append(emit.trace)
+        (context := contextvars.copy_context()).run(TRACE.set, emit.trace)
+        task = asyncio.create_task(work, context=context)
         self._turns[task] = turn
         reason = "failed"
         try:
@@ -218,7 +274,9 @@ class Conversation:
             emit("error", text=f"Internal error: {error!r}")
         finally:
             del self._turns[task]
-            emit("done", reason=reason)
+            emit("done", reason=reason, timings=dict(emit.trace.timings))
+            for event in emit.sent if turn.remembered else ():
+                self.memory.follow(event)
         return emit.sent
 
     @contextlib.asynccontextmanager
@@ -230,19 +288,26 @@ class Conversation:
             finally:
                 self._running = None
 
-    async def _greet(self, emit: _Events) -> None:
+    async def _greet(self, emit: _Events, waved: bool) -> None:
         async with self._have_floor():
-            await self._mind.greet(emit)
+            await self._mind.greet(emit, waved)
 
     async def _take(self, utterance: str | Callable[[], Awaitable[str]], emit: _Events) -> None:
         if not isinstance(utterance, str):
             utterance = await self._recognise(utterance)
         async with self._have_floor():
             emit("heard", text=(text := check_text(utterance)))
+            emit.trace.mark("heard")
             if self._running and only_says_stop(text):  # Silence is the answer to that.
                 self._turns[self._running].reason = "stopped"
                 raise asyncio.CancelledError
-            await self._mind.answer(text, emit.began, emit)
+            if self.operated:
+                self._mind.overhear(text)
+            elif self._running and self._mind.manners.forbids(text):
+                self._turns[self._running].remembered = False
+                await self._mind.deflect(emit)
+            else:
+                await self._mind.answer(text, emit.began, emit)
 
     async def _recognise(self, recording: Callable[[], Awaitable[str]]) -> str:
         """Not in its turn, since it may be an order to stop."""

@@ -44,6 +44,7 @@ class Guide:
         self.question: AmbiguousError | None = None  # what the user must be asked
         self.done: list[Call] = []
         self.outdated = False  # a look has shown that the reply is about another table
+        self.scripted = False  # by an operator, who may teach names too
         self._robot, self._discourse, self._judge = robot, discourse, judge
         self._text, self._news, self._request = "", "", Request()
         self._table = robot.objects  # as the reply assumes it
@@ -111,9 +112,10 @@ class Guide:
         done = {call.name for call in self.done}
         return next((w for w in self._request.wishes if w.name and w.skill not in done), None)
 
-    def greeting(self) -> Steer:
+    def greeting(self, waved: bool) -> Steer:
+        note = "I say hello and wave back." if waved else "I say hello and wave."
         return Steer(
-            ["I say hello and wave back."] * any(s.name == "wave" for s in self._robot.skills),
+            [note] * any(s.name == "wave" for s in self._robot.skills),
             allowed.greeting_grammar(self._robot.skills),
         )
 
@@ -137,7 +139,7 @@ class Guide:
         self._verbs.add(tag.name)
         try:
             calls = await ground(tag, self._robot.skills, self._resolve)
-            if calls[0].name in SKILLS:
+            if calls[0].name in SKILLS and not self.scripted:
                 calls = [self._as_taught(calls[0])]
             for call in calls if self._judge else ():
                 self._check_wanted(call)

@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 from collections.abc import AsyncGenerator, Callable, Sequence
+from dataclasses import replace
 
 from nicol_chat.claims import explains
 from nicol_chat.discourse import Discourse
@@ -14,6 +15,8 @@ from nicol_chat.judge import Judge
 from nicol_chat.language.names import mentioned
 from nicol_chat.language.request import goes_with_pointing
 from nicol_chat.llm.port import ContextError, Llm, LlmError, Message
+from nicol_chat.manners import Manners
+from nicol_chat.memory.memory import Memory
 from nicol_chat.persona import load_persona
 from nicol_chat.pointing import MOMENT, Pointings
 from nicol_chat.prompt import inert, opening, perceived
@@ -36,12 +39,19 @@ class Mind:
         self._queries = Queries(llm, self._persona, settings)
         self._judge = Judge(llm) if settings.hints else None
         self._streams = settings.stream
+        self.manners = Manners(self._persona.avoid)
+        self.memory = Memory(llm, settings)
         self._cached: list[Message] = []  # what the server was last asked to read ahead
         self.performance: Performance | None = None  # of the running turn
         self.sees_user = False  # and so could see a pointing
-        self.reset()
+        self._begin()
 
     def reset(self) -> None:
+        self.memory.reset()
+        self._begin()
+
+    def _begin(self) -> None:
+        self._overheard = ""  # the user's words, while an operator is to answer them
         self._history = History(self._settings.history, Statuses(self._clock))
         self._discourse, self._pointings = Discourse(), Pointings(self._clock)
 
@@ -57,6 +67,35 @@ class Mind:
         self._history.private = True
         self._history.add(self._wrapped(text), "")
 
+    def overhear(self, text: str) -> None:
+        if self._overheard:
+            self.note_unanswered(self._overheard)
+        self._overheard = text
+
+    async def perform(self, reply: str, emit: Callable[..., None]) -> None:
+        """An operator's reply. Its tags are checked, and its words are taken as they are."""
+
+        async def chunks() -> AsyncGenerator[str, None]:
+            yield reply
+
+        history, guide = self._history, Guide(self._robot, self._discourse, None)
+        asked = self._wrapped(self._overheard) if self._overheard else perceived(["I go on."])
+        guide.scripted, history.private, self._overheard = True, True, ""
+        performance = Performance(self._robot, guide, emit, self._settings.overlap)
+        self.performance = performance
+        try:
+            await performance.play(chunks())
+        finally:
+            self.performance = None
+            history.make_room(len(asked) + len(reply))
+            history.add(asked, " ".join(performance.record))
+            guide.end(performance.said)
+
+    async def deflect(self, emit: Callable[..., None]) -> None:
+        """Answers what the persona avoids. The model learns nothing of it."""
+        guide = Guide(self._robot, self._discourse, None)
+        await self._performance(guide, emit).say(self._persona.deflection)
+
     async def warm_up(self) -> None:
         """Have the server read the opening now, so that the first turn need not wait for it."""
         if not self._settings.queries_in_idle:
@@ -68,20 +107,25 @@ class Mind:
         if not self._settings.queries_in_idle:
             return
         self._history.statuses.age()
+        self._note_scene()
         if self._settings.warm_up:
             await self._read_ahead(words)
             if self._judge and not words:
                 await self._judge.warm_up()
         if not words:
             await self._catch_up(self._history, self._discourse)
+            await self.memory.use_idle_time(self._history)
+            if self._settings.warm_up:  # Memory may have shortened the history.
+                await self._read_ahead()
 
     async def answer(self, text: str, ended: float, emit: Callable[..., None]) -> None:
         """`ended` is the time at which the words did."""
         history, discourse = self._history, self._discourse  # A reset leaves this turn its own.
         guide = Guide(self._robot, discourse, self._judge)
-        performance = Performance(self._robot, guide, emit, self._settings.overlap)
-        self.performance = performance
+        performance = self.performance = self._performance(guide, emit)
         history.statuses.age()
+        self.overhear("")
+        self._note_scene()
         try:
             if not self._settings.queries_in_idle:
                 await self._catch_up(history, discourse)
@@ -89,6 +133,7 @@ class Mind:
                 await asyncio.sleep(ended + MOMENT - self._clock())
             discourse.pointing = self._pointings.during(ended)
             steer = await guide.begin(text, history.statuses.waiting)
+            steer = replace(steer, notes=[*await self.memory.recall(text, history), *steer.notes])
             history.private = True
             await self._reply(history, discourse, performance, self._wrapped(text), steer)
             await self._follow_up(history, discourse, performance, guide)
@@ -103,19 +148,21 @@ class Mind:
                 guide.end(performance.said)
                 self._pointings.spend(discourse.pointing)
             discourse.pointing = None
+            self._note_scene()
             if performance.failure:
                 history.statuses.add(f"My last action failed. {performance.failure}")
 
-    async def greet(self, emit: Callable[..., None]) -> None:
-        """Answers a wave. What the last turn has left open stays so, and no failure is voiced."""
+    async def greet(self, emit: Callable[..., None], waved: bool) -> None:
+        """What the last turn has left open stays so, and no failure is voiced."""
         history, discourse = self._history, self._discourse
         guide = Guide(self._robot, discourse, self._judge)
-        self.performance = Performance(self._robot, guide, emit, self._settings.overlap)
+        self.performance = self._performance(guide, emit)
         history.statuses.age()
-        history.statuses.add_wave()
+        if waved:
+            history.statuses.add_wave()
         history.private = True
         try:
-            await self._reply(history, discourse, self.performance, "", guide.greeting())
+            await self._reply(history, discourse, self.performance, "", guide.greeting(waved))
         except LlmError as error:
             emit("error", text=str(error))
             raise
@@ -224,6 +271,15 @@ class Mind:
         if messages != self._cached:
             await self._llm.read_ahead(messages)
             self._cached = messages
+
+    def _performance(self, guide: Guide, emit: Callable[..., None]) -> Performance:
+        def deflect(text: str) -> str:
+            return self._persona.deflection * self.manners.forbids(text)
+
+        return Performance(self._robot, guide, emit, self._settings.overlap, deflect)
+
+    def _note_scene(self) -> None:
+        self.memory.see(self._robot.objects, whole=self._robot.view is None)
 
     def _wrapped(self, text: str) -> str:
         return self._persona.wrapper.replace("{text}", inert(text))

@@ -1,100 +1,29 @@
-"""The `chat_manager` node: hears, asks the model, and sends each step as an action goal."""
+"""The `chat_manager` node: hears, asks the model, and has the other nodes carry out the reply."""
 
 import asyncio
 import contextlib
 import functools
 import json
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable
 
-from geometry_msgs.msg import Point
-from nicol_interfaces.action import Converse, Listen, Step
-from nicol_interfaces.msg import Audio, Gesture, SkillSet, TableObjects, User
-from std_msgs.msg import Empty, String
+from nicol_interfaces.action import Converse, Listen
+from nicol_interfaces.msg import Audio, Gesture, User
+from nicol_interfaces.srv import GetRequests
+from std_msgs.msg import Bool, Empty, String
+from std_srvs.srv import SetBool, Trigger
 
 from nicol_chat.activity import ActivityTracker
 from nicol_chat.conversation import Conversation, Event
 from nicol_chat.ears import Ears
-from nicol_chat.language.names import mentioned
 from nicol_chat.llm.port import LlmError
+from nicol_chat.remote.node import RemoteRobot
 from nicol_chat.settings import ChatSettings
+from nicol_chat.visits import Visits
 from nicol_core.errors import NicolError
 from nicol_core.hearing import Heard, Kind
-from nicol_core.ros import messages
 from nicol_core.ros.actions import ActionCaller, UnavailableError, serve_action
 from nicol_core.ros.peers import Peers
-from nicol_core.ros.runtime import LATCHED, LATCHED_BY_MANY, STREAM, RosNode, run_node
-from nicol_core.ros.skills import read_skill, write_call
-from nicol_core.scene import TableObject
-from nicol_core.skills import Call, HaltError, Skill, SkillError
-
-
-class _Robot:
-    """The other nodes, as the conversation sees them."""
-
-    def __init__(self, node: RosNode, activity: ActivityTracker) -> None:
-        self.objects: Sequence[TableObject] = ()
-        self.on_change: Callable[[], None] = lambda: None
-        self._node, self._activity = node, activity
-        self._offers: dict[str, list[Skill]] = {}  # by action
-        self._actions: dict[str, ActionCaller] = {}
-        self._speech = ActionCaller(node, Step, "speech/step")
-        self._upcoming = node.publisher(String, "speech/prepare", STREAM)
-        self._focus = node.publisher(Point, "gaze/focus", STREAM)
-        node.subscribe(TableObjects, "objects", self._see, LATCHED)
-        node.subscribe(SkillSet, "skills", self._learn, LATCHED_BY_MANY)
-
-    @property
-    def skills(self) -> list[Skill]:
-        return list({s.name: s for skills in self._offers.values() for s in skills}.values())
-
-    def prepare(self, sentence: str) -> None:
-        self._upcoming.publish(String(data=sentence))
-
-    async def say(self, sentence: str, on_played: Callable[[str], None]) -> None:
-        def on_feedback(feedback: Step.Feedback) -> None:
-            if not feedback.said:  # The first sound; until then, the voice needs the CPU.
-                self._activity.speak()
-                self._look_at(mentioned(sentence, self.objects))
-            on_played(feedback.said)
-
-        await _perform(self._speech, Step.Goal(kind=Step.Goal.SAY, text=sentence), on_feedback)
-
-    async def think(self, thought: str) -> None:
-        await _perform(self._speech, Step.Goal(kind=Step.Goal.THOUGHT, text=thought))
-
-    async def act(self, call: Call) -> None:
-        actions = {s.name: action for action, skills in self._offers.items() for s in skills}
-        if call.name != "look":
-            self._look_at(call.objects)
-        with self._activity.acting():
-            await _perform(self._actions[actions[call.name]], write_call(call))
-
-    def _look_at(self, things: Sequence[TableObject]) -> None:
-        if things:
-            x, y, z = (
-                sum(axis) / len(things) for axis in zip(*(t.position for t in things), strict=True)
-            )
-            self._focus.publish(Point(x=x, y=y, z=z))
-
-    def _see(self, table: TableObjects) -> None:
-        self.objects = messages.read_objects(table)
-        self.on_change()
-
-    def _learn(self, offer: SkillSet) -> None:
-        if offer.action not in self._actions:
-            self._actions[offer.action] = ActionCaller(self._node, Step, offer.action)
-        self._offers[offer.action] = [read_skill(skill) for skill in offer.skills]
-        self.on_change()
-
-
-async def _perform(
-    action: ActionCaller,
-    goal: Step.Goal,
-    on_feedback: Callable[[Step.Feedback], None] = lambda _: None,
-) -> None:
-    result = await action(goal, on_feedback)
-    if not result.ok:
-        raise (HaltError if result.halted else SkillError)(result.message or "That did not work.")
+from nicol_core.ros.runtime import LATCHED, STREAM, RosNode, run_node
 
 
 async def _listen(node: RosNode, asr: ActionCaller, on_heard: Callable[[Heard], None]) -> None:
@@ -116,18 +45,57 @@ async def _recognise(asr: ActionCaller, recording: Audio) -> str:
     return str(result.text)
 
 
+def _serve_operator(node: RosNode, conversation: Conversation, reset: Callable[[], None]) -> None:
+    operated = node.publisher(Bool, "chat/operated", LATCHED)
+    operated.publish(Bool(data=False))
+
+    def operate(request: SetBool.Request) -> SetBool.Response:
+        conversation.operated = request.data
+        operated.publish(Bool(data=request.data))
+        return SetBool.Response(success=True)
+
+    def requests(request: GetRequests.Request) -> GetRequests.Response:
+        sent = conversation.requests(request.turn)
+        return GetRequests.Response(
+            found=sent is not None, requests=[json.dumps(each) for each in sent or ()]
+        )
+
+    def erase() -> None:
+        reset()  # The conversation would tell the same things again.
+        conversation.memory.erase()
+
+    def trigger(work: Callable[[], str | None], _: Trigger.Request) -> Trigger.Response:
+        try:
+            return Trigger.Response(success=True, message=work() or "")
+        except NicolError as error:
+            return Trigger.Response(success=False, message=str(error))
+
+    node.serve(SetBool, "chat/operate", operate)
+    node.serve(GetRequests, "chat/requests", requests)
+    for name, work in (
+        ("chat/reset", reset),
+        ("chat/list_memory", lambda: json.dumps(conversation.memory.entries())),
+        ("chat/erase_memory", erase),
+    ):
+        node.serve(Trigger, name, functools.partial(trigger, work))
+
+
 async def main(node: RosNode) -> None:
     settings = node.settings(ChatSettings)
     events = node.publisher(String, "chat/events", STREAM)
     activities = node.publisher(String, "activity", LATCHED)
     activity = ActivityTracker(lambda now: activities.publish(String(data=now)))
-    robot, asr = _Robot(node, activity), ActionCaller(node, Listen, "listen")
+    robot, asr = RemoteRobot(node, activity), ActionCaller(node, Listen, "listen")
 
     def on_event(event: Event) -> None:
         events.publish(String(data=json.dumps(event)))
         activity.follow(event)
+        if settings.visitors:
+            visits.follow(event["event"])
 
     conversation = Conversation(settings, robot, on_event)
+    node.cleanup.callback(conversation.memory.close)
+    resets = node.publisher(Empty, "chat/was_reset", STREAM)
 
     async def take_turn(
         utterance: str | Callable[[], Awaitable[str]], delay: float = 0.0
@@ -139,7 +107,11 @@ async def main(node: RosNode) -> None:
 
     async def converse(goal: Converse.Goal, _: object) -> Converse.Result:
         recorded = functools.partial(_recognise, asr, goal.recording)
-        turn = await take_turn(recorded if goal.recording.samples else goal.text)
+        if goal.reply:
+            turn = await conversation.perform(goal.reply, activity.begin)
+            conversation.rest()
+        else:
+            turn = await take_turn(recorded if goal.recording.samples else goal.text)
         return Converse.Result(events=[json.dumps(event) for event in turn])
 
     ears = Ears(conversation, lambda *heard: node.spawn(take_turn(*heard)), node.loop.time)
@@ -158,9 +130,17 @@ async def main(node: RosNode) -> None:
         conversation.add_status(status.data)
         robot.on_change()
 
-    async def greet() -> None:
-        if not ears.speaking and await conversation.greet(activity.begin):
+    async def greet(waved: bool = True) -> None:
+        if not ears.speaking and await conversation.greet(activity.begin, waved):
             conversation.rest()
+
+    def reset() -> None:
+        ears.forget()
+        conversation.reset()
+        conversation.rest()
+        resets.publish(Empty())
+
+    visits = Visits(lambda: node.spawn(greet(waved=False)), reset)
 
     def see(gesture: Gesture) -> None:
         if gesture.name == Gesture.WAVE:
@@ -184,6 +164,9 @@ async def main(node: RosNode) -> None:
     robot.on_change = conversation.rest
     conversation.rest()
     node.subscribe(Gesture, "gestures", see, STREAM)
+    if settings.visitors:
+        node.subscribe(User, "user", lambda user: visits.see_user(user.present), LATCHED)
+    _serve_operator(node, conversation, reset)
     node.spawn(_listen(node, asr, on_heard))
     node.ready()
 

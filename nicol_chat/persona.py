@@ -22,6 +22,8 @@ class Persona:
     facts: str
     acknowledge: str
     no_answer: str
+    avoid: str
+    deflection: str
 
 
 def load_persona(name_or_file: str) -> Persona:

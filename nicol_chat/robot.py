@@ -5,6 +5,7 @@ from typing import Protocol
 
 from nicol_core.scene import TableObject
 from nicol_core.skills import Call, Skill
+from nicol_core.view import View
 
 
 class Robot(Protocol):
@@ -16,6 +17,10 @@ class Robot(Protocol):
     @property
     def objects(self) -> Sequence[TableObject]: ...
 
+    @property
+    def view(self) -> View | None:
+        """The avatar's, whose objects are those above. A robot at a table has none."""
+
     def prepare(self, sentence: str) -> None:
         """Announces a sentence that `say` will probably be given."""
 
@@ -24,5 +29,5 @@ class Robot(Protocol):
 
     async def think(self, thought: str) -> None: ...
 
-    async def act(self, call: Call) -> None:
-        """Raises SkillError if it did not work."""
+    async def act(self, call: Call) -> str | None:
+        """Returns what the skill has observed, if anything. Raises SkillError if it failed."""

@@ -14,6 +14,13 @@ class ChatSettings:
     max_tokens: int
     timeout: float
     history: int
+    memory: str
+    memory_file: str
+    deliberate: str
+    steps: int
+    votes: int
+    visitors: bool
+    avatar: bool
     stream: bool
     overlap: bool
     grammar: bool

@@ -18,19 +18,24 @@ _MOST_REPEATS = 3  # of one sentence in a reply
 
 class Performance:
     def __init__(
-        self, robot: Robot, guide: Guide, emit: Callable[..., None], overlap: bool
+        self,
+        robot: Robot,
+        guide: Guide,
+        emit: Callable[..., None],
+        overlap: bool,
+        deflect: Callable[[str], str] = lambda _: "",
     ) -> None:
         """`emit(event, **keys)` reports each step once it is over.
 
         With `overlap`, clauses are spoken as they come, and an action begins with the sentence
-        before it.
+        before it. `deflect` gives what to say in place of a step that must not be shown.
         """
         self.record: list[str] = []  # the last reply as it really went
         self.failure: SkillError | None = None  # what ended it
         self.saw_reasoning_end = False  # without its beginning
         self.withdrawn = False  # the turn was taken back, and is to leave no trace
         self._robot, self._guide, self._emit, self._overlap = robot, guide, emit, overlap
-        self._speech = Speech(robot, emit)
+        self._speech, self._deflect = Speech(robot, emit), deflect
         self._held: list[str] = []  # claims that the next action may make true
         self._acting = self._acted = self._ending = False
         self._reading: asyncio.Task[None] | None = None
@@ -125,6 +130,11 @@ class Performance:
             raise LlmError("The LLM gave no answer. If it reasons first, raise max_tokens.")
 
     async def _perform(self, step: Step) -> None:
+        if deflection := self._deflect(step.text):
+            await self._speech.break_off()
+            self._emit("rejected", text=step.text, reason="The persona avoids such words.")
+            self.failure = HaltError(deflection)
+            return
         match step:
             case Clause(text) if not self._guide.doubts(text):
                 await self._speech.begin(text, self.record, whole=False)

@@ -13,7 +13,17 @@ Profile = dict[str, dict[str, Any]]  # node to parameter to value
 
 _KINDS = {bool: "true or false", int: "a whole number", float: "a number", str: "text"}
 _MAY_BE_ZERO = {"temperature", "threads", "port", "linger", "retries"}
-_FILES = {"scene", "persona", "examples", "model", "source", "taught", "calibration"}
+_FILES = {
+    "calibration",
+    "certificate",
+    "examples",
+    "memory_file",
+    "model",
+    "persona",
+    "scene",
+    "source",
+    "taught",
+}
 
 
 def load_profile(name_or_file: str = "default") -> Profile:
@@ -30,6 +40,8 @@ def load_profile(name_or_file: str = "default") -> Profile:
                 raise NicolError(f"{path}: {node} has no setting {key!r}; it has {choices}.")
             if key == "source" and type(value) is int:  # a webcam's number
                 value = str(value)
+            if key == "memory" and value is False:  # as which YAML reads a bare `off`
+                value = "off"
             if expected := _mismatch(key, value, profile[node][key]):
                 raise NicolError(f"{path}: {node}.{key} must be {expected}, not {value!r}.")
             if isinstance(value, str) and value and key in _FILES:

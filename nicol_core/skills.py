@@ -1,8 +1,9 @@
 """Skills: declared once as typed functions, from which the prompt and the checks are derived."""
 
 import inspect
+import re
 import typing
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
 from types import UnionType
 from typing import Any, Literal
@@ -10,10 +11,12 @@ from typing import Any, Literal
 from nicol_core.errors import NicolError
 from nicol_core.scene import TableObject
 
-SkillFunction = Callable[..., Awaitable[None]]
+SkillFunction = Callable[..., Awaitable[str | None]]  # It may return what it has observed.
 Argument = str | TableObject
 
 STOPPED = "I was stopped."  # Nothing is said or tried again after this failure.
+
+_NUMBER = re.compile(r"[+-]?(?:[0-9]{1,6}(?:\.[0-9]{0,6})?|\.[0-9]{1,6})")
 
 
 class SkillError(NicolError):
@@ -26,15 +29,18 @@ class HaltError(SkillError):
 
 @dataclass(frozen=True)
 class Parameter:
-    """With neither objects nor choices, it takes any text."""
+    """If it accepts no objects, choices or number, it takes any text."""
 
     name: str
     objects: bool = False
     choices: tuple[str, ...] = ()
+    number: bool = False
 
     def accepts(self, argument: Argument) -> bool:
         if isinstance(argument, TableObject):
             return self.objects
+        if self.number:
+            return bool(_NUMBER.fullmatch(argument))
         return argument in self.choices or not (self.objects or self.choices)
 
 
@@ -50,6 +56,11 @@ class Skill:
     def aimed(self) -> bool:
         """Whether it can take an object."""
         return any(parameter.objects for parameter in self.parameters)
+
+    def values(self, arguments: Sequence[Argument]) -> list[Argument | float]:
+        """Checked arguments, as the function takes them."""
+        pairs = zip(self.parameters, arguments, strict=True)
+        return [float(str(each)) if parameter.number else each for parameter, each in pairs]
 
 
 @dataclass(frozen=True)
@@ -75,7 +86,7 @@ def skill(*, example: str) -> Callable[[SkillFunction], Skill]:
     """Declare an async function as a skill. Its docstring tells the model what it does.
 
     The first parameter receives the part of the robot that the node owns. Each other one is
-    annotated `TableObject`, a `Literal` of words, a union of the two, or `str`.
+    annotated `TableObject`, a `Literal` of words, a union of the two, `float` or `str`.
     """
 
     def declare(function: SkillFunction) -> Skill:
@@ -93,6 +104,8 @@ def skill(*, example: str) -> Callable[[SkillFunction], Skill]:
 def _parameter(name: str, hint: Any) -> Parameter:
     if hint is str:
         return Parameter(name)
+    if hint is float:
+        return Parameter(name, number=True)
     is_union = typing.get_origin(hint) in (typing.Union, UnionType)
     choices: list[str] = []
     options = typing.get_args(hint) if is_union else (hint,)
@@ -100,5 +113,5 @@ def _parameter(name: str, hint: Any) -> Parameter:
         if typing.get_origin(option) is Literal:
             choices += typing.get_args(option)
         elif option is not TableObject:
-            raise TypeError(f"Annotate {name} with TableObject, Literal[...], both, or str.")
+            raise TypeError(f"Annotate {name} with TableObject, Literal[...], both, float or str.")
     return Parameter(name, TableObject in options, tuple(choices))

@@ -20,6 +20,9 @@ rosidl_generate_interfaces(${PROJECT_NAME}
   "msg/TableObject.msg"
   "msg/TableObjects.msg"
   "msg/User.msg"
+  "msg/View.msg"
+  "srv/EditScene.srv"
+  "srv/GetRequests.srv"
   "srv/SetScene.srv"
   DEPENDENCIES geometry_msgs std_msgs
 )

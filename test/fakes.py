@@ -66,7 +66,7 @@ class ScriptedLlm:
         true = any(all(word in question for word in fact.split()) for fact in self.facts)
         return {"yes": 0.999, "no": 0.001} if true else {"yes": 0.01, "no": 0.99}
 
-    async def stream(self, messages, max_tokens=None, grammar="", aside=False):
+    async def stream(self, messages, max_tokens=None, grammar="", aside=False, temperature=None):
         self.prompts.append(list(messages))
         self.grammars.append(grammar)
         reply = self.replies.pop(0)

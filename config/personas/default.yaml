@@ -42,3 +42,8 @@ acknowledge: "Confirm that you have taken this in, with one word at most."
 
 # Said without the language model, when that cannot be reached.
 no_answer: "Sorry, I cannot think right now."
+
+# Words and phrases, with commas between them, that the robot neither says nor answers. Common
+# endings are added, and * stands for any letters. It says the deflection instead.
+avoid: ""
+deflection: "Let us talk about something else. Shall I show you what is on my table?"

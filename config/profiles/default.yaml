@@ -4,6 +4,11 @@
   ros__parameters:
     scene: default            # a name in config/scenes, or a file
 
+/**/avatar:
+  ros__parameters:
+    scene: cubes              # a name in config/worlds, or a file
+    engine: mujoco            # or external: an XR engine, over topics
+
 /**/sound:
   ros__parameters:
     microphone: ""            # empty: the browser's; `default`; or part of a device's name
@@ -29,7 +34,13 @@
     temperature: 0.0
     max_tokens: 200           # of one reply
     timeout: 120.0            # s for which the server may stay silent
-    history: 6000             # characters kept; past that, the older half is forgotten
+    history: 6000             # characters kept; past that, the older half gives way
+    memory: conversation      # summaries last until a new conversation; keep: across restarts; or off
+    memory_file: ""           # where they are kept; empty: in the data folder
+    deliberate: auto          # think, act and observe in steps where a task needs it; always; never
+    steps: 12                 # at most, in one deliberation
+    votes: 1                  # samples of each step, of which the commonest action is taken
+    visitors: false           # greet whoever arrives, and start afresh when they leave
     stream: true              # false: nothing starts until the whole reply is there
     overlap: true             # speak a clause before its sentence is whole, and act while speaking
     grammar: true             # constrain the tags, where the server takes a grammar
@@ -40,6 +51,7 @@
     status_query: false       # tell it what has changed in a request of its own
     queries_in_idle: true     # false: those three run before the reply, and no wave is answered
     warm_up: false            # the server is ours alone: keep its cache warm; always so if it is local
+    avatar: false             # it is the XR assistant; the starters set this
     wait_for: [""]            # nodes that must be ready first; the starters fill this in
 
 /**/asr:
@@ -54,6 +66,7 @@
     silence: 1.5              # s that end an utterance, whatever its words
     early: true               # recognise during speech; end sooner when the words sound finished
     mode: open                # half_duplex: during a turn, hear only "stop"; or push_to_talk
+    engaged_only: false       # hear only someone who is seen facing the robot, and louder than the room
 
 /**/objects:
   ros__parameters:
@@ -63,6 +76,7 @@
     threshold: 0.15           # least score for an object that is named from text alone
     examples: ""              # a file of image embeddings; empty: the simulator's objects
     taught: ""                # the folder of what users have taught; empty: `taught` in the data folder
+    visitors: false           # what is taught in a conversation is forgotten with it
     vocabulary: [             # free text; can be changed while the robot runs
       apple, avocado, bag of chips, banana, baseball, battery, book, bottle, bowl, bread, broccoli,
       cake, calculator, camera, candle, carrot, cell phone, cereal box, chocolate bar, clock, coin,
@@ -106,7 +120,11 @@
 
 /**/console:
   ros__parameters:
-    port: 8750                # on loopback
+    port: 8750
+    address: 127.0.0.1        # any but loopback is served over HTTPS, and needs the token
+    certificate: ""           # a PEM file with a certificate and its key; empty: a self-signed one
+    suggestions: [            # things to say, offered to a first visitor
+      "Who are you?", "What is on the table?", "Point at the banana", "Give me the lemon", "Wave at me"]
     nodes: [""]               # those that make the robot ready; the starters fill this in
     microphone: true          # the page offers one; the starters set this from sound.microphone
     speaker: true             # the page plays the voice; likewise from sound.speaker

@@ -4,6 +4,8 @@
   ros__parameters:
     persona: paper
     temperature: 0.2
+    memory: "off"
+    deliberate: never
     stream: false
     overlap: false
     grammar: false

@@ -43,6 +43,14 @@ def _measure(profile: Profile, arguments: argparse.Namespace) -> Result:
         from nicol_app.bench.gestures import bench_gestures
 
         return bench_gestures(arguments.file)
+    if arguments.name == "memory":
+        from nicol_app.bench.memory import bench_memory
+
+        return bench_memory(profile, arguments.turns)
+    if arguments.name == "xr":
+        from nicol_app.bench.xr.run import bench_xr
+
+        return bench_xr(profile, arguments.file, arguments.scenario)
     bench: Callable[[Subject], Coroutine[Any, Any, Result]]
     if arguments.name == "grounding":
         cases = read_cases(arguments.file or config_dir() / "bench/grounding.jsonl")

@@ -14,6 +14,7 @@ from yarl import URL
 
 from nicol_chat.llm.dialect import Dialect, is_overflow
 from nicol_chat.llm.port import ContextError, LlmError, Message
+from nicol_chat.trace import current_trace
 from nicol_core.errors import NicolError
 
 KEY_VARIABLE = "NICOL_LLM_KEY"
@@ -72,14 +73,22 @@ class LlmClient:
         max_tokens: int | None = None,
         grammar: str = "",
         aside: bool = False,
+        temperature: float | None = None,
     ) -> AsyncGenerator[str, None]:
         """The reply's text, piece by piece. Raises LlmError if it cannot be had to its end."""
         options = self._options | ({"max_tokens": max_tokens} if max_tokens else {})
+        options |= {} if temperature is None else {"temperature": temperature}
+        mark = (lambda _: None) if aside else current_trace().mark
+        mark("asked")
         async with self._answer(messages, grammar, options | await self._slot(aside)) as response:
             if response.content_type == "application/json":  # It does not stream.
-                yield self._choice(await response.read())[0][:_MAX_REPLY]
+                text = self._choice(await response.read())[0][:_MAX_REPLY]
+                mark("first_token")
+                yield text
                 return
             async for text in self._deltas(response):
+                if text:
+                    mark("first_token")
                 yield text
 
     async def read_ahead(self, messages: Sequence[Message]) -> None:
@@ -165,6 +174,7 @@ class LlmClient:
 
     @asynccontextmanager
     async def _post(self, request: dict[str, Any]) -> AsyncIterator[aiohttp.ClientResponse]:
+        current_trace().note_request(request)
         timeout = aiohttp.ClientTimeout(sock_connect=5, sock_read=self._timeout)
         try:
             async with (

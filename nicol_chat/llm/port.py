@@ -28,6 +28,7 @@ class Llm(Protocol):
         max_tokens: int | None = None,
         grammar: str = "",
         aside: bool = False,
+        temperature: float | None = None,
     ) -> AsyncGenerator[str, None]:
         """The reply, piece by piece. `grammar` is GBNF, which a server may ignore.
 

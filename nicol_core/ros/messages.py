@@ -18,6 +18,7 @@ from nicol_core.body import Joints, Trajectory
 from nicol_core.camera import COEFFICIENTS, Lens
 from nicol_core.errors import NicolError
 from nicol_core.scene import TableObject
+from nicol_core.view import View
 
 # Bytes for each pixel, and which of them are red, green and blue.
 _ENCODINGS = {
@@ -171,4 +172,20 @@ def write_object(thing: TableObject) -> msg.TableObject:
 def write_objects(objects: Iterable[TableObject], stamp: Any) -> msg.TableObjects:
     return msg.TableObjects(
         header=Header(stamp=stamp, frame_id="world"), objects=list(map(write_object, objects))
+    )
+
+
+def read_view(view: msg.View) -> View:
+    at, objects = view.position, tuple(map(read_object, view.objects))
+    return View((at.x, at.y, at.z), view.heading, objects, view.held)
+
+
+def write_view(view: View, goals: int, stamp: Any) -> msg.View:
+    return msg.View(
+        header=Header(stamp=stamp, frame_id="world"),
+        position=Point(**dict(zip("xyz", view.position, strict=True))),
+        heading=view.heading,
+        objects=list(map(write_object, view.objects)),
+        held=view.held,
+        goals=goals,
     )

@@ -1,6 +1,7 @@
 """Skills over ROS: announced on `skills`, and carried out as goals of a `Step` action."""
 
 import asyncio
+import dataclasses
 from collections.abc import Awaitable, Callable, Sequence
 
 from nicol_interfaces import msg
@@ -16,30 +17,30 @@ SendFeedback = Callable[[Step.Feedback], None]
 
 
 def serve_steps(
-    node: RosNode, perform: Callable[[Step.Goal, SendFeedback], Awaitable[None]]
+    node: RosNode, perform: Callable[[Step.Goal, SendFeedback], Awaitable[str | None]]
 ) -> str:
     """Serve `NODE/step`, one goal at a time, and return its full name.
 
     A message on `stop` ends the running goal and those that wait.
     """
     turn = asyncio.Lock()
-    running: set[asyncio.Task[None]] = set()
+    running: set[asyncio.Task[str | None]] = set()
 
-    async def in_turn(goal: Step.Goal, feedback: SendFeedback) -> None:
+    async def in_turn(goal: Step.Goal, feedback: SendFeedback) -> str | None:
         async with turn:
-            await perform(goal, feedback)
+            return await perform(goal, feedback)
 
     async def handle(goal: Step.Goal, feedback: SendFeedback) -> Step.Result:
         running.add(task := asyncio.create_task(in_turn(goal, feedback)))
         try:
-            await task
+            observed = await task
         except SkillError as error:
             return Step.Result(ok=False, message=str(error), halted=isinstance(error, HaltError))
         except asyncio.CancelledError:
             return Step.Result(ok=False, message=STOPPED)
         finally:
             running.discard(task)
-        return Step.Result(ok=True)
+        return Step.Result(ok=True, message=observed or "")
 
     name = f"{node.ros.get_fully_qualified_name()}/step"
     node.subscribe(Empty, "stop", lambda _: [task.cancel() for task in running], STREAM)
@@ -51,11 +52,11 @@ def serve_skills(node: RosNode, skills: Sequence[Skill], part: object) -> None:
     """Offer skills to the chat manager. Each function gets `part` as its first argument."""
     by_name = {skill.name: skill for skill in skills}
 
-    async def perform(goal: Step.Goal, _: SendFeedback) -> None:
+    async def perform(goal: Step.Goal, _: SendFeedback) -> str | None:
         skill = by_name.get(goal.name)
         if goal.kind != Step.Goal.ACTION or skill is None or skill.function is None:
             raise SkillError(f"I have no skill called {goal.name!r}.")
-        await skill.function(part, *_arguments(skill, goal))
+        return await skill.function(part, *_arguments(skill, goal))
 
     announced = [
         msg.Skill(
@@ -63,8 +64,7 @@ def serve_skills(node: RosNode, skills: Sequence[Skill], part: object) -> None:
             description=skill.description,
             example=skill.example,
             parameters=[
-                msg.SkillParameter(name=each.name, objects=each.objects, choices=each.choices)
-                for each in skill.parameters
+                msg.SkillParameter(**dataclasses.asdict(each)) for each in skill.parameters
             ],
         )
         for skill in skills
@@ -74,7 +74,9 @@ def serve_skills(node: RosNode, skills: Sequence[Skill], part: object) -> None:
 
 
 def read_skill(skill: msg.Skill) -> Skill:
-    parameters = tuple(Parameter(p.name, p.objects, tuple(p.choices)) for p in skill.parameters)
+    parameters = tuple(
+        Parameter(p.name, p.objects, tuple(p.choices), p.number) for p in skill.parameters
+    )
     return Skill(skill.name, skill.description, skill.example, parameters)
 
 
@@ -83,7 +85,7 @@ def write_call(call: Call) -> Step.Goal:
     return Step.Goal(kind=Step.Goal.ACTION, name=call.name, args=call.words, objects=objects)
 
 
-def _arguments(skill: Skill, goal: Step.Goal) -> list[Argument]:
+def _arguments(skill: Skill, goal: Step.Goal) -> list[Argument | float]:
     """Anyone can send a goal, so the arguments are checked here again."""
     objects = [messages.read_object(thing) for thing in goal.objects]
     arguments: list[Argument] = [
@@ -93,4 +95,4 @@ def _arguments(skill: Skill, goal: Step.Goal) -> list[Argument]:
         map(Parameter.accepts, skill.parameters, arguments)
     ):
         raise SkillError(f"Those arguments do not fit {skill.name}; an example is {skill.example}.")
-    return arguments
+    return skill.values(arguments)

@@ -17,3 +17,4 @@ class HearingSettings:
     silence: float
     early: bool
     mode: str
+    engaged_only: bool

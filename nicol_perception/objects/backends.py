@@ -31,6 +31,7 @@ class ObjectSettings:
     device: str
     threshold: float
     examples: str
+    visitors: bool
     taught: str
     vocabulary: list[str]
 

@@ -1,0 +1,1 @@
+"""The XR assistant's virtual world and skills."""

@@ -1,0 +1,117 @@
+"""The part of the `chat_manager` node that sends each step to another node, as an action goal."""
+
+import asyncio
+import contextlib
+import json
+from collections.abc import Callable, Sequence
+
+from geometry_msgs.msg import Point
+from nicol_interfaces import msg
+from nicol_interfaces.action import Step
+from std_msgs.msg import String
+
+from nicol_chat.activity import ActivityTracker
+from nicol_chat.language.names import mentioned
+from nicol_chat.trace import current_trace
+from nicol_core.ros import messages
+from nicol_core.ros.actions import ActionCaller
+from nicol_core.ros.runtime import LATCHED, LATCHED_BY_MANY, STREAM, RosNode
+from nicol_core.ros.skills import read_skill, write_call
+from nicol_core.scene import TableObject
+from nicol_core.skills import Call, HaltError, Skill, SkillError
+from nicol_core.view import View
+
+_VIEW_LAG = 2.0  # s by which the avatar's view may follow the result of its goal
+
+
+class RemoteRobot:
+    def __init__(self, node: RosNode, activity: ActivityTracker) -> None:
+        self.objects: Sequence[TableObject] = ()
+        self.view: View | None = None
+        self.on_change: Callable[[], None] = lambda: None
+        self._node, self._activity = node, activity
+        self._offers: dict[str, list[Skill]] = {}  # by action
+        self._actions: dict[str, ActionCaller] = {}
+        self._speech = ActionCaller(node, Step, "speech/step")
+        self._upcoming = node.publisher(String, "speech/prepare", STREAM)
+        self._focus = node.publisher(Point, "gaze/focus", STREAM)
+        self._begun = node.publisher(String, "chat/steps", STREAM)
+        self._goals, self._viewed = 0, asyncio.Event()
+        node.subscribe(msg.TableObjects, "objects", self._see, LATCHED)
+        node.subscribe(msg.View, "avatar/view", self._view, LATCHED)
+        node.subscribe(msg.SkillSet, "skills", self._learn, LATCHED_BY_MANY)
+
+    @property
+    def skills(self) -> list[Skill]:
+        return list({s.name: s for skills in self._offers.values() for s in skills}.values())
+
+    def prepare(self, sentence: str) -> None:
+        self._upcoming.publish(String(data=sentence))
+
+    async def say(self, sentence: str, on_played: Callable[[str], None]) -> None:
+        trace = current_trace()
+
+        def on_feedback(feedback: Step.Feedback) -> None:
+            if not feedback.said:  # The first sound; until then, the voice needs the CPU.
+                trace.mark("first_sound")
+                self._tell(trace.turn, "say", text=sentence)
+                self._activity.speak()
+                self._look_at(mentioned(sentence, self.objects))
+            on_played(feedback.said)
+
+        _outcome(await self._speech(Step.Goal(kind=Step.Goal.SAY, text=sentence), on_feedback))
+
+    async def think(self, thought: str) -> None:
+        _outcome(await self._speech(Step.Goal(kind=Step.Goal.THOUGHT, text=thought)))
+
+    async def act(self, call: Call) -> str:
+        actions = {s.name: action for action, skills in self._offers.items() for s in skills}
+        if call.name != "look":
+            self._look_at(call.objects)
+        (trace := current_trace()).mark("first_action")
+        self._tell(trace.turn, "action", name=call.name, args=call.words)
+        action, goals = actions[call.name], self._goals
+        with self._activity.acting():
+            result = await self._actions[action](write_call(call))
+            if self.view and action.endswith("avatar/step"):
+                await self._view_after(goals)
+        return _outcome(result)
+
+    async def _view_after(self, goals: int) -> None:
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(_VIEW_LAG):
+                while self._goals == goals:
+                    self._viewed.clear()
+                    await self._viewed.wait()
+
+    def _tell(self, turn: int, step: str, **keys: object) -> None:
+        self._begun.publish(String(data=json.dumps({"step": step, "turn": turn, **keys})))
+
+    def _look_at(self, things: Sequence[TableObject]) -> None:
+        if things:
+            x, y, z = (
+                sum(axis) / len(things) for axis in zip(*(t.position for t in things), strict=True)
+            )
+            self._focus.publish(Point(x=x, y=y, z=z))
+
+    def _see(self, table: msg.TableObjects) -> None:
+        self.objects = messages.read_objects(table)
+        self.on_change()
+
+    def _view(self, view: msg.View) -> None:
+        self.view, self._goals = messages.read_view(view), view.goals
+        self.objects = self.view.objects
+        self._viewed.set()
+        self.on_change()
+
+    def _learn(self, offer: msg.SkillSet) -> None:
+        if offer.action not in self._actions:
+            self._actions[offer.action] = ActionCaller(self._node, Step, offer.action)
+        self._offers[offer.action] = [read_skill(skill) for skill in offer.skills]
+        self.on_change()
+
+
+def _outcome(result: Step.Result) -> str:
+    if not result.ok:
+        raise (HaltError if result.halted else SkillError)(result.message or "That did not work.")
+    return str(result.message)
