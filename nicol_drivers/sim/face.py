@@ -6,11 +6,14 @@ import numpy as np
 from nicol_core.body import Activity, Array, Emotion
 
 HEAD_GROUP = 2  # drawn in every view but the eye's own, which is inside the head
-_RADIUS = 0.128
-_CENTRE = np.array([0, 0, 0.08])
-_UPTURN = 0.4  # rad; the face is drawn high on the head, which mostly looks down
+LINK = "face_link"
+RADIUS = 0.128
+CENTRE = np.array([0, 0, 0.08])
+UPTURN = 0.4  # rad; the face is drawn high on the head, which mostly looks down
+EYES = ((-0.0465, 0.015), (0.0465, 0.015))  # (y, z) from the middle of the face
+MOUTH_LEDS = 16  # the last of `leds`
 _BROW = np.linspace(0, 1, 7)  # from the nose outwards
-_MOUTH = np.linspace(-1, 1, 16)
+_MOUTH = np.linspace(-1, 1, MOUTH_LEDS)
 COLOURS: dict[Emotion, tuple[float, float, float]] = {
     "neutral": (0.1, 0.45, 0.9),
     "happiness": (0.05, 0.7, 0.35),
@@ -22,11 +25,11 @@ ATTENTION = {"listening": (0.0, 0.75, 0.8), "thinking": (0.6, 0.3, 0.9)}
 
 
 def add_face(spec: mujoco.MjSpec) -> None:
-    head = spec.body("face_link")
+    head = spec.body(LINK)
     dot = {"type": mujoco.mjtGeom.mjGEOM_SPHERE, "contype": 0, "conaffinity": 0}
-    for y in (-0.0465, 0.0465):
+    for y, z in EYES:
         head.add_geom(
-            pos=_on_head(y, 0.015, depth=0.011), size=[0.02] * 3, rgba=[0.08, 0.09, 0.12, 1], **dot
+            pos=_on_head(y, z, depth=0.011), size=[0.02] * 3, rgba=[0.08, 0.09, 0.12, 1], **dot
         )
     for index in range(2 * len(_BROW) + len(_MOUTH)):
         head.add_geom(name=f"led{index}", pos=_on_head(0, 0), size=[0.0055] * 3, **dot)
@@ -45,9 +48,9 @@ def show_face(model: mujoco.MjModel, emotion: Emotion, activity: Activity) -> No
 
 
 def _on_head(y: float, z: float, depth: float = 0.0) -> Array:
-    x = np.sqrt((_RADIUS - depth) ** 2 - y**2 - z**2)
-    cos, sin = np.cos(_UPTURN), np.sin(_UPTURN)
-    return np.asarray(_CENTRE + np.array([x * cos - z * sin, y, x * sin + z * cos]))
+    x = np.sqrt((RADIUS - depth) ** 2 - y**2 - z**2)
+    cos, sin = np.cos(UPTURN), np.sin(UPTURN)
+    return np.asarray(CENTRE + np.array([x * cos - z * sin, y, x * sin + z * cos]))
 
 
 def leds(look: str) -> Array:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from nicol_interfaces.msg import TableObjects
-from nicol_interfaces.srv import SetScene
+from nicol_interfaces.srv import EditScene, SetScene
 from numpy.typing import NDArray
 from PIL import Image as Picture
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image, JointState
@@ -45,6 +45,7 @@ class _Driver:
         serve_body(node, self)
         node.subscribe(String, "activity", lambda m: setattr(world, "activity", m.data), LATCHED)
         node.serve(SetScene, "sim/set_scene", self._set_scene)
+        node.serve(EditScene, "sim/edit_scene", self._edit_scene)
 
     def follow(self, _: Group, trajectory: Trajectory) -> None:
         self._catch_up()
@@ -70,7 +71,7 @@ class _Driver:
             joints = world.joints()
             header = Header(stamp=stamp)
             states.publish(JointState(header=header, name=[*joints], position=[*joints.values()]))
-            if (objects := world.truth()) != told:
+            if (objects := world.poses()) != told:
                 truth.publish(messages.write_objects(told := objects, stamp))
             self._changed.clear()
             if world.asleep:
@@ -98,7 +99,7 @@ class _Driver:
                     break
 
     async def run_view(self) -> None:
-        """The picture for people, drawn only while someone watches."""
+        """A picture for RViz and the like, drawn only while someone watches."""
         node, render, drawn = self._node, self._camera("view"), None
         views = node.publisher(CompressedImage, "sim/view/compressed", LATCHED)
 
@@ -130,6 +131,21 @@ class _Driver:
             return SetScene.Response(ok=False, message=str(error))
         self._changed.set()
         return SetScene.Response(ok=True)
+
+    def _edit_scene(self, request: EditScene.Request) -> EditScene.Response:
+        self._catch_up()
+        thing, identity = request.object, request.object.id
+        try:
+            if request.remove:
+                self._world.remove_object(identity)
+            elif identity:
+                self._world.move_object(identity, thing.position.x, thing.position.y)
+            else:
+                identity = self._world.add_object(thing.name, thing.position.x, thing.position.y)
+        except NicolError as error:
+            return EditScene.Response(ok=False, message=str(error))
+        self._changed.set()
+        return EditScene.Response(ok=True, id=identity)
 
 
 async def main(node: RosNode) -> None:

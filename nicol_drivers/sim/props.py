@@ -62,13 +62,18 @@ def read_scene(path: Path) -> list[TableObject]:
     return objects
 
 
-def check_scene(objects: list[TableObject]) -> None:
-    if len(objects) > MAX_PROPS:
+def check_names(names: list[str]) -> None:
+    if len(names) > MAX_PROPS:
         raise NicolError(f"The simulated table holds at most {MAX_PROPS} objects.")
+    for name in names:
+        if plain_name(name) not in PROPS:
+            raise NicolError(f"The simulator has no {name!r}; it has {', '.join(PROPS)}.")
+
+
+def check_scene(objects: list[TableObject]) -> None:
+    check_names([thing.name for thing in objects])
     for index, thing in enumerate(objects):
         x, y, _ = thing.position
-        if plain_name(thing.name) not in PROPS:
-            raise NicolError(f"The simulator has no {thing.name!r}; it has {', '.join(PROPS)}.")
         if not on_table(x, y):
             raise NicolError(f"The {thing.name} is off the table: x is 0 to 1, y is -1 to 1.")
         for other in objects[:index]:
@@ -90,7 +95,7 @@ def add_prop(spec: mujoco.MjSpec, body: str, thing: TableObject, yaw: float = 0.
         pos=[*thing.position[:2], TABLE_Z - points[:, 2].min()],
         quat=[np.cos(turn), 0, 0, np.sin(turn)],
     )
-    added.add_freejoint()
+    added.add_freejoint(name=body)
     added.add_geom(
         type=mujoco.mjtGeom.mjGEOM_MESH,
         meshname=prop.mesh,

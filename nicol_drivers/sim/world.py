@@ -9,10 +9,11 @@ import numpy as np
 
 from nicol_core.body import REST, Activity, Array, Emotion, Joints, Trajectory
 from nicol_core.kinematics import mimicked_joints, robot_spec
-from nicol_core.scene import TableObject, plain_name
+from nicol_core.scene import TABLE_CENTRE, TableObject, plain_name
 from nicol_drivers.follower import Follower
 from nicol_drivers.sim.face import add_face
-from nicol_drivers.sim.props import add_prop, check_scene, vertices
+from nicol_drivers.sim.placing import check_place, put_down
+from nicol_drivers.sim.props import add_prop, check_names, check_scene, vertices
 from nicol_drivers.sim.stage import Decor, add_stage
 
 TIMESTEP = 0.004
@@ -24,7 +25,7 @@ _VISIBLE = 1e-3  # m or rad
 class Snapshot:
     """All that a renderer needs, safe to hand to another thread."""
 
-    model: mujoco.MjModel  # private to renderers; a new one after each change of scene
+    model: mujoco.MjModel  # private to renderers; a new one whenever a prop comes or goes
     qpos: Array  # a new array after each visible change
     emotion: Emotion
     activity: Activity
@@ -51,6 +52,28 @@ class World:
     def set_objects(self, objects: list[TableObject], yaws: list[float] | None = None) -> None:
         """Replace what lies on the table. A refused scene leaves the old one."""
         self._build(objects, self.joints(), yaws or [0.0] * len(objects))
+
+    def add_object(self, name: str, x: float, y: float) -> str:
+        """Its id, which no other has had in this scene. A refused edit changes nothing."""
+        check_names([*self._props.values(), name])
+        check_place(name := plain_name(name), x, y)
+        identity = f"prop{self._added}"
+        props = self._props | {identity: name}
+        put_down(data := self._with(props), props, identity, x, y)
+        self._added += 1
+        self._adopt(data, props)
+        return identity
+
+    def move_object(self, identity: str, x: float, y: float) -> None:
+        check_place(self._name(identity), x, y)
+        put_down(trial := copy.copy(self._data), self._props, identity, x, y)
+        self._data.qpos, self._data.qvel = trial.qpos, trial.qvel
+        self._wake()
+
+    def remove_object(self, identity: str) -> None:
+        self._name(identity)
+        props = {body: name for body, name in self._props.items() if body != identity}
+        self._adopt(self._with(props), props)
 
     def follow(self, trajectory: Trajectory) -> None:
         """Start a trajectory from the present targets. It replaces any that shares a joint."""
@@ -87,9 +110,17 @@ class World:
     def truth(self) -> list[TableObject]:
         """Where the objects really are. For scoring and display, never for perception."""
         return [
-            TableObject(f"prop{i}", name, tuple(self._data.body(f"prop{i}").xpos.tolist()))
-            for i, name in enumerate(self._props)
+            TableObject(body, name, tuple(self._data.body(body).xpos.tolist()))
+            for body, name in self._props.items()
         ]
+
+    def poses(self) -> list[TableObject]:
+        """Like `truth`, each with the attribute `orientation: w x y z`."""
+        poses = []
+        for thing in self.truth():
+            turn = " ".join(f"{part:z.4f}" for part in self._data.body(thing.id).xquat)
+            poses.append(replace(thing, attributes=(f"orientation: {turn}",)))
+        return poses
 
     def boxes(self) -> list[TableObject]:
         """Like `truth`, with the centre and size of each object's box along the world's axes."""
@@ -116,23 +147,46 @@ class World:
 
     def _build(self, objects: list[TableObject], posture: Joints, yaws: list[float]) -> None:
         check_scene(objects)
+        things = [replace(thing, id=f"prop{i}") for i, thing in enumerate(objects)]
+        data = self._compile(things, yaws)
+        for name in self._names:
+            data.joint(name).qpos = posture.get(name, posture[self._leaders.get(name, name)])
+        self._added = len(things)
+        self._adopt(data, {str(thing.id): plain_name(thing.name) for thing in things})
+
+    def _compile(self, things: list[TableObject], yaws: list[float]) -> mujoco.MjData:
         spec = motorised_spec(TIMESTEP)
         self._names = [joint.name for joint in spec.joints]
         add_stage(spec, self.decor)
         add_face(spec)
-        for index, (thing, yaw) in enumerate(zip(objects, yaws, strict=True)):
-            add_prop(spec, f"prop{index}", thing, yaw)
-        self._props = [plain_name(thing.name) for thing in objects]
-        self._model = spec.compile()
+        for thing, yaw in zip(things, yaws, strict=True):
+            add_prop(spec, str(thing.id), thing, yaw)
+        return mujoco.MjData(spec.compile())
+
+    def _with(self, props: dict[str, str]) -> mujoco.MjData:
+        """A world with these props. What both have keeps its place and its speed."""
+        things = [TableObject(body, name, TABLE_CENTRE) for body, name in props.items()]
+        data = self._compile(things, [0.0] * len(things))
+        for name in (*self._names, *(props.keys() & self._props.keys())):
+            new, old = data.joint(name), self._data.joint(name)
+            new.qpos, new.qvel = old.qpos, old.qvel
+        return data
+
+    def _adopt(self, data: mujoco.MjData, props: dict[str, str]) -> None:
+        self._model, self._data, self._props = data.model, data, props
         self._drawn_model = copy.copy(self._model)
-        self._data = mujoco.MjData(self._model)
         self._addresses = [self._model.joint(name).qposadr[0] for name in self._names]
-        self._data.qpos[self._addresses] = [
-            posture.get(name, posture[self._leaders.get(name, name)]) for name in self._names
-        ]
+        self._wake()
+
+    def _wake(self) -> None:
         self._drive()
         mujoco.mj_forward(self._model, self._data)
         self._last_moved = self._data.qpos.copy()
+
+    def _name(self, identity: str) -> str:
+        if identity not in self._props:
+            raise NicolError(f"There is no object with the id {identity!r} on the table.")
+        return self._props[identity]
 
 
 def motorised_spec(timestep: float) -> mujoco.MjSpec:

@@ -1,0 +1,61 @@
+"""Headless Chromium for the tests of the console's pages."""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import pytest
+from playwright.sync_api import Browser, ConsoleMessage, Page, sync_playwright
+
+LAPTOP = {"viewport": {"width": 1440, "height": 900}}
+TABLET = {"viewport": {"width": 820, "height": 1180}, "has_touch": True}
+
+_NAMES = ("chromium", "chromium-browser", "google-chrome")
+_FLAGS = (
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    # WebGL in software, the same with and without a graphics card.
+    "--use-angle=swiftshader",
+    "--enable-unsafe-swiftshader",
+)
+_PATIENCE = 60_000  # ms; the browser may share two cores with the whole robot
+
+
+class Chromium:
+    def __init__(self, browser: Browser) -> None:
+        self.browser = browser
+        self.errors: list[str] = []  # of all pages: exceptions, console.error, breaches of the CSP
+
+    def page(self, url: str | None = None, **options) -> Page:
+        """A tab with cookies and storage of its own. The options are those of `new_context`."""
+        context = self.browser.new_context(**(LAPTOP | options))
+        context.set_default_timeout(_PATIENCE)
+        context.on("weberror", lambda failure: self.errors.append(str(failure.error)))
+        context.on("console", self._note)
+        page = context.new_page()
+        if url:
+            page.goto(url)
+        return page
+
+    def _note(self, message: ConsoleMessage) -> None:
+        # A refusal or a lost connection is the page's to handle, though Chromium logs it.
+        expected = ("Failed to load resource", "WebSocket connection to")
+        if message.type == "error" and not message.text.startswith(expected):
+            self.errors.append(message.text)
+
+
+@contextmanager
+def chromium(*flags: str) -> Iterator[Chromium]:
+    """Skips the test if none is on PATH. While it is open, its thread cannot call `asyncio.run`."""
+    program = next(filter(None, map(shutil.which, _NAMES)), None)
+    if program is None:
+        pytest.skip("Chromium is not installed.")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=program, args=[*_FLAGS, *flags])
+        try:
+            yield Chromium(browser)
+        finally:
+            browser.close()
