@@ -57,13 +57,13 @@ def leds(look: str) -> Array:
     """(y, z) of each LED from the middle of the face."""
     arch = np.sin(np.pi * _BROW)
     brow, bend = {
-        "neutral": (0.052 - 0.006 * _BROW + 0.003 * arch, 0.004),
-        "happiness": (0.054 - 0.008 * _BROW + 0.01 * arch, 0.026),
+        "neutral": (0.06 - 0.014 * _BROW + 0.007 * arch, 0.01),
+        "happiness": (0.063 - 0.016 * _BROW + 0.011 * arch, 0.026),
         "sadness": (0.064 - 0.026 * _BROW, -0.022),
         "anger": (0.04 + 0.024 * _BROW, -0.008),
         "surprise": (0.06 + 0.014 * arch, 0.0),
-        "listening": (0.06 - 0.004 * _BROW + 0.008 * arch, 0.012),
-        "thinking": (0.048 - 0.004 * _BROW, 0.0),
+        "listening": (0.065 - 0.01 * _BROW + 0.009 * arch, 0.015),
+        "thinking": (0.054 - 0.008 * _BROW, 0.0),
     }[look]
     mouth = np.stack([0.052 * _MOUTH, -0.042 + bend * (_MOUTH**2 - 0.5)], 1)
     if look == "surprise":

@@ -8,6 +8,7 @@ import mujoco
 import numpy as np
 
 from nicol_core.body import REST, Activity, Array, Emotion, Joints, Trajectory
+from nicol_core.errors import NicolError
 from nicol_core.kinematics import mimicked_joints, robot_spec
 from nicol_core.scene import TABLE_CENTRE, TableObject, plain_name
 from nicol_drivers.follower import Follower

@@ -1,6 +1,7 @@
 // Adding, moving and removing the simulator's objects, by pointer and by keyboard.
 import * as THREE from "./three.module.min.js";
-import { AddMenu, element } from "./menu.js";
+import { element } from "./element.js";
+import { AddMenu } from "./menu.js";
 
 const STEP = 0.02; // m for an arrow key, and five times that with Shift
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
@@ -217,7 +218,9 @@ function freeSpot({ x: [near, far], y: [right, left] }, radius, taken) {
   for (let x = near; x <= far; x += 0.01) {
     for (let y = right; y <= left; y += 0.01) {
       const gap = Math.min(ROOMY, ...taken.map((other) => apart({ x, y }, other) - other.radius - radius));
-      const score = 10 * gap - Math.hypot(2 * (x - middle.x), y - middle.y);
+      // Straight behind another, it would be half hidden from the eye and from the page.
+      const lane = Math.min(2 * ROOMY, ...taken.map((other) => Math.abs(y - other.y)));
+      const score = 10 * gap + 3 * lane - Math.hypot(2 * (x - middle.x), y - middle.y);
       if (gap >= GAP && score > bestScore) [best, bestScore] = [{ x: round(x), y: round(y) }, score];
     }
   }

@@ -3,7 +3,7 @@ import * as THREE from "./three.module.min.js";
 import { approach, colour, painted, solid } from "./shapes.js";
 
 const PIXELS = 384;
-const HALF = { y: 0.104, z: 0.09 }; // of the visor, in m
+const HALF = { y: 0.104, z: 0.093 }; // of the visor, in m
 const SPAN = 0.22; // m that the texture covers
 const SHRINK = 0.9; // keeps raised brows on the visor
 const SYLLABLES = [0.9, 0.35, 0.7, 0.15, 1, 0.5, 0.1, 0.75, 0.3]; // how far the mouth opens
@@ -25,10 +25,10 @@ export class Face {
     this.#model = model;
     const glass = new THREE.MeshPhongMaterial({
       color: 0x05070c, specular: 0x14181f, shininess: 30,
-      emissive: 0xffffff, emissiveMap: this.#texture, toneMapped: false,
+      emissive: 0xffffff, emissiveMap: this.#texture,
     });
     this.mesh = solid(visor(model.radius + 0.002), glass, model.centre);
-    this.mesh.rotation.y = -model.upturn;
+    this.mesh.rotation.y = -model.upturn - 0.1; // The page looks on from higher up than a seated user.
     this.show("neutral", "idle");
   }
 
@@ -79,14 +79,12 @@ export class Face {
     const scale = (SHRINK * PIXELS) / SPAN / 1000; // From here on in mm, with z up.
     pen.setTransform(scale, 0, 0, -scale, PIXELS / 2, PIXELS / 2);
     const leds = this.#opened(open);
-    for (const [y, z] of leds) halo(y, z, 14, 0.32);
-    for (const [y, z] of leds) oval(y, z, 4, 4, css(0.5));
+    for (const [y, z] of leds) halo(y, z, 15, 0.3);
+    for (const [y, z] of leds) oval(y, z, 4.3, 4.3, css(0.55));
     for (const [y, z] of this.#model.eyes.map((eye) => eye.map((part) => 1000 * part))) {
-      halo(y, z, this.eyesShut ? 20 : 33, 0.7);
-      oval(y, z, 17, this.eyesShut ? 3 : 20, css(0.72));
-      if (this.eyesShut) continue;
-      oval(0.96 * y, z, 11.5, 14, "#0a1220");
-      oval(0.96 * y - 4, z + 6, 4, 4.4, "#fff");
+      halo(y, z, this.eyesShut ? 20 : 36, 0.75);
+      oval(y, z - 2, 17.5, this.eyesShut ? 3 : 20, css(0.55));
+      if (!this.eyesShut) oval(y - 5, z + 7, 5, 6, "#fff");
     }
     this.#texture.needsUpdate = true;
   }

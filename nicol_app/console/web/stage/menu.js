@@ -1,9 +1,7 @@
 // The menu of objects to add. Escape and Space belong to the page, so it closes when it loses the focus.
-const COLUMNS = 2;
+import { element } from "./element.js";
 
-export function element(tag, className, textContent = "") {
-  return Object.assign(document.createElement(tag), { className, textContent });
-}
+const COLUMNS = 2;
 
 export class AddMenu {
   root = element("div", "stage-add");

@@ -19,7 +19,7 @@ export class Robot {
     const made = new Map();
     const material = (name, rgb) => {
       const key = `${name} ${rgb}`;
-      if (!made.has(key)) made.set(key, name === "dark" ? plastic(0x39424f, 24, 0x262a30) : plastic(colour(rgb), 60));
+      if (!made.has(key)) made.set(key, name === "dark" ? plastic(0x3b4556, 24, 0x262a30) : plastic(colour(rgb), 60));
       return ghost ?? made.get(key);
     };
     for (const [name, visuals] of Object.entries(model.links)) {
@@ -72,7 +72,7 @@ export class Robot {
   }
 
   #dress({ link, centre, radius }, face, white, dark) {
-    const light = new THREE.MeshBasicMaterial({ toneMapped: false });
+    const light = new THREE.MeshBasicMaterial();
     light.color = face.glow;
     const head = this.#links.get(link);
     head?.add(face.mesh);
@@ -114,5 +114,5 @@ function shell({ shape, size, material }) {
   const [radius, length] = size;
   if (radius < 0.02) return drum(1.08 * radius, length + radius, 0.8 * radius); // a finger
   if (material === "dark") return drum(1.08 * radius, length, Math.min(0.85 * radius, 0.45 * length));
-  return drum(1.15 * radius, length + 0.3 * radius, Math.min(0.7 * radius, 0.45 * length), 0.14);
+  return drum(1.15 * radius, length + 0.3 * radius, Math.min(0.7 * radius, 0.45 * length), 0.1);
 }

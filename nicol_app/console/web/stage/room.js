@@ -1,5 +1,6 @@
 // The table, the light, and the marks of the person who sits there.
 import * as THREE from "./three.module.min.js";
+import { element } from "./element.js";
 import { approach, ball, blur, drum, film, painted, plastic, solid } from "./shapes.js";
 
 export const NOTICED = 0x6fe3ff; // the colour of what the robot perceives
@@ -8,17 +9,17 @@ const THICKNESS = 0.04;
 
 export function room({ x: [near, far], y: [right, left], z }) {
   const group = new THREE.Group();
-  const key = new THREE.DirectionalLight(0xfff3e4, 1.9);
-  key.position.set(2.2, -1.3, 3.9);
+  const key = new THREE.DirectionalLight(0xfff6ea, 1.5);
+  key.position.set(1.9, -1, 3.6);
   key.target.position.set(0.4, 0, z);
   key.castShadow = true;
-  Object.assign(key.shadow, { radius: 9, intensity: 0.55, bias: -0.002 });
+  Object.assign(key.shadow, { radius: 6, intensity: 0.55, bias: -0.002 });
   Object.assign(key.shadow.camera, { left: -1.3, right: 1.3, top: 1.3, bottom: -1.3, near: 1.5, far: 6 });
   key.shadow.mapSize.set(1024, 1024);
-  const rim = new THREE.DirectionalLight(0x8fb8ff, 1.3);
+  const rim = new THREE.DirectionalLight(0x8fb8ff, 1.1);
   rim.position.set(-1, 2.2, 0.5);
-  const sky = new THREE.HemisphereLight(0xdfe8ff, 0x9a8672, 1.35);
-  sky.position.set(0.3, 0, 1);
+  const sky = new THREE.HemisphereLight(0xe8efff, 0xa8a29e, 1.95);
+  sky.position.set(1.2, 0, 1);
   group.add(key, key.target, rim, sky);
 
   const [back, bevel] = [near - BEHIND, 0.008];
@@ -28,7 +29,7 @@ export function room({ x: [near, far], y: [right, left], z }) {
   const grain = oak();
   grain.repeat.set(1 / (far - back), 1 / (left - right));
   grain.offset.set(-back * grain.repeat.x, -right * grain.repeat.y);
-  const surfaces = [{ map: grain }, { color: 0x96734f }].map((look) => new THREE.MeshLambertMaterial(look));
+  const surfaces = [{ map: grain }, { color: 0x6f5844 }].map((look) => new THREE.MeshLambertMaterial(look));
   const table = new THREE.Mesh(top, surfaces);
   table.position.z = z - THICKNESS + bevel;
   table.receiveShadow = true;
@@ -51,14 +52,14 @@ export class Visitor {
   #table;
   #goal = null;
   #now = {};
-  #seat = solid(drum(0.009, 0.34, 0.008).rotateX(Math.PI / 2), film({ color: NOTICED }));
-  #hand = solid(ball(0.035), film({ color: NOTICED, opacity: 0.55 }));
+  #seat = solid(drum(0.004, 0.34, 0.003).rotateX(Math.PI / 2), film({ color: NOTICED }));
+  #hand = solid(ball(0.022), film({ color: NOTICED, opacity: 0.7 }));
+  #tags = ["You", "Your hand"].map((text) => element("span", "stage-tag stage-you", text));
 
   constructor(table, overlay) {
     this.#table = table;
     this.root.add(this.#seat, this.#hand);
-    this.tag = Object.assign(document.createElement("span"), { className: "stage-tag stage-you", textContent: "You" });
-    overlay.append(this.tag);
+    overlay.append(...this.#tags);
   }
 
   /** Whether that is a visible change. A tracked person never holds quite still. */
@@ -75,15 +76,17 @@ export class Visitor {
   step(share, view) {
     const goal = this.#goal;
     this.root.visible = Boolean(goal);
-    this.tag.hidden = !goal;
+    const [you, hand] = this.#tags;
+    [you.hidden, hand.hidden] = [!goal, goal?.x === undefined];
     if (!goal) return false;
     const moving = approach(this.#now, goal, share, 5e-3);
     const { seat, x, y, z } = this.#now;
-    this.#seat.position.set(this.#table.x[1] + 0.006, seat, this.#table.z - THICKNESS / 2);
+    this.#seat.position.set(this.#table.x[1] + 0.01, seat, this.#table.z - THICKNESS / 2);
     this.#hand.visible = "x" in goal;
     if ("x" in goal) this.#hand.position.set(x, y, z);
-    const at = view.project(this.#seat.position);
-    this.tag.style.translate = `calc(${at.x}px - 50%) calc(${at.y}px - 50%)`;
+    const [edge, palm] = [this.#seat, this.#hand].map(({ position }) => view.project(position));
+    you.style.translate = `calc(${edge.x}px - 50%) calc(${edge.y}px - 50%)`;
+    hand.style.translate = `calc(${palm.x}px + 1.3em) calc(${palm.y}px - 50%)`;
     return moving;
   }
 }
@@ -100,7 +103,7 @@ function oak() {
   let seed = 7;
   const random = () => (seed = (seed * 16807) % 2147483647) / 2147483647;
   return painted(512, 512, (pen) => {
-    pen.fillStyle = "#b99b7b";
+    pen.fillStyle = "#c2a586";
     pen.fillRect(0, 0, 512, 512);
     for (let line = 0; line < 260; line++) {
       const [x, sway] = [512 * random(), () => 22 * (random() - 0.5)];

@@ -9,7 +9,7 @@ export const plastic = (color, shininess = 40, specular = 0x303030) =>
 
 /** Unlit and see-through. */
 export const film = (options) =>
-  new THREE.MeshBasicMaterial({ transparent: true, depthWrite: false, toneMapped: false, ...options });
+  new THREE.MeshBasicMaterial({ transparent: true, depthWrite: false, ...options });
 
 export function solid(geometry, material, position = [0, 0, 0]) {
   const mesh = new THREE.Mesh(geometry, material);

@@ -1,12 +1,14 @@
 // What the robot perceives: a ring and a name for each object, and on a real robot a plain shape.
 import * as THREE from "./three.module.min.js";
+import { element } from "./element.js";
 import { NOTICED } from "./room.js";
 import { approach, film, plastic, roundedBox, solid } from "./shapes.js";
 
 const UNKNOWN_SIZE = 0.07; // m
-const RING = new THREE.RingGeometry(0.92, 1, 48);
+const CROWD = 7; // Of more objects, the tags are smaller.
+const RING = new THREE.RingGeometry(0.945, 1, 48);
 const BLOCK = roundedBox([1, 1, 1], 0.3);
-const LIGHT = film({ color: NOTICED, opacity: 0.85 });
+const LIGHT = film({ color: NOTICED, opacity: 0.8 });
 const PAINTS = new Map(Object.entries({
   red: 0xd0392f, orange: 0xf08a24, yellow: 0xf2d338, green: 0x6fae3c, blue: 0x3a6fd0, purple: 0x8648c0,
   pink: 0xee8fb4, brown: 0x8a5a33, black: 0x25282e, white: 0xf0f0f0, grey: 0x9aa6b8,
@@ -25,6 +27,7 @@ export class Sightings {
   /** Whether that is a visible change. */
   show(objects, withShapes) {
     let changed = false;
+    this.#overlay.classList.toggle("stage-crowded", objects.length > CROWD);
     for (const [id, { ring, block, tag }] of this.#all) {
       if (objects.some((thing) => thing.id === id)) continue;
       this.root.remove(ring, block);
@@ -59,10 +62,10 @@ export class Sightings {
       ring.scale.set(deep / 2 + 0.028, wide / 2 + 0.028, 1);
       block.position.set(x, y, level + high / 2);
       block.scale.set(deep, wide, high);
-      // From above, the far side of an object is higher on the screen than its top.
-      const corners = [[-1, 0], [1, 0], [0, -1], [0, 1]].map(([u, v]) =>
-        view.project(new THREE.Vector3(x + (u * deep) / 2, y + (v * wide) / 2, level + high)).y);
-      const at = { x: view.project(block.position).x, y: Math.min(...corners) };
+      // Below the ring, since the robot's hands come from behind and should stay in view.
+      const rim = [[-1, 0], [1, 0], [0, -1], [0, 1]].map(([u, v]) =>
+        view.project(new THREE.Vector3(x + u * ring.scale.x, y + v * ring.scale.y, level)).y);
+      const at = { x: view.project(ring.position).x, y: Math.max(...rim) };
       tags.push({ tag, ...at, width: tag.offsetWidth, height: tag.offsetHeight });
     }
     arrange(tags);
@@ -70,7 +73,7 @@ export class Sightings {
   }
 
   #add(id) {
-    const tag = Object.assign(document.createElement("span"), { className: "stage-tag" });
+    const tag = element("span", "stage-tag");
     tag.dataset.seen = id;
     const seen = { tag, ring: new THREE.Mesh(RING, LIGHT), block: solid(BLOCK, PAINTS.get("colour: grey")), now: {} };
     this.#all.set(id, seen);
@@ -80,18 +83,18 @@ export class Sightings {
   }
 }
 
-/** The nearest first. A tag that would cover another rises, on a longer stem. */
+/** The furthest first. A tag that would cover another sinks, on a longer stem. */
 function arrange(tags) {
   const placed = [];
-  for (const each of tags.sort((one, other) => other.y - one.y)) {
+  for (const each of tags.sort((one, other) => one.y - other.y)) {
     const { tag, x, y, width, height } = each;
-    let bottom = y - 8;
-    for (const other of placed.sort((one, two) => two.bottom - one.bottom)) {
+    let top = y + 5;
+    for (const other of placed.sort((one, two) => one.top - two.top)) {
       const beside = Math.abs(x - other.x) > (width + other.width) / 2 + 2;
-      if (!beside && Math.abs(bottom - other.bottom) < height + 2) bottom = other.bottom - height - 2;
+      if (!beside && Math.abs(top - other.top) < height + 2) top = other.top + height + 2;
     }
-    placed.push({ ...each, bottom });
-    tag.style.translate = `${Math.round(x - width / 2)}px ${Math.round(bottom - height)}px`;
-    tag.style.setProperty("--stem", `${Math.round(y - bottom - 2)}px`);
+    placed.push({ ...each, top });
+    tag.style.translate = `${Math.round(x - width / 2)}px ${Math.round(top)}px`;
+    tag.style.setProperty("--stem", `${Math.round(top - y)}px`);
   }
 }

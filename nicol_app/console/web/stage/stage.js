@@ -1,7 +1,7 @@
 // The robot and its table in 3D. It draws only while something changes.
 import { Editor } from "./editor.js";
 import { Face } from "./face.js";
-import { element } from "./menu.js";
+import { element } from "./element.js";
 import { Props } from "./props.js";
 import { Robot } from "./robot.js";
 import { NOTICED, room, Visitor } from "./room.js";

@@ -3,11 +3,11 @@ import * as THREE from "./three.module.min.js";
 import { approach } from "./shapes.js";
 
 const { clamp } = THREE.MathUtils;
-const TARGET = new THREE.Vector3(0.42, 0, 1.1);
-const HOME = { turn: 0.16, tilt: 0.25, zoom: 1 }; // rad from the user's seat, rad from level, a factor
+const TARGET = new THREE.Vector3(0.42, 0, 1.11);
+const HOME = { turn: 0.1, tilt: 0.23, zoom: 1 }; // rad from the user's seat, rad from level, a factor
 const LIMITS = { turn: [-1.9, 1.9], tilt: [0.04, 1.4], zoom: [0.7, 1.8] };
 const DISTANCE = 2.7;
-const FRAME = { wide: 0.86, high: 0.62 }; // m about the target that are in view at home
+const FRAME = { wide: 0.8, high: 0.62 }; // m about the target that are in view at home
 const PIXELS = { software: 450e3, still: 3e6, card: 5e6 }; // the most to draw
 
 /** "card", "software", or null without WebGL 2. */
@@ -35,7 +35,6 @@ export class View {
     [this.#software, this.#changed] = [software, changed];
     this.#renderer = new THREE.WebGLRenderer({ alpha: true, antialias: !software, powerPreference: "low-power" });
     this.#renderer.shadowMap.enabled = !software;
-    this.#renderer.toneMapping = THREE.NeutralToneMapping;
     this.#camera.up.set(0, 0, 1);
     this.canvas = this.#renderer.domElement;
     this.canvas.tabIndex = 0;
