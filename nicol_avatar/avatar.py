@@ -24,7 +24,7 @@ _FRAME = 1 / 30  # s
 _SPEED = 2.0  # m/s
 _LONGEST_WALK = 12.0  # s; it hurries on a longer way
 _TURN_RATE = math.radians(110)  # a second
-_STAND = 0.9  # m from what it has walked to
+_STAND = (0.9, 1.2)  # m from what it has walked to; the taller that is, the farther
 _NEAR_ENOUGH = 3.0  # m from what it cannot get nearer to
 _IN_VIEW = math.radians(35)
 _BY_A_WALL = 1.6  # m
@@ -55,7 +55,7 @@ class Avatar:
         world = self.world
         self._refuse_held(item)
         low, high = world.bounds(item)
-        near = 0.0 if isinstance(item, Place) else _STAND
+        near = 0.0 if isinstance(item, Place) else float(np.clip(high[2] - low[2], *_STAND))
         way = await self.way_to(low, high, near, _NEAR_ENOUGH)
         if way is None:
             raise SkillError(f"I find no way to {world.called(item)}.")

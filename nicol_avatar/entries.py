@@ -31,7 +31,7 @@ _REQUIRED: Any = object()
 
 
 class Entry:
-    """A mapping with known keys, in any letter case. An empty value counts as absent."""
+    """A mapping with known keys, in any letter case."""
 
     def __init__(self, content: object, keys: Sequence[str]) -> None:
         if not isinstance(content, dict):
@@ -45,8 +45,7 @@ class Entry:
                 raise NicolError(f"there is no key {_quote(written)}; {advice}")
             if key in self._values:
                 raise NicolError(f"`{key}` is given twice.")
-            if value is not None:
-                self._values[key] = value
+            self._values[key] = value
 
     def __contains__(self, key: str) -> bool:
         return key in self._values
@@ -63,7 +62,9 @@ class Entry:
 
     def each(self, key: str, read: Callable[[object], T], most: int) -> tuple[T, ...]:
         """The entries of a list. A mistake names the one in which it is."""
-        entries = self._values.get(key, [])
+        entries = self._values.get(key)
+        if entries is None:
+            return ()
         if not isinstance(entries, list):
             raise NicolError(f"`{key}` must be a list.")
         if len(entries) > most:
@@ -162,6 +163,8 @@ def _plain(word: str) -> str:
 
 def _quote(value: object) -> str:
     """Short whatever it holds: with aliases, a small file can hold a huge value."""
+    if value is None:
+        return "empty"
     if isinstance(value, list) and not any(isinstance(each, list | dict) for each in value):
         value = value[:5]
     elif isinstance(value, list | dict):

@@ -19,7 +19,6 @@ _PADDING = RADIUS + _CELL * 0.71  # around a cell's centre, so that the way to t
 _COMFORT = 0.55  # m that it keeps from everything where there is room
 _BORDER = 3.0  # m of floor around what the scene holds
 _DETOUR = 4.0  # m around the straight line in which a way is looked for first
-_SUNK = 0.2  # m by which a thing may be sunk into a wall, and yet be on this side of it
 
 
 @dataclass(frozen=True)
@@ -49,6 +48,8 @@ class Floor:
         arms = (solids.axes[rows] * solids.half[rows, None, :])[:, :2]
         longest = arms[np.arange(len(rows)), :, np.linalg.norm(arms, axis=1).argmax(1)]
         x, y = (longest / np.linalg.norm(longest, axis=1, keepdims=True)).T
+        # A wall's, along its own x axis.
+        x, y = np.where(self._walls, solids.axes[rows, :2, 0].T, [x, y])
         self._axes = np.array([[x, y], [-y, x]]).transpose(2, 0, 1)  # as rows
         self._half = np.abs(self._axes @ arms).sum(2)
 
@@ -86,16 +87,15 @@ class Floor:
         length = float(np.linalg.norm(end - start))
         return length < 1e-9 or self.ahead(start, (end - start) / length, margin).distance >= length
 
-    def open_to(self, points: Array, target: Array, short: float = _SUNK) -> Mask:
-        """From which points no wall is in the way to the target."""
+    def open_to(self, points: Array, target: Array) -> Mask:
+        """From which points no wall is in the way. What is sunk into one is on its nearer side."""
         free = np.ones(len(points), bool)
-        ends = 1 - short / np.maximum(np.linalg.norm(target - points, axis=1), 1e-9)
         span = np.linalg.norm(target - points, axis=1).max(initial=0)
         for row in np.flatnonzero(self._walls & (self._clearance(target) < span)):
             axes = self._axes[row].T
             start, step = (points - self._centre[row]) @ axes, (target - points) @ axes
-            enter, leave = slabs(start, step, self._half[row])
-            free &= (enter > leave) | (enter > ends) | (leave < 0)
+            enter, leave = slabs(start, step, np.array([self._half[row, 0], 1e-6]))
+            free &= (enter > leave) | (leave > 1 - 1e-9) | (leave < 0)
         return free
 
     def route(
@@ -103,14 +103,13 @@ class Floor:
     ) -> list[Array] | None:
         """The corners of a way to `near` a rectangle, or else as near as it gets within `far`."""
         target = (low + high) / 2
-        short = _SUNK if near else 0.0
 
         def gap(points: Array) -> Array:
             return np.asarray(np.linalg.norm(points - np.clip(points, low, high), axis=-1))
 
         line = np.linspace(start, target, int(math.dist(start, target) / 0.02) + 2)
         end = line[np.argmax(gap(line) <= near + 1e-9)]
-        if self.clear(start, end) and self.open_to(end[None], target, short)[0]:
+        if self.clear(start, end) and self.open_to(end[None], target)[0]:
             return [start, end]
         around = (np.minimum(start, low) - _DETOUR, np.maximum(start, high) + _DETOUR)
         whole = (self._low, self._high)
@@ -118,7 +117,7 @@ class Floor:
         for corners in (around, whole):
             points, costs, before = self._spread(start, *corners)
             cells = np.flatnonzero(np.isfinite(costs) & (gap(points) <= far))
-            cells = cells[self.open_to(points[cells], target, short)]
+            cells = cells[self.open_to(points[cells], target)]
             if len(cells):
                 gaps = gap(points[cells])
                 cells = cells[gaps <= max(near, gaps.min() + _CELL / 2)]
@@ -163,7 +162,8 @@ class Floor:
         nearby = np.flatnonzero(free.ravel() & (away < 1.0))
         for cell in nearby[np.argsort(away[nearby])]:
             if self.clear(start, points[cell]):
-                return points, *csgraph.dijkstra(graph, False, cell, return_predecessors=True)
+                costs, before = csgraph.dijkstra(graph, False, cell, return_predecessors=True)
+                return points, costs, before
         return points, np.full(room.size, np.inf), np.full(room.size, -1.0)
 
     def _straighten(self, way: list[Array]) -> list[Array]:

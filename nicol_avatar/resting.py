@@ -67,7 +67,7 @@ def spot_on_floor(world: World, size: Array, near: Array | None = None) -> Array
     side = world.eye[:2] if near is None else near  # of any wall
     near = _ahead(world, 0.7 + size[:2].max() / 2) if near is None else near
     points = _grid(near, np.array([1.5, 1.5]))
-    points = points[world.floor().open_to(points, side, 0.0)]
+    points = points[world.floor().open_to(points, side)]
     points = points[(np.abs(points - world.eye[:2]) > size[:2] / 2 + RADIUS + _GAP).any(1)]
     points = points[((world.edges[0] < points) & (points < world.edges[1])).all(1)]
     return _first_free(world, points, 0.0, size, near)

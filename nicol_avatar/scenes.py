@@ -5,7 +5,6 @@ import itertools
 import math
 import re
 from collections.abc import Sequence
-from typing import cast
 
 import numpy as np
 
@@ -32,7 +31,7 @@ _LOOK = ("shape", "size", "colour", "glows")
 _NAMING = ("id", "name", "at", "heading", "attributes", "group")
 _OBJECT = (*_NAMING, *_LOOK, "parts", "takeable", "adjustable", "front")
 _COMPUTED = (PLACE, "colour:", "group:", "on:", "fixed:", "scale:", "front:", "top:", "facing:")
-_POINT = numbers(-MAX_COORDINATE, MAX_COORDINATE, 2)
+_ZEROS: tuple[float, ...] = (0.0, 0.0, 0.0)
 _GREY = colour("grey")
 
 
@@ -105,15 +104,15 @@ class _Reader:
 
     def place(self, content: object) -> Place:
         entry = Entry(content, _NAMING)
-        at = cast(Point, entry.get("at", _POINT))
+        at = entry.get("at", _point)
         heading = entry.get("heading", angle) if "heading" in entry else None
         return Place(self._id(entry), entry.get("name", text), at, heading, _attributes(entry))
 
     def walls(self, content: object) -> list[Wall]:
         entry = Entry(content, ("points", "colour"))
-        points = cast(Sequence[Point], entry.each("points", _POINT, MAX_WALLS + 1))
+        points = entry.each("points", _point, MAX_WALLS + 1)
         paint = entry.get("colour", colour, colour("beige"))[1]
-        walls = [Wall(a, b, paint) for a, b in itertools.pairwise(points) if a != b]
+        walls = [Wall(a, b, paint) for a, b in itertools.pairwise(points) if math.dist(a, b) > 1e-3]
         if not walls:
             raise NicolError("`points` needs at least two different points, each [x, y].")
         self._walls += len(walls)
@@ -132,10 +131,15 @@ class _Reader:
         return identity
 
 
+def _point(content: object) -> Point:
+    x, y = numbers(-MAX_COORDINATE, MAX_COORDINATE, 2)(content)
+    return x, y
+
+
 def _start(content: object) -> Pose:
     try:
         entry = Entry(content, ("at", "heading", "pitch"))
-        x, y = entry.get("at", _POINT, (0.0, 0.0))
+        x, y = entry.get("at", _point, (0.0, 0.0))
         pitch = math.radians(entry.get("pitch", number(-60, 60), 0.0))
         return Pose(x, y, math.remainder(entry.get("heading", angle, 0.0), math.tau), pitch)
     except NicolError as error:
@@ -158,10 +162,10 @@ def _attribute(content: object) -> str:
 
 def _listed_part(content: object, paint: Colour) -> Part:
     entry = Entry(content, (*_LOOK, "at", "turn"))
-    offset = entry.get("at", numbers(-MAX_SIZE, MAX_SIZE, 3), (0.0, 0.0, 0.0))
-    turn = tuple(map(math.radians, entry.get("turn", numbers(-360, 360, 3), (0.0, 0.0, 0.0))))
+    x, y, z = entry.get("at", numbers(-MAX_SIZE, MAX_SIZE, 3), _ZEROS)
+    roll, pitch, yaw = map(math.radians, entry.get("turn", numbers(-360, 360, 3), _ZEROS))
     paint = entry.get("colour", colour, ("", paint))[1]
-    return _part(entry, paint, cast(Vector, offset), cast(Vector, turn))
+    return _part(entry, paint, (x, y, z), (roll, pitch, yaw))
 
 
 def _part(entry: Entry, paint: Colour, offset: Vector, turn: Vector) -> Part:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.spatial.transform import Rotation
 
-from nicol_avatar.layout import SHAPES, WALL_THICKNESS, Part, Scene, Wall
+from nicol_avatar.layout import SHAPES, WALL_THICKNESS, Part, Scene
 
 Array = NDArray[np.float64]
 Indices = NDArray[np.intp]
@@ -16,6 +16,8 @@ Mask = NDArray[np.bool_]
 
 BOX, SPHERE, CYLINDER = range(len(SHAPES))
 WALL = -1  # as an owner
+
+_OVERHANG = WALL_THICKNESS / 2 - 0.002
 
 
 class Solids:
@@ -40,8 +42,7 @@ class Solids:
 
     @classmethod
     def of(cls, scene: Scene) -> "Solids":
-        walls = [_wall(wall, scene.height) for wall in scene.walls]
-        solids = cls([thing.parts for thing in scene.things], walls)
+        solids = cls([thing.parts for thing in scene.things], _walls(scene))
         if scene.things:
             rows = slice(0, solids._starts[-1])
             owner = solids.owner[rows]
@@ -94,27 +95,19 @@ class Solids:
         row = rows[high[rows, 2].argmax()]
         return float(high[row, 2]), int(self.owner[row])
 
-    def hits(self, rows: Indices, origins: Array, rays: Array, margin: float = 0.0) -> Array:
+    def hits(self, rows: Indices, origins: Array, rays: Array) -> Array:
         """For pairs of a part and a ray, after how many of its lengths it enters, or infinity.
 
         MuJoCo casts each ray against every part, which is too slow for a thousand things.
         """
-        axes, half, shape = self.axes[rows], self.half[rows] + margin, self.shape[rows]
-        # In these coordinates every part reaches from -1 to 1.
-        start = np.einsum("nji,nj->ni", axes, origins - self.centre[rows]) / half
-        step = np.einsum("nji,nj->ni", axes, np.broadcast_to(rays, half.shape)) / half
-        enter, leave = slabs(start, step, 1.0)
-        if len(curved := np.flatnonzero(shape != BOX)):
-            start, step = start[curved], step[curved]
-            tubes = shape[curved] == CYLINDER
-            start[tubes, 2] = step[tubes, 2] = 0
-            a = np.einsum("ni,ni->n", step, step) + 1e-18
-            b = np.einsum("ni,ni->n", start, step)
-            square = b * b - a * (np.einsum("ni,ni->n", start, start) - 1)
-            root = np.sqrt(np.maximum(square, 0))
-            enter[curved] = np.where(square < 0, np.inf, np.maximum(enter[curved], (-b - root) / a))
-            leave[curved] = np.minimum(leave[curved], (root - b) / a)
-        return np.where((enter <= leave) & (leave > 0), np.maximum(enter, 0), np.inf)
+        frames = self.frames(rows)
+        start = np.einsum("nij,nj->in", frames, origins - self.centre[rows])
+        step = np.einsum("nij,nj->in", frames, np.broadcast_to(rays, (len(rows), 3)))
+        return entries(self.shape[rows], start, step)
+
+    def frames(self, rows: Indices) -> Array:
+        """Matrices into the coordinates in which each part reaches from -1 to 1."""
+        return np.asarray(self.axes[rows].transpose(0, 2, 1) / self.half[rows, :, None])
 
     def _measure(self, rows: slice) -> None:
         arms = np.abs(self.axes[rows] * self.half[rows, None, :])
@@ -125,6 +118,21 @@ class Solids:
             np.hypot(arms[..., 0], arms[..., 1]) + arms[..., 2],
         )
         self.low[rows], self.high[rows] = self.centre[rows] - reach, self.centre[rows] + reach
+
+
+def entries(shape: Indices, start: Array, step: Array) -> Array:
+    """As `Solids.hits`, in the parts' own frames. `start` and `step` are (3, n)."""
+    enter, leave = slabs(start.T, step.T, 1.0)
+    if len(curved := np.flatnonzero((shape != BOX) & (enter <= leave))):
+        start, step, ball = start.take(curved, 1), step.take(curved, 1), shape[curved] == SPHERE
+        start[2] *= ball
+        step[2] *= ball
+        a, b = (step * step).sum(0) + 1e-18, (start * step).sum(0)
+        square = b * b - a * ((start * start).sum(0) - 1)
+        root = np.sqrt(np.maximum(square, 0))
+        enter[curved] = np.where(square < 0, np.inf, np.maximum(enter[curved], (-b - root) / a))
+        leave[curved] = np.minimum(leave[curved], (root - b) / a)
+    return np.where((enter <= leave) & (leave > 0), np.maximum(enter, 0), np.inf)
 
 
 def slabs(start: Array, step: Array, half: Array | float) -> tuple[Array, Array]:
@@ -149,9 +157,18 @@ def yaw(angle: float) -> Array:
     return np.array([[cos, -sin, 0], [sin, cos, 0], [0, 0, 1]])
 
 
-def _wall(wall: Wall, height: float) -> Part:
-    (x0, y0), (x1, y1) = wall.start, wall.end
-    # A little short of the far side of the next piece, with which it would flicker.
-    size = (math.dist(wall.start, wall.end) + WALL_THICKNESS - 0.004, WALL_THICKNESS, height)
-    centre = ((x0 + x1) / 2, (y0 + y1) / 2, height / 2)
-    return Part("box", size, centre, (0.0, 0.0, math.atan2(y1 - y0, x1 - x0)), wall.colour)
+def _walls(scene: Scene) -> list[Part]:
+    """Each end reaches into its corner, unless a wall goes straight on: the two would flicker."""
+    lines = np.reshape([(wall.start, wall.end) for wall in scene.walls], (-1, 2, 2))
+    along = lines[:, 1] - lines[:, 0]
+    along = along / np.linalg.norm(along, axis=1, keepdims=True)
+    leaving = np.stack([np.c_[lines[:, 0], along], np.c_[lines[:, 1], -along]], 1).round(6).tolist()
+    known = {tuple(end) for ends in leaving for end in ends}
+    parts = []
+    for wall, line, (dx, dy), ends in zip(scene.walls, lines, along, leaving, strict=True):
+        back, on = (_OVERHANG * ((x, y, -u, -v) not in known) for x, y, u, v in ends)
+        x, y = line.mean(0) + (on - back) / 2 * np.array([dx, dy])
+        size = (math.dist(*line) + back + on, WALL_THICKNESS, scene.height)
+        turn = (0.0, 0.0, math.atan2(dy, dx))
+        parts.append(Part("box", size, (x, y, scene.height / 2), turn, wall.colour))
+    return parts

@@ -58,7 +58,7 @@ class World:
         # A place has no body for furniture to hide.
         sight = Sight(self.solids, self.eye, self.pose.heading, self.solids.owner == WALL)
         spots = np.reshape([(*place.at, EYE_HEIGHT) for place in places], (-1, 3))
-        objects += [self.object(places[index].id) for index in sorted(sight.points(spots))]
+        objects += [self.object(places[index].id) for index in sight.points(spots)]
         return View(_vector(self.eye), self.pose.heading, tuple(objects), self.held)
 
     def object(self, identity: str) -> TableObject:
@@ -71,7 +71,8 @@ class World:
     def called(self, item: Thing | Place) -> str:
         """Such as `the red cube`."""
         colour = self.object(item.id).colour
-        return f"the {item.name}" if colour in item.name else f"the {colour} {item.name}"
+        adds = colour and colour not in item.name.lower().split()
+        return f"the {colour} {item.name}" if adds else f"the {item.name}"
 
     def bounds(self, item: Thing | Place) -> tuple[Array, Array]:
         if isinstance(item, Place):
@@ -167,7 +168,7 @@ class World:
 def gaze_axes(pose: Pose) -> Array:
     """Forward, left and up, as columns."""
     cos, sin = math.cos(pose.pitch), math.sin(pose.pitch)
-    return yaw(pose.heading) @ np.array([[cos, 0, -sin], [0, 1, 0], [sin, 0, cos]])
+    return np.asarray(yaw(pose.heading) @ [[cos, 0, -sin], [0, 1, 0], [sin, 0, cos]])
 
 
 def _vector(values: Array) -> Vector:

@@ -1,6 +1,6 @@
 # A hovering model to rotate and scale. Metres and degrees; docs/avatar.md explains the keys.
 version: 1
-start: {at: [0, 0], heading: 0, pitch: -15}
+start: {at: [0, 0], heading: 0, pitch: -14}
 height: 7
 floor: "#66707c"
 ceiling: "#cfd6de"
@@ -15,7 +15,7 @@ walls:
 objects:
   - id: aircraft
     name: aircraft
-    at: [2, 0, 0.85]
+    at: [2.3, 0, 0.8]
     colour: white
     adjustable: true
     front: nose
@@ -23,7 +23,7 @@ objects:
       - {shape: cylinder, size: [0.17, 0.17, 0.8], at: [0.1, 0, 0], turn: [0, 90, 0]}
       - {shape: sphere, size: [0.44, 0.17, 0.17], at: [0.5, 0, 0]}
       - {shape: sphere, size: [0.9, 0.17, 0.17], at: [-0.3, 0, 0]}
-      - {shape: sphere, size: [0.2, 0.125, 0.09], at: [0.56, 0, 0.042], colour: "#1d2c44"}
+      - {shape: sphere, size: [0.18, 0.11, 0.09], at: [0.58, 0, 0.046], colour: "#1d2c44"}
       - {size: [0.78, 0.172, 0.018], at: [0.08, 0, 0.02], colour: "#1d2c44"}
       # Wings, with their tips and engines
       - {size: [0.2, 0.8, 0.02], at: [0, 0.37, -0.01], turn: [5, 0, 22], colour: "#dfe3e8"}

@@ -2,7 +2,7 @@
 # second left. Metres and degrees; docs/avatar.md explains the keys.
 version: 1
 start: {at: [0, 0], heading: 0}
-floor: "#9c968c"
+floor: "#7d8087"
 ceiling: white
 suggestions:
   - Go to the end of the corridor.
@@ -11,13 +11,13 @@ suggestions:
   - Go to the painting, turn right and walk on to the door.
 walls:
   - points: [[10.8, -1.2], [-1.5, -1.2], [-1.5, 1.2], [13.2, 1.2], [13.2, -1.2]]
-    colour: "#e6dcc8"
+    colour: "#f4e8cf"
   - points: [[13.2, -1.2], [13.2, -8.8]]
-    colour: "#b7cdd6"
+    colour: "#bfdbe8"
   - points: [[10.8, -1.2], [10.8, -11.2], [13.2, -11.2]]
-    colour: "#b7cdd6"
+    colour: "#bfdbe8"
   - points: [[13.2, -8.8], [23.2, -8.8], [23.2, -11.2], [13.2, -11.2]]
-    colour: "#c3d2b8"
+    colour: "#cfe3c0"
 objects:
   - id: bench
     name: bench
