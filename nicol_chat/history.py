@@ -8,6 +8,7 @@ from nicol_chat.prompt import table_update
 from nicol_chat.statuses import Statuses
 
 _LEAST_BUDGET = 1000  # characters
+_ALWAYS_KEPT = 2  # exchanges, when room is made ahead of need
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,14 @@ class History:
     def make_room(self, length: int) -> None:
         if self._length() + length > self._budget:
             self._keep(self._budget // 2 - length)
+
+    def compact(self) -> bool:
+        """Makes room ahead of need, so that no turn has to wait for it. Whether it did."""
+        if self._length() <= self._budget * 3 // 4:
+            return False
+        count, last = len(self.messages), self.messages[-2 * _ALWAYS_KEPT :]
+        self._keep(max(self._budget // 3, sum(len(message.content) for message in last)))
+        return len(self.messages) < count
 
     def shrink(self, length: int) -> None:
         """The model's context overflowed with `length` more characters: stay well below that."""
