@@ -85,8 +85,9 @@ class _MismatchError(Exception):
 
 def text(value: object, longest: int = MAX_NAME_LENGTH) -> str:
     words = " ".join(str(value).split()) if type(value) in (str, int) else ""
-    if not 0 < len(words) <= longest or not words.isprintable() or set(words) & set("<>"):
-        raise _MismatchError(f"text of 1 to {longest} characters without angle brackets")
+    printable = re.sub("[\u200c\u200d]", "", words).isprintable()  # Some scripts need joiners.
+    if not 0 < len(words) <= longest or not printable or set(words) & set("<>"):
+        raise _MismatchError(f"printable text of 1 to {longest} characters without angle brackets")
     return words
 
 

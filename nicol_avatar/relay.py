@@ -42,7 +42,8 @@ class Relay:
             key: str(value.id) or value.name if isinstance(value, TableObject) else value
             for key, value in arguments.items()
         }
-        result = self._results[identity] = loop.create_future()
+        self._results[identity] = loop.create_future()
+        result = self._results[identity]
         self._send_goal(json.dumps({"id": identity, "name": name, "args": values}))
         deadline = loop.time() + TIMEOUT
         try:
@@ -66,11 +67,9 @@ class Relay:
             result = json.loads(text) if len(text) <= MAX_RESULT else None
         except (ValueError, RecursionError):
             result = None
-        match result:
-            case {"id": str(identity), "ok": bool(ok)} if isinstance(
-                result.get("message"), str | None
-            ):
-                words = " ".join((result.get("message") or "").split())[:_LONGEST_MESSAGE]
+        match {"message": ""} | result if isinstance(result, dict) else None:
+            case {"id": str(identity), "ok": bool(ok), "message": str() | None as message}:
+                words = " ".join((message or "").split())[:_LONGEST_MESSAGE]
                 if (waiting := self._results.get(identity)) and not waiting.done():
                     waiting.set_result((ok, "".join(filter(str.isprintable, words))))
             case _:

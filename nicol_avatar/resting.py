@@ -1,4 +1,4 @@
-"""Where things come to rest. There is no physics: a thing stays wherever its centre is carried."""
+"""Where things come to rest. There is no physics: a thing never tips over."""
 
 import dataclasses
 
@@ -15,7 +15,7 @@ _SPOTS = 41  # along each side of a surface, at most
 
 
 def settle(world: World, riders: list[str]) -> None:
-    """Put each, from the bottom up, on the highest thing under its centre."""
+    """Put each, from the bottom up, on the highest thing under it."""
     solids = world.solids
     settled = world.around() & (solids.owner != WALL)
     settled &= ~np.isin(solids.owner, [world.index[each] for each in riders])
@@ -27,6 +27,13 @@ def settle(world: World, riders: list[str]) -> None:
             solids.owner == world.index.get(state.on)
         )
         top, owner = solids.top_at(state.position[0], state.position[1], settled & under)
+        low, high = solids.lows[index, :2] + _TOUCH, solids.highs[index, :2] - _TOUCH
+        beneath = (solids.low[:, :2] < high).all(1) & (solids.high[:, :2] > low).all(1)
+        ledges = np.flatnonzero(settled & under & beneath & (solids.high[:, 2] > top + _TOUCH))
+        ledges = ledges[solids.high[ledges, 2] <= underside + _TOUCH]
+        if len(ledges):  # Its edge catches on something beside its centre.
+            row = ledges[solids.high[ledges, 2].argmax()]
+            top, owner = float(solids.high[row, 2]), int(solids.owner[row])
         position = state.position + np.array([0, 0, top - underside])
         on = world.scene.things[owner].id if owner >= 0 else ""
         world.put(identity, dataclasses.replace(state, position=position, on=on))

@@ -263,6 +263,12 @@ def test_a_stack_drops_when_its_base_is_taken_and_rises_when_that_grows():
     assert world.bounds(world.things["green-cube"])[0][2] == pytest.approx(0.9 + 0.14)
 
 
+def test_a_wide_thing_that_drops_catches_on_a_neighbour():
+    base, plank = box("base", [1, 0], 0.4, takeable=True), box("plank", [1, 0], [0.2, 1.4, 0.02])
+    world = made(base, box("block", [1, 0.6]), plank)
+    assert do(world, "TakeObject base").endswith("The plank is now on the block.")
+
+
 def test_things_put_on_one_surface_do_not_overlap():
     world = shipped("cubes")
     cubes = [name for name in world.things if name.endswith("cube")]
