@@ -9,7 +9,7 @@ from fakes import Robot, ScriptedLlm, allows, now, of_kind, run_virtually, setti
 from nicol_app.bodiless import ImaginedRobot
 from nicol_chat.conversation import Conversation
 from nicol_chat.history import History
-from nicol_chat.judge import _OPENING as OPENING
+from nicol_chat.judge import OPENING
 from nicol_chat.llm.port import LlmError
 from nicol_chat.memory.entry import LIMITS
 from nicol_chat.memory.memory import Memory

@@ -181,8 +181,8 @@ def _replies(said: str, sure: bool) -> list[str]:
     """They begin with the user. Only a question that is plainly about the user is held to that."""
     if not _OF_USER.search(said) and not re.search(r"\bwh(?:o|at) i am(?: called)?$", said):
         return []
-    polar = said.split()[0] in AUXILIARIES
-    openings = ["You", *["Yes, you", "No, you"] * polar]
+    # To "Do I like olives?" it would say "Yes, you hate them".
+    openings = ["You", *["Yes, you"] * bool(re.match(r"(?:do|can) you\b", said))]
     return [literal(*openings) + _REST, *[_IGNORANT] * (not sure)]
 
 

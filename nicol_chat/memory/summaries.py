@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 
 from nicol_chat.grammar import rooted
-from nicol_chat.judge import OPENING as OPENING
+from nicol_chat.judge import OPENING
 from nicol_chat.language.words import word_class, words_of
 from nicol_chat.llm.port import ContextError, Llm, Message
 from nicol_chat.memory.entry import Entry, clipped
