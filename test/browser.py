@@ -20,6 +20,7 @@ _FLAGS = (
     # WebGL in software, the same with and without a graphics card.
     "--use-angle=swiftshader",
     "--enable-unsafe-swiftshader",
+    "--disable-gpu-compositing",  # which would be emulated too, at three times the cost
 )
 _PATIENCE = 60_000  # ms; the browser may share two cores with the whole robot
 

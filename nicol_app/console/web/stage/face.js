@@ -27,7 +27,7 @@ export class Face {
       color: 0x05070c, specular: 0x14181f, shininess: 30,
       emissive: 0xffffff, emissiveMap: this.#texture,
     });
-    this.mesh = solid(visor(model.radius + 0.002), glass, model.centre);
+    this.mesh = solid(visor(model.radius + 0.003), glass, model.centre);
     this.mesh.rotation.y = -model.upturn - 0.1; // The page looks on from higher up than a seated user.
     this.show("neutral", "idle");
   }
@@ -111,7 +111,7 @@ export class Face {
 
 /** A rounded patch of the head's sphere about +x, with the texture projected straight onto it. */
 function visor(radius) {
-  const geometry = new THREE.RingGeometry(0, 1, 64, 10);
+  const geometry = new THREE.RingGeometry(0, 1, 48, 6);
   const { position, normal, uv } = geometry.attributes;
   for (let index = 0; index < position.count; index++) {
     const [u, v] = [position.getX(index), position.getY(index)];

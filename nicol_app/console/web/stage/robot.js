@@ -1,6 +1,6 @@
 // The robot: the URDF's joints, and its shapes with rounder shells.
 import * as THREE from "./three.module.min.js";
-import { approach, ball, colour, drum, plastic, roundedBox, solid, turned } from "./shapes.js";
+import { approach, ball, colour, drum, plastic, roundedBox, sides, solid, turned } from "./shapes.js";
 
 const TORSO_LINK = "base_link"; // Its boxes stand for table, frame and torso, which are drawn anew.
 // [radius, z] from the table up. The torso is wider than deep, and leans towards the neck.
@@ -87,10 +87,10 @@ export class Robot {
     const lean = new THREE.Matrix4().makeShear(0, 0, 0, 0, 0.12, 0);
     const body = (profile) => {
       const curve = new THREE.SplineCurve(profile.map((point) => new THREE.Vector2(...point)));
-      const points = curve.getPoints(4 * profile.length).map(({ x, y }) => [Math.max(x, 0), y]);
-      return turned(points, 36).scale(0.76, 1, 1).applyMatrix4(lean);
+      const points = curve.getPoints(3 * profile.length).map(({ x, y }) => [Math.max(x, 0), y]);
+      return turned(points, sides(0.15)).scale(0.76, 1, 1).applyMatrix4(lean);
     };
-    const heart = solid(new THREE.TorusGeometry(0.021, 0.005, 8, 28).rotateY(Math.PI / 2 + 0.25), light, [0.106, 0, 0.33]);
+    const heart = solid(new THREE.TorusGeometry(0.021, 0.005, 5, 20).rotateY(Math.PI / 2 + 0.25), light, [0.106, 0, 0.33]);
     const bezel = solid(drum(0.034, 0.02, 0.006).rotateY(Math.PI / 2 + 0.25), dark, [0.097, 0, 0.332]);
     this.#links.get(TORSO_LINK)?.add(
       solid(body(CHEST), white, [-0.055, 0, 0]),

@@ -1,6 +1,7 @@
 // The table, the light, and the marks of the person who sits there.
 import * as THREE from "./three.module.min.js";
 import { element } from "./element.js";
+import { software } from "./graphics.js";
 import { approach, ball, blur, drum, film, painted, plastic, solid } from "./shapes.js";
 
 export const NOTICED = 0x6fe3ff; // the colour of what the robot perceives
@@ -29,8 +30,10 @@ export function room({ x: [near, far], y: [right, left], z }) {
   const grain = oak();
   grain.repeat.set(1 / (far - back), 1 / (left - right));
   grain.offset.set(-back * grain.repeat.x, -right * grain.repeat.y);
-  const surfaces = [{ map: grain }, { color: 0x6f5844 }].map((look) => new THREE.MeshLambertMaterial(look));
-  const table = new THREE.Mesh(top, surfaces);
+  // The top fills a third of the picture. Without shadows its light is the same all over.
+  const surface = new (software ? THREE.MeshBasicMaterial : THREE.MeshLambertMaterial)({ map: grain });
+  const table = new THREE.Mesh(top, [surface, new THREE.MeshLambertMaterial({ color: 0x6f5844 })]);
+  table.renderOrder = 1; // after what hides it
   table.position.z = z - THICKNESS + bevel;
   table.receiveShadow = true;
   group.add(table);

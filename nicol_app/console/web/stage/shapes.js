@@ -1,5 +1,6 @@
 // Rounded shapes and painted textures. Lengths are in m, and z is up.
 import * as THREE from "./three.module.min.js";
+import { software } from "./graphics.js";
 
 /** From red, green and blue of 0 to 1, as the URDF and the simulator give them. */
 export const colour = (rgb) => new THREE.Color().setRGB(...rgb, THREE.SRGBColorSpace);
@@ -18,25 +19,27 @@ export function solid(geometry, material, position = [0, 0, 0]) {
   return mesh;
 }
 
-export const ball = (radius) =>
-  new THREE.SphereGeometry(radius, ...(radius < 0.02 ? [10, 6] : radius < 0.1 ? [24, 14] : [48, 28]));
+/** Of the polygon that stands for a circle. In software, triangles cost as much as pixels. */
+export const sides = (radius) => 2 * Math.round((software ? 40 : 68) * radius ** 0.52);
+
+export const ball = (radius) => new THREE.SphereGeometry(radius, sides(radius), Math.ceil(0.6 * sides(radius)));
 
 /** Points [radius, z] from the bottom up, turned about z. */
-export const turned = (profile, sides) =>
-  new THREE.LatheGeometry(profile.map((point) => new THREE.Vector2(...point)), sides).rotateX(Math.PI / 2);
+export const turned = (profile, count) =>
+  new THREE.LatheGeometry(profile.map((point) => new THREE.Vector2(...point)), count).rotateX(Math.PI / 2);
 
 /** A cylinder along z with rounded rims. `swell` widens its middle by that share. */
 export function drum(radius, length, rim, swell = 0) {
-  const steps = radius < 0.02 ? 2 : 4;
+  const steps = Math.max(1, Math.round(sides(radius) / 6));
   const straight = length / 2 - rim;
   const lower = [[0, -length / 2]];
   for (let step = 0; step <= steps; step++) {
     const angle = (step / steps) * (Math.PI / 2);
     lower.push([radius - rim + rim * Math.sin(angle), -straight - rim * Math.cos(angle)]);
   }
-  for (const t of swell ? [0.7, 0.25] : []) lower.push([radius * (1 + swell * (1 - t * t)), -straight * t]);
+  for (const t of swell ? [0.45] : []) lower.push([radius * (1 + swell * (1 - t * t)), -straight * t]);
   const upper = lower.map(([r, z]) => [r, -z]).reverse();
-  return turned([...lower, ...upper], radius < 0.02 ? 10 : 24);
+  return turned([...lower, ...upper], sides(radius));
 }
 
 export function roundedBox(size, radius) {
@@ -58,7 +61,8 @@ export function roundedBox(size, radius) {
 export function painted(width, height, paint) {
   const canvas = Object.assign(document.createElement("canvas"), { width, height });
   paint(canvas.getContext("2d"));
-  return Object.assign(new THREE.CanvasTexture(canvas), { colorSpace: THREE.SRGBColorSpace });
+  const filter = software ? { minFilter: THREE.LinearFilter, generateMipmaps: false } : { anisotropy: 8 };
+  return Object.assign(new THREE.CanvasTexture(canvas), { colorSpace: THREE.SRGBColorSpace }, filter);
 }
 
 let spot;

@@ -2,17 +2,19 @@
 import { Editor } from "./editor.js";
 import { Face } from "./face.js";
 import { element } from "./element.js";
+import { graphics, software } from "./graphics.js";
 import { Props } from "./props.js";
 import { Robot } from "./robot.js";
 import { NOTICED, room, Visitor } from "./room.js";
 import { film } from "./shapes.js";
 import { Sightings } from "./sightings.js";
-import { graphics, View } from "./view.js";
+import { View } from "./view.js";
 
 // Times are in ms.
-const FRAME = { card: 1000 / 60, software: 1000 / 10 }; // the least between two frames
+const FRAME = { card: 1000 / 60, software: 1000 / 8 }; // the least between two frames
+const SPARING = 400; // the same in software, while the user waits for an answer and touches nothing
 const SMOOTHING = 70; // in which what is drawn covers 63% of the way to what is reported
-const SETTLED = 900; // of rest, after which software draws one finer picture
+const SETTLED = 1500; // of rest, after which software draws one finer picture
 const BLINK = { every: 4500, lasts: 130 };
 const LONGEST_RETRY = 8000;
 const calm = matchMedia("(prefers-reduced-motion: reduce)");
@@ -23,12 +25,12 @@ export class Stage {
   #badge = element("p", "stage-badge", "Dry run: planned motion shows in blue");
   #reset = element("button", "stage-button stage-reset", "Reset view");
   #state = {};
-  #graphics = graphics();
   #view;
   #parts = null; // once the model has come
   #due = false;
   #moving = false;
   #drawnAt = -Infinity;
+  #touchedAt = -Infinity;
   #settling;
 
   /**
@@ -43,7 +45,7 @@ export class Stage {
     this.#message.setAttribute("role", "status");
     this.#root.append(this.#message);
     host.append(this.#root);
-    if (!this.#graphics) {
+    if (!graphics) {
       this.#tell("This browser cannot draw the robot: WebGL 2 is missing or switched off. Everything else works.");
       return;
     }
@@ -96,8 +98,12 @@ export class Stage {
   }
 
   #build(model, editing) {
-    const [root, changed] = [this.#root, () => this.#changed()];
-    const view = (this.#view = new View(this.#graphics === "software", changed));
+    const root = this.#root;
+    const changed = () => {
+      this.#touchedAt = performance.now();
+      this.#changed();
+    };
+    const view = (this.#view = new View(changed));
     const tags = element("div", "stage-tags");
     root.prepend(view.canvas, tags);
     const face = new Face(model.face);
@@ -130,7 +136,7 @@ export class Stage {
       changed();
     }).observe(root);
     calm.addEventListener("change", changed);
-    if (this.#graphics === "card") setInterval(() => this.#blink(), BLINK.every);
+    if (!software) setInterval(() => this.#blink(), BLINK.every);
     this.#tell("");
     this.update({});
   }
@@ -145,13 +151,15 @@ export class Stage {
     if (this.#due) return;
     this.#due = true;
     const frame = () => requestAnimationFrame(() => this.#frame());
-    const wait = this.#drawnAt + FRAME[this.#graphics] - FRAME.card - performance.now();
+    const time = performance.now();
+    const sparing = software && ["listening", "thinking"].includes(this.#state.activity) && time - this.#touchedAt > 1000;
+    const wait = this.#drawnAt + (sparing ? SPARING : FRAME[graphics]) - FRAME.card - time;
     if (wait > 0) setTimeout(frame, wait);
     else frame();
   }
 
   #frame() {
-    const [view, time, least] = [this.#view, performance.now(), FRAME[this.#graphics]];
+    const [view, time, least] = [this.#view, performance.now(), FRAME[graphics]];
     this.#due = false;
     if (!view.width || !view.height) return;
     if (time - this.#drawnAt < 0.6 * least) return this.#changed(); // a screen faster than 60 Hz
@@ -159,12 +167,12 @@ export class Stage {
     const elapsed = this.#moving ? time - this.#drawnAt : least;
     const share = calm.matches ? 1 : 1 - Math.exp(-elapsed / SMOOTHING);
     // Without a graphics card, a moving mouth would take its frames from the voice and the language model.
-    const lively = this.#graphics === "card" && !calm.matches;
+    const lively = !software && !calm.matches;
     this.#moving = [
       view.step(share),
       robot.step(share),
       ghost.root.visible && ghost.step(share),
-      face.step(this.#graphics === "card" ? share : 1, time, lively),
+      face.step(software ? 1 : share, time, lively),
       props.step(share),
       sightings.step(share, view),
       visitor.step(share, view),
@@ -181,7 +189,7 @@ export class Stage {
   #draw(still) {
     this.#view.draw(still);
     this.#root.dataset.frames = Number(this.#root.dataset.frames ?? 0) + 1;
-    this.#root.dataset.quality = this.#graphics === "card" || still ? "full" : "draft";
+    this.#root.dataset.quality = !software || still ? "full" : "draft";
   }
 
   /** The finer picture waits until the robot has no turn to work on. */

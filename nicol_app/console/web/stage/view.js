@@ -1,5 +1,6 @@
 // The canvas and the camera, which circles the table.
 import * as THREE from "./three.module.min.js";
+import { software } from "./graphics.js";
 import { approach } from "./shapes.js";
 
 const { clamp } = THREE.MathUtils;
@@ -8,16 +9,7 @@ const HOME = { turn: 0.1, tilt: 0.23, zoom: 1 }; // rad from the user's seat, ra
 const LIMITS = { turn: [-1.9, 1.9], tilt: [0.04, 1.4], zoom: [0.7, 1.8] };
 const DISTANCE = 2.7;
 const FRAME = { wide: 0.8, high: 0.62 }; // m about the target that are in view at home
-const PIXELS = { software: 450e3, still: 3e6, card: 5e6 }; // the most to draw
-
-/** "card", "software", or null without WebGL 2. */
-export function graphics() {
-  const gl = document.createElement("canvas").getContext("webgl2");
-  if (!gl) return null;
-  const name = gl.getParameter(gl.getExtension("WEBGL_debug_renderer_info")?.UNMASKED_RENDERER_WEBGL ?? gl.RENDERER);
-  gl.getExtension("WEBGL_lose_context")?.loseContext();
-  return /swiftshader|llvmpipe|softpipe|software|basic render/i.test(name) ? "software" : "card";
-}
+const PIXELS = { software: 330e3, still: 3e6, card: 5e6 }; // the most to draw
 
 export class View {
   scene = new THREE.Scene();
@@ -25,14 +17,13 @@ export class View {
   height = 0;
   #camera = new THREE.PerspectiveCamera(30, 1, 0.5, 12);
   #renderer;
-  #software;
   #changed;
   #goal = { ...HOME };
   #now = { ...HOME };
   #size = "";
 
-  constructor(software, changed) {
-    [this.#software, this.#changed] = [software, changed];
+  constructor(changed) {
+    this.#changed = changed;
     this.#renderer = new THREE.WebGLRenderer({ alpha: true, antialias: !software, powerPreference: "low-power" });
     this.#renderer.shadowMap.enabled = !software;
     this.#camera.up.set(0, 0, 1);
@@ -69,7 +60,7 @@ export class View {
 
   /** A `still` is drawn larger than it is shown, which smooths its edges without antialiasing. */
   draw(still) {
-    const [most, wanted] = !this.#software ? [PIXELS.card, Math.min(devicePixelRatio, 2)]
+    const [most, wanted] = !software ? [PIXELS.card, Math.min(devicePixelRatio, 2)]
       : still ? [PIXELS.still, 2] : [PIXELS.software, 1];
     const size = [this.width, this.height, Math.min(wanted, Math.sqrt(most / (this.width * this.height)))];
     if (String(size) !== this.#size) this.#renderer.setDrawingBufferSize(...size);
