@@ -45,7 +45,8 @@ class History:
             self.statuses.remove(told.statuses)
 
     def make_room(self, length: int) -> None:
-        if self._length() + length > self._budget:
+        """For `length` more characters, and for the news and notes that come with them."""
+        if self._length() + length > self._budget - self._budget // 16:
             self._keep(self._budget // 2 - length)
 
     def compact(self) -> bool:

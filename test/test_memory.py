@@ -194,6 +194,10 @@ def test_ignorance_is_not_claimed_of_what_a_sense_or_a_waiting_turn_has_told():
     assert "[The user is 34.]" in llm.asked[-1]
 
 
+def test_nor_of_what_the_rules_could_not_read():
+    assert notes(told("Nurse by trade, me."), "What is my job?") == ""
+
+
 def test_a_fact_in_unknown_words_is_offered_until_the_model_has_given_its_topics():
     memory = told("I have a corgi.", "I adore Casablanca.", llm=Talker("dog, pet", "movie, film"))
     assert "corgi" in notes(memory, "What is my pet?")
@@ -202,6 +206,16 @@ def test_a_fact_in_unknown_words_is_offered_until_the_model_has_given_its_topics
     assert notes(memory, "What is my pet?") == "The user has a corgi."
     assert notes(memory, "Which is my favourite film?") == "The user adores Casablanca."
     assert notes(memory, "What is my job?") == UNKNOWN
+
+
+def test_a_model_that_a_grammar_binds_is_left_no_doubt_to_invent_from():
+    llm = Talker("dog, pet", "movie, film")
+    llm.facts = []
+    memory = told("I have a corgi.", "I adore Casablanca.", "My room number is 12.", llm=llm)
+    assert notes(memory, "What is my pet?") == "The user has a corgi."
+    assert notes(memory, "What is my phone number?") == UNKNOWN
+    assert not allows(memory.recalled.grammar, "Your phone number is 12.")
+    assert len(llm.aside_prompts) == 2
 
 
 def test_deeds_come_from_actions_that_worked_and_not_from_words():

@@ -1,6 +1,7 @@
 """What outlasts the history: noted after each turn, summarised in idle time, told when asked."""
 
 import asyncio
+import contextlib
 import logging
 import re
 from collections import deque
@@ -10,9 +11,9 @@ from pathlib import Path
 from typing import Any
 
 from nicol_chat.history import History
-from nicol_chat.llm.port import Llm
+from nicol_chat.llm.port import Llm, LlmError
 from nicol_chat.memory.deeds import deed
-from nicol_chat.memory.entry import Entry
+from nicol_chat.memory.entry import MAX_TEXT, Entry
 from nicol_chat.memory.facts import statements
 from nicol_chat.memory.recall import Recollection, Situation, asks, recollect
 from nicol_chat.memory.scene import SceneWatch
@@ -28,6 +29,7 @@ from nicol_core.scene import TableObject
 MODES = ("off", "conversation", "keep")
 
 _LULL = 3.0  # s; a shorter silence is mostly the user drawing breath
+_HURRIED = 2  # facts from each end, whose topics a question waits for if it has found nothing
 _FRESH = 2  # turns that the model needs no reminder of
 
 
@@ -60,6 +62,7 @@ class Memory:
     def __init__(self, llm: Llm, settings: ChatSettings) -> None:
         self.recalled = Recollection()  # for the running turn
         self._store, self._mode = _open(settings), settings.memory.lower()
+        self._llm, self._binds = llm, settings.grammar
         self._summariser = Summariser(llm, settings.warm_up)
         self._erasures = 0  # those that the conversation knows of
         self._begun = _Begun()
@@ -73,6 +76,7 @@ class Memory:
         self._said = ""  # the robot's last sentence
         self._fresh: deque[set[str]] = deque([set()], maxlen=_FRESH + 1)  # ids, by turn
         self._told: deque[str] = deque(maxlen=100)  # notes
+        self._unparsed: deque[str] = deque(maxlen=20)  # turns that may state what the rules miss
         self.recalled = Recollection()
 
     def follow(self, event: dict[str, Any]) -> None:
@@ -91,6 +95,8 @@ class Memory:
         if begun.erasures != self._store.erasures:  # It belongs to what was erased meanwhile.
             return
         found = statements(heard, self._said)
+        if not found and not asks(heard):
+            self._unparsed.append(heard[:MAX_TEXT])
         found += [entry for each in events if each["event"] == "action" for entry in deed(each)]
         # An answer from memory holds nothing new, and would outlive a correction.
         if heard and said and event["reason"] != "failed" and not begun.recalls:
@@ -106,19 +112,31 @@ class Memory:
             self._add(self._scene.changes(objects, whole))
 
     async def recall(self, text: str, history: History) -> list[str]:
-        """Notes for this turn's prompt. It never waits for the model."""
+        """Notes for this turn's prompt."""
         self.recalled = Recollection()
         if self._mode == "off":
             return []
         await asyncio.sleep(0)  # A turn that has waited begins before the last one is followed.
+        erasures = self._store.erasures
         if asks(text):
-            self._sync()
-            self.recalled = recollect(text, self._situation(history))
+            self.recalled = await self._recollect(text, history)
             self._told.extend(map(inert, self.recalled.notes))
         if self.recalled.notes:
             history.make_room(len(text) + len(perceived(self.recalled.notes)))
-        self._begun = _Begun(text, self._store.erasures, self.recalled.of_past)
+        self._begun = _Begun(text, erasures, self.recalled.of_past)
         return self.recalled.notes
+
+    async def _recollect(self, text: str, history: History) -> Recollection:
+        self._sync()
+        found = recollect(text, self._situation(history))
+        if not (found.doubtful and self._binds and await self._llm.gives_odds()):
+            return found
+        # Idle time has been too short for these. What was said first and last is asked for most.
+        unread = [entry for entry in found.doubtful if entry.pending]
+        with contextlib.suppress(LlmError):  # The reply meets the fault, and reports it.
+            for fact in dict.fromkeys([*unread[:_HURRIED], *unread[-_HURRIED:]]):
+                await self._read([fact])
+        return recollect(text, replace(self._situation(history), offers=False))
 
     async def use_idle_time(self, history: History) -> None:
         """May be cancelled at any point: each step is noted whole, or done again."""
@@ -127,18 +145,20 @@ class Memory:
             return
         await asyncio.sleep(_LULL)
         while due := self._due():
-            erasures, new = self._store.erasures, []
-            read = [replace(entry, pending=False) for entry in due]
-            if due[0].kind == "fact":
-                cues = await self._summariser.topics(due[0])
-                read = [replace(read[0], cues=(*due[0].cues, *cues))]
-            else:
-                new = await self._summariser.summary(due)
+            await self._read(due)
+
+    async def _read(self, due: Sequence[Entry]) -> None:
+        """Has the model find the topics of one fact, or summarise some exchanges."""
+        new, read = [], [replace(entry, pending=False) for entry in due]
+        if due[0].kind == "fact":
+            cues = await self._summariser.topics(due[0])
+            read = [replace(read[0], cues=(*due[0].cues, *cues))]
+        else:
+            new = await self._summariser.summary(due)
+        self._sync()
+        if due[0] in self._store.entries:  # Not erased meanwhile, nor read by another process.
+            self._store.add(new, read)
             self._sync()
-            # Another process on the same file may have been quicker.
-            if erasures == self._store.erasures and due[0] in self._store.entries:
-                self._store.add(new, read)
-                self._sync()
 
     def reset(self) -> None:
         """A new conversation."""
@@ -185,6 +205,7 @@ class Memory:
         users, robots = history.messages[::2], history.messages[1::2]
         notes = [note for each in users for note in re.findall(r"\[(.*?)\]", each.content)]
         reported = [*history.statuses.waiting, *(note for note in notes if note not in self._told)]
+        reported += self._unparsed
         # Words that got no answer may have been put into history without a turn of their own.
         reported += [u.content for u, r in zip(users, robots, strict=True) if r.content == "..."]
         return Situation(

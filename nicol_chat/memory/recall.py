@@ -22,6 +22,7 @@ _MOST = 3  # entries for one question
 _MOST_QUESTIONS = 3  # in one turn
 _NEAR = 0.8  # of the best score
 _NAME = term("name")
+_MEASURES = terms("number code password address size colour")
 # Left free, a small model answers "My name is Jo", or gives its own age for the user's.
 _IGNORANT = literal("I don't know", "I don't remember") + r" [^<>\[\]\n.!?]* [.!]"
 _REST = r" [^<>\[\]\n]+"
@@ -31,6 +32,9 @@ _ASKING = re.compile(
     r"|suggest|recommend|summari[sz]e|i (?:forgot|forget|wonder))\b"
 )
 _ADVICE = re.compile(r"\b(?:should|suggest|recommend|(?:can|could|may) i)\b")
+_PLAIN = re.compile(
+    r"(?:\b(?:is|was) |^(?:do you \w+|tell me) )my(?: \w+){1,3}$|\b(?:did|have) i\b"
+)
 _OF_USER = re.compile(
     r"\b(?:(?:wh(?:at|o|en|ere|ich)|how \w+)(?: \w+){0,3} (?:is|are|was|were|does|did)"
     r"(?: the \w+ of)?|remember|know|recall|(?:tell|remind) me(?: of)?|say|what|where|when) my\b"
@@ -81,6 +85,7 @@ class Recollection:
     deeds: list[Call] = field(default_factory=list)  # that the notes tell of, and a reply may claim
     grammar: str = ""  # for the reply, if the turn is one question about the user
     of_past: bool = False  # the turn does nothing but ask what is remembered
+    doubtful: list[Entry] = field(default_factory=list)  # facts that may or may not answer it
 
 
 @dataclass(frozen=True)
@@ -88,7 +93,8 @@ class Situation:
     entries: Sequence[Entry]
     fresh: Collection[str]  # the ids of those that the model has just read in its history
     visible: Collection[str]  # terms in the names of the objects
-    reported: Collection[str]  # terms in what the senses have told the model
+    reported: Collection[str]  # terms in what else the model has read: from the senses, say
+    offers: bool = True  # Doubtful facts are left to the model. A small one then invents an answer.
 
 
 @dataclass(frozen=True)
@@ -96,6 +102,7 @@ class _Answer:
     note: str = ""
     sources: Sequence[Entry] = ()
     replies: Sequence[str] = ()  # as alternatives of a grammar; none leaves the reply free
+    doubtful: Sequence[Entry] = ()
 
 
 def recollect(text: str, now: Situation) -> Recollection:
@@ -118,6 +125,7 @@ def recollect(text: str, now: Situation) -> Recollection:
         [as_call(e) for answer in answers for e in answer.sources if e.kind == "deed"],
         rooted(*answers[0].replies) if of_past and len(parts) == 1 and answers[0].replies else "",
         of_past,
+        [entry for answer in answers for entry in answer.doubtful],
     )
 
 
@@ -190,13 +198,15 @@ def _stated(said: str, stated: Sequence[Entry]) -> list[Entry]:
     asked, needed = terms(said), _owned(said)
     if _NAME in asked and not set(asked) - LIGHT:
         return _names(stated)
-    weighty = [each for each in asked if each not in LIGHT] or asked
+    weighty = needed or [each for each in asked if each not in LIGHT] or asked
+    # "My phone number" is not any number.
+    weighty = [each for each in weighty if each not in _MEASURES] or weighty
     scores = {}
     for entry in stated:
         fit, other = index(entry.text, entry.cues).fit, subject_of(entry.text)
         if other and not any(fit(each) for each in asked if is_being(each)):
             continue  # "Where do I live?" is not answered by "My sister lives in Rome."
-        if any(map(fit, needed or weighty)) and all(map(fit, filter(is_being, needed))):
+        if any(map(fit, weighty)) and all(map(fit, filter(is_being, needed))):
             score = sum(fit(each) * (0.4 if each in LIGHT else 1.0) for each in asked)
             scores[entry] = score + 0.15 * bool(entry.about) - 0.3 * (entry.kind == "remark")
     best = max(scores.values(), default=0.0)
@@ -240,8 +250,6 @@ def _unknown(said: str, now: Situation) -> _Answer | None:
     if not _OF_USER.search(said) or not needed or any(each in elsewhere for each in needed):
         return None
     clear = needed == [_NAME] or any(map(is_known, needed))
-    if "#family" in index(needed[0]).related and needed[0] not in terms("family relative"):
-        return _Answer(UNKNOWN, replies=[_IGNORANT])  # The lists have every word for a mother.
     # Words alone cannot rule out a fact whose topic is unknown, or any if the question's is.
     doubtful = [
         entry
@@ -249,9 +257,11 @@ def _unknown(said: str, now: Situation) -> _Answer | None:
         if not entry.about
         and (not clear or (entry.pending and not any(map(is_known, terms(entry.text)))))
     ]
-    if shown := _told(_within(doubtful, BUDGET // 2)):
-        return _Answer(f"{shown.note} {UNSURE}", shown.sources, _replies(said, sure=False) * clear)
-    return _Answer(UNKNOWN, replies=[_IGNORANT] * clear)
+    kin = "#family" in index(needed[0]).related  # The lists have every word for a mother.
+    if now.offers and not kin and (shown := _told(_within(doubtful, BUDGET // 2))):
+        return _Answer(f"{shown.note} {UNSURE}", shown.sources, doubtful=doubtful)
+    # "What does my liver do?" may be a question of common knowledge.
+    return _Answer(UNKNOWN, replies=[_IGNORANT] * bool(clear or _PLAIN.search(said)))
 
 
 def _talk(said: str, entries: Sequence[Entry]) -> _Answer | None:

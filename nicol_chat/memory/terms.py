@@ -127,7 +127,9 @@ def _index(members: bool) -> dict[str, frozenset[str]]:
 
 
 _NAMES, _BELONGS = _index(members=False), _index(members=True)
-LIGHT = frozenset(map(term, ("name", "favourite", "dislike", "little", "new", "old", "usual")))
+LIGHT = frozenset(
+    map(term, word_class("name favourite dislike little new old usual current real full"))
+)
 _BEINGS = {"#pet", "#family", "#sibling", "#child", "#parent", "#partner", "#person"}
 
 
