@@ -40,6 +40,7 @@ setup(
             "ctranslate2>=4.4",
             "fast-simplification",
             "faster-whisper~=1.2.1",
+            "ifaddr>=0.2",
             "jiwer>=3.1",
             "mujoco>=4.2",
             "OneEuroFilter",

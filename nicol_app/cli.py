@@ -184,7 +184,7 @@ def _add_benches(bench: argparse.ArgumentParser, profile: _Parser, talking: _Par
 
 def _run(arguments: argparse.Namespace) -> int:
     """Each command imports only what it needs, so `chat` runs without the extras."""
-    from nicol_app.llm import embody_avatar, talking_profile
+    from nicol_app.llm import check_chat, embody_avatar, talking_profile
     from nicol_core.profiles import load_profile
 
     if arguments.command == "transcribe":
@@ -216,6 +216,8 @@ def _run(arguments: argparse.Namespace) -> int:
         from nicol_app.memory import run_memory
 
         return run_memory(profile, arguments.erase, arguments.json)
+    if "llm" in arguments:
+        check_chat(profile)
     if arguments.command == "chat":
         from nicol_app.chat import run_chat
 

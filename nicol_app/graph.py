@@ -1,7 +1,9 @@
 """The nodes of the robot. The `nicol` command and the launch files both start them from here."""
 
+import errno
 import importlib
 import os
+import socket
 import sys
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -11,6 +13,7 @@ from nicol_app.bodies import DRIVERS
 from nicol_app.llm import use_local_llm
 from nicol_app.models import prepare_models
 from nicol_core.body import HEAD
+from nicol_core.errors import NicolError
 from nicol_core.profiles import Profile, write_profile
 from nicol_drivers.camera.sources import check_source
 from nicol_drivers.sound.devices import check_devices
@@ -58,6 +61,7 @@ def robot_graph(body: str, profile: Profile, folder: Path) -> list[Process]:
     check_devices(microphone, speaker)
     if camera := profile["camera"]["source"]:
         check_source(camera)
+    _check_console(profile)
     if avatar := body == "avatar":
         drivers = [_avatar(profile)]
     else:
@@ -79,6 +83,7 @@ def robot_graph(body: str, profile: Profile, folder: Path) -> list[Process]:
         "microphone": not microphone,
         "speaker": not speaker,
         "camera": not (camera or avatar),
+        "engaged_only": profile["asr"]["engaged_only"] and profile["asr"]["mode"] != "push_to_talk",
         "push_to_talk": profile["asr"]["mode"] == "push_to_talk",
     }
     profile["chat_manager"]["wait_for"] = [name for name in names if name != "chat_manager"]
@@ -105,6 +110,28 @@ def _avatar(profile: Profile) -> Driver:
     profile["console"]["suggestions"] = check(profile["avatar"]["scene"]) or [""]
     profile["asr"]["engaged_only"] = False  # It has no camera to see anyone with.
     return Driver((("avatar", "nicol_avatar.node", 0),))
+
+
+def _check_console(profile: Profile) -> None:
+    """Chooses a port if it is 0, and prints the links for other machines."""
+    from nicol_app.console.access import LOOPBACK, open_access
+
+    console = profile["console"]
+    access = open_access(console["address"], console["certificate"])
+    for address in [LOOPBACK, *(access.addresses if access else ())]:
+        family = socket.AF_INET6 if ":" in address else socket.AF_INET
+        try:
+            with socket.create_server((address, console["port"]), family=family) as probe:
+                console["port"] = probe.getsockname()[1]
+        except OSError as error:
+            if error.errno == errno.EADDRNOTAVAIL:
+                raise NicolError(f"This machine does not have the address {address}.") from None
+            raise NicolError(
+                f"Cannot use port {console['port']}: {os.strerror(error.errno or 0)}. "
+                "Choose another with --port."
+            ) from None
+    if access:
+        print(*access.links(console["port"]), sep="\n", file=sys.stderr, flush=True)
 
 
 def _check_motion(profile: Profile) -> None:

@@ -6,7 +6,9 @@ import socket
 from nicol_actions.catalogue import all_skills
 from nicol_chat.llm.client import KEY_VARIABLE, check_url
 from nicol_chat.llm.weights import gguf_file
+from nicol_chat.memory.memory import check_memory
 from nicol_chat.persona import load_persona
+from nicol_chat.settings import ChatSettings
 from nicol_core.errors import NicolError
 from nicol_core.profiles import Profile, load_profile
 from nicol_core.skills import Skill
@@ -33,6 +35,11 @@ def talking_profile(name_or_file: str, llm: str | None, model: str | None) -> Pr
     load_persona(chat["persona"])
     offered_skills()
     return profile
+
+
+def check_chat(profile: Profile) -> None:
+    """Once all options are in the profile, and before anything slow starts."""
+    check_memory(ChatSettings(**profile["chat_manager"]))
 
 
 def embody_avatar(profile: Profile, scene: str | None) -> None:

@@ -4,7 +4,6 @@ import contextlib
 import importlib
 import json
 import os
-import socket
 import sys
 import threading
 import time
@@ -25,11 +24,10 @@ from nicol_core.profiles import Profile
 
 def run_robot(body: str, profile: Profile, browser: bool) -> NoReturn:
     """Runs until KeyboardInterrupt."""
-    with running_robot(body, profile) as (supervisor, url):
+    # Without a screen, Python would start a text browser in this terminal.
+    browser &= bool(os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"))
+    with running_robot(body, profile, browser) as (supervisor, url):
         _tell(f"NICOL is ready at {url}. Press Ctrl-C to stop.")
-        # Without a screen, Python would start a text browser in this terminal.
-        if browser and (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")):
-            threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
         while True:
             time.sleep(1.0)
             for death in supervisor.deaths():
@@ -37,14 +35,19 @@ def run_robot(body: str, profile: Profile, browser: bool) -> NoReturn:
 
 
 @contextlib.contextmanager
-def running_robot(body: str, profile: Profile) -> Iterator[tuple[Supervisor, str]]:
+def running_robot(
+    body: str, profile: Profile, browser: bool = False
+) -> Iterator[tuple[Supervisor, str]]:
     """The robot once it is ready, and the address of its console."""
-    port = profile["console"]["port"] = _free_port(profile["console"]["port"])
-    with own_domain() as folder, Supervisor(robot_graph(body, profile, folder), folder) as nodes:
-        url = f"http://127.0.0.1:{port}"
-        _tell(f"Starting NICOL at {url} (logs in {folder})")
-        _await_ready(nodes, port)
-        yield nodes, url
+    with own_domain() as folder:
+        profile["console"]["logs"] = str(folder)
+        with Supervisor(robot_graph(body, profile, folder), folder) as nodes:
+            url = f"http://127.0.0.1:{profile['console']['port']}"
+            _tell(f"Starting NICOL at {url} (logs in {folder})")
+            for name in _becoming_ready(nodes, profile["console"]["port"]):
+                if name == "console" and browser:  # It shows how the others get on.
+                    threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
+            yield nodes, url
 
 
 @contextlib.contextmanager
@@ -70,16 +73,7 @@ def own_domain() -> Iterator[Path]:
         yield folder
 
 
-def _free_port(port: int) -> int:
-    try:
-        with socket.create_server(("127.0.0.1", port)) as probe:
-            return int(probe.getsockname()[1])
-    except OSError as error:
-        reason = os.strerror(error.errno or 0)
-        raise NicolError(f"Cannot use port {port}: {reason}. Choose another with --port.") from None
-
-
-def _await_ready(supervisor: Supervisor, port: int) -> None:
+def _becoming_ready(supervisor: Supervisor, port: int) -> Iterator[str]:
     told: set[str] = set()
     while True:
         if deaths := supervisor.deaths():
@@ -96,6 +90,7 @@ def _await_ready(supervisor: Supervisor, port: int) -> None:
             if node["state"] == "ready" and name not in told:
                 told.add(name)
                 _tell(f"  [{len(told)}/{len(state['nodes'])}] {name}")
+                yield name
         if state["ready"]:
             return
         time.sleep(0.5)

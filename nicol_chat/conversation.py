@@ -167,6 +167,8 @@ class Conversation:
         if not text:
             self._coming = []
         elif len(words) >= len(self._coming) + _LEAST_NEWS:
+            if not self._coming:  # Reading ahead must not wait for a summary.
+                self._leave_idle()
             self._coming = words
             self.rest()
 
@@ -274,9 +276,12 @@ class Conversation:
             emit("error", text=f"Internal error: {error!r}")
         finally:
             del self._turns[task]
-            emit("done", reason=reason, timings=dict(emit.trace.timings))
-            for event in emit.sent if turn.remembered else ():
-                self.memory.follow(event)
+            try:  # Whoever has seen `done` may rely on the turn being remembered.
+                if turn.remembered:
+                    for event in [*emit.sent, {"event": "done", "reason": reason}]:
+                        self.memory.follow(event)
+            finally:
+                emit("done", reason=reason, timings=dict(emit.trace.timings))
         return emit.sent
 
     @contextlib.asynccontextmanager

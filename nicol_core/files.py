@@ -12,6 +12,20 @@ from nicol_core.paths import config_dir, user_path
 MAX_YAML_BYTES = 1_000_000
 
 
+class _Loader(yaml.SafeLoader):
+    """Refuses a key that comes twice, of which PyYAML would silently keep the last."""
+
+    def compose_mapping_node(self, anchor: Any) -> yaml.MappingNode:
+        node, seen = super().compose_mapping_node(anchor), set()
+        for key, _ in node.value:
+            if isinstance(key, yaml.ScalarNode) and key.value != "<<":
+                if key.value in seen:
+                    problem = f"the key {key.value!r} comes twice"
+                    raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
+                seen.add(key.value)
+        return node
+
+
 def find_config(folder: str, name_or_file: str) -> Path:
     """The shipped file of that name in `config/folder`, or else the user's own file."""
     shipped = {path.stem: path for path in (config_dir() / folder).glob("*.yaml")}
@@ -46,7 +60,7 @@ def read_yaml(path: Path) -> dict[Any, Any]:
     """The mapping in a file, in UTF-8 or UTF-16. An empty file is an empty mapping."""
     raw = read_limited(path, MAX_YAML_BYTES)
     try:
-        content = yaml.safe_load(raw)
+        content = yaml.load(raw, _Loader)
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         raise NicolError(f"{path}{line}: not valid YAML: {error.problem}.") from None

@@ -123,9 +123,13 @@
     port: 8750
     address: 127.0.0.1        # any but loopback is served over HTTPS, and needs the token
     certificate: ""           # a PEM file with a certificate and its key; empty: a self-signed one
-    suggestions: [            # things to say, offered to a first visitor
-      "Who are you?", "What is on the table?", "Point at the banana", "Give me the lemon", "Wave at me"]
+    suggestions: [            # things to say, for a first visit; {object} is one that it sees
+      "Who are you?", "What is on the table?", "Give me the {object}", "Point at the {object}",
+      "Wave at me"]
     nodes: [""]               # those that make the robot ready; the starters fill this in
+    logs: ""                  # the folder of their logs; likewise
+    camera: true              # the page offers one; likewise, from camera.source
+    engaged_only: false       # likewise, from asr.engaged_only
     microphone: true          # the page offers one; the starters set this from sound.microphone
     speaker: true             # the page plays the voice; likewise from sound.speaker
     push_to_talk: false       # the page has a button to hold; likewise from asr.mode

@@ -1,7 +1,7 @@
 """The WebSocket of the open pages. The format is private to the page.
 
-Down go events as JSON, pictures and the voice. Up come the microphone, the camera and one-word
-commands.
+Down go events and changes of state as JSON, pictures and the voice. Up come the microphone, the
+camera and one-word commands.
 """
 
 import asyncio
@@ -18,6 +18,7 @@ import numpy as np
 from aiohttp import WSCloseCode, WSMsgType, web
 from numpy.typing import NDArray
 
+from nicol_app.console.guard import RefusalError
 from nicol_core.audio import Sound, check_rate
 from nicol_core.errors import NicolError
 from nicol_core.pictures import LIVE_SIDE, Pace, decode_picture
@@ -26,9 +27,11 @@ MAX_MESSAGE = 250_000  # bytes from a page; a noisy frame of its camera fits
 MAX_CHUNK = 0.1  # s of sound in one message
 MAX_PACE = 1.5  # times real time, beyond which a page's sound is dropped
 MAX_BURST = 2.0  # s of sound that may come at once, after a page was held up
+MAX_PAGES = 32
 
-_REPLAYED = 200  # events that a page gets on opening
-_BACKLOG = 500  # messages; a page that falls further behind loses the oldest
+_REPLAYED = 400  # events that a page gets on opening
+_PERIOD = 1 / 15  # s between changes of state
+_BACKLOG = 1000  # messages; a page that falls further behind loses the oldest
 _LEAST_CHUNK = 0.01  # s, as which a shorter one counts
 _PCM = struct.Struct("<4sI")  # "PCM " and the rate; int16 samples follow
 
@@ -46,8 +49,12 @@ class Jobs:
 @dataclass(eq=False)
 class _Page:
     messages: deque[str | bytes]
-    picture: bytes | None  # only the newest is worth sending
+    # Of these two, only the newest are worth sending.
+    changes: dict[str, object]
+    pictures: dict[bytes, bytes]
+    stop: Callable[[], None] | None  # None for one that only watches
     news: asyncio.Event = field(default_factory=asyncio.Event)
+    playing: bool = False  # the voice
     talking: bool = False  # its push-to-talk button is held
 
     def send(self, message: str | bytes) -> None:
@@ -79,46 +86,64 @@ class Live:
         self._on_frame, self._pace = on_frame, Pace()
         self._heard_until = clock()  # when the sound so far would have ended, at MAX_PACE
         self._events: deque[str] = deque(maxlen=_REPLAYED)
-        self._shown: dict[str, str] = {}
-        self._picture: bytes | None = None
+        self._shown: dict[str, object] = {}
+        self._pictures: dict[bytes, bytes] = {}
 
     def event(self, line: str) -> None:
         self._events.append(line)
         self._send(line)
 
-    def show(self, name: str, text: str) -> None:
-        """A text of which only the newest counts: `activity` or `partial`."""
-        self._shown[name] = json.dumps({"event": name, "text": text})
-        self._send(self._shown[name])
+    def clear(self) -> None:
+        """A new conversation has begun."""
+        self._events.clear()
+        self._send(json.dumps({"event": "clear"}))
+
+    def show(self, name: str, value: object) -> None:
+        self._shown[name] = value
+        for page in self._pages:
+            page.changes[name] = value
+            page.news.set()
 
     def sound(self, sound: Sound) -> None:
-        if self._jobs.speaker and self._pages:
-            # A browser is surest to cancel the echo of what the listening page itself plays.
-            page = self._microphone or self._pages[-1]
+        if page := self._player():
             page.send(_PCM.pack(b"PCM ", sound.rate) + sound.pcm16())
 
     def silence(self) -> None:
         self._send(json.dumps({"event": "silence"}))
 
-    def picture(self, jpeg: bytes) -> None:
-        self._picture = b"JPEG" + jpeg
+    def picture(self, camera: bytes, jpeg: bytes) -> None:
+        """`camera` has four letters. Without a JPEG, its picture is withdrawn."""
+        self._pictures[camera] = jpeg
         for page in self._pages:
-            page.picture = self._picture
+            page.pictures[camera] = jpeg
             page.news.set()
 
-    async def serve(self, request: web.Request) -> web.WebSocketResponse:
-        socket = web.WebSocketResponse(heartbeat=30, max_msg_size=MAX_MESSAGE, compress=False)
+    async def serve(
+        self, request: web.Request, stop: Callable[[], None] | None = None
+    ) -> web.WebSocketResponse:
+        """Without `stop`, the page may only watch."""
+        # Those who watch must not crowd out the one who can stop the robot.
+        if sum(bool(each.stop) == bool(stop) for each in self._pages) >= MAX_PAGES:
+            raise RefusalError(429, f"{MAX_PAGES} such pages are open already.")
+        socket = web.WebSocketResponse(heartbeat=10, max_msg_size=MAX_MESSAGE, compress=False)
         await socket.prepare(request)
-        jobs = json.dumps({"event": "jobs", **asdict(self._jobs)})
-        page = _Page(deque([jobs, *self._events, *self._shown.values()], _BACKLOG), self._picture)
+        jobs = self._jobs if stop else Jobs(False, False, False, False)
+        opening = deque([json.dumps({"event": "jobs", **asdict(jobs)}), *self._events], _BACKLOG)
+        page = _Page(opening, self._shown | {"gesture": None}, dict(self._pictures), stop)
         self._pages.insert(0, page)  # Until it is clicked, its browser may not let it play.
+        self._assign_voice()
         if len(self._pages) == 1:
             self._on_watched(True)
         writing = asyncio.create_task(self._write(page, socket))
         try:
             async for message in socket:
-                if message.type == WSMsgType.TEXT:
+                if message.data == "ping":  # A page cannot see the protocol's own.
+                    page.send(json.dumps({"event": "pong"}))
+                elif not stop:
+                    raise NicolError("This page may only watch.")
+                elif message.type == WSMsgType.TEXT:
                     self._obey(page, message.data)
+                    self._assign_voice()
                 elif message.type == WSMsgType.BINARY and message.data.startswith(b"JPEG"):
                     self._see(page, message.data[4:])
                 elif message.type == WSMsgType.BINARY:
@@ -131,19 +156,36 @@ class Live:
             for command in ("release", "mute", "cover"):
                 self._obey(page, command)
             self._pages.remove(page)
+            self._assign_voice()
             if not self._pages:
                 self._on_watched(False)
         return socket
 
+    def _player(self) -> _Page | None:
+        """A browser is surest to cancel the echo of what the listening page itself plays."""
+        last = next((page for page in reversed(self._pages) if page.stop), None)
+        return (self._microphone or last) if self._jobs.speaker else None
+
+    def _assign_voice(self) -> None:
+        player = self._player()
+        for page in self._pages:
+            if page.playing != (page is player):
+                page.playing = page.changes["voice_here"] = page is player
+                page.news.set()
+
     def _obey(self, page: _Page, command: str) -> None:
         match command:
+            case "stop" if page.stop:
+                page.stop()
             case "used":
                 self._pages.remove(page)
                 self._pages.append(page)
-            case "listen":
+            case "listen" | "take":  # The second takes the voice, which goes with the microphone.
                 if self._microphone and self._microphone is not page:
                     self._microphone.send(json.dumps({"event": "microphone_taken"}))
-                self._microphone = page if self._jobs.microphone else None
+                    self._microphone = None
+                if command == "listen" and self._jobs.microphone:
+                    self._microphone = page
             case "mute":
                 if self._microphone is page:
                     self._microphone = None
@@ -156,13 +198,12 @@ class Live:
                     self._camera = None
             case "press" | "release":
                 before = any(each.talking for each in self._pages)
-                page.talking = command == "press" and self._jobs.push_to_talk
+                offered = self._jobs.push_to_talk or self._jobs.microphone
+                page.talking = command == "press" and offered
                 if any(each.talking for each in self._pages) != before:
                     self._on_talk(not before)
             case _:
-                raise NicolError(
-                    "The commands are used, listen, mute, film, cover, press and release."
-                )
+                raise NicolError("That is no command of the page.")
 
     def _hear(self, page: _Page, sound: Sound) -> None:
         now = self._clock()
@@ -181,6 +222,7 @@ class Live:
 
     @staticmethod
     async def _write(page: _Page, socket: web.WebSocketResponse) -> None:
+        loop, due = asyncio.get_running_loop(), 0.0
         with contextlib.suppress(ConnectionError):
             while True:
                 page.news.clear()
@@ -190,9 +232,12 @@ class Live:
                         await socket.send_str(message)
                     else:
                         await socket.send_bytes(message)
-                if picture := page.picture:
-                    page.picture = None
-                    await socket.send_bytes(picture)
+                if page.changes and loop.time() >= due:
+                    changes, page.changes, due = page.changes, {}, loop.time() + _PERIOD
+                    loop.call_at(due + 0.001, page.news.set)
+                    await socket.send_str(json.dumps({"event": "state", "changes": changes}))
+                for camera in list(page.pictures):
+                    await socket.send_bytes(camera + page.pictures.pop(camera))
                 await page.news.wait()
 
 

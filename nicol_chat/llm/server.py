@@ -37,6 +37,7 @@ class LocalServer:
         # One slot keeps the conversation cached, and one the short prompt of the judge.
         params.n_ctx, params.n_parallel, params.kv_unified = settings.context, 2, True
         params.cache_ram_mib = 0
+        params.n_cache_reuse = 256  # What a compaction keeps is shifted, and not read again.
         params.ui, params.verbosity = False, 1
         for cpu in (params.cpuparams, params.cpuparams_batch):
             cpu.n_threads, cpu.poll = settings.threads or min(8, len(os.sched_getaffinity(0))), 0

@@ -50,11 +50,11 @@ class RemoteRobot:
 
     async def say(self, sentence: str, on_played: Callable[[str], None]) -> None:
         trace = current_trace()
+        self._tell(trace.turn, "say", text=sentence)
 
         def on_feedback(feedback: Step.Feedback) -> None:
             if not feedback.said:  # The first sound; until then, the voice needs the CPU.
                 trace.mark("first_sound")
-                self._tell(trace.turn, "say", text=sentence)
                 self._activity.speak()
                 self._look_at(mentioned(sentence, self.objects))
             on_played(feedback.said)

@@ -103,6 +103,10 @@ class ServiceCaller:
         self._client = node.ros.create_client(kind, name)
         self._peer = _Peer(node, name, self._client.service_is_ready)
 
+    @property
+    def available(self) -> bool:
+        return bool(self._client.service_is_ready())
+
     async def __call__(self, request: Any) -> Any:
         await self._peer.discover()
         return await self._peer.answer(self._peer.ask(lambda: self._client.call_async(request)))

@@ -46,7 +46,12 @@ class CameraFeed:
         self._calibrated = self._filming = ""  # the frame ids of the two topics
         self._infos = _Topic(node, CameraInfo, f"{name}/camera_info", self._on_info)
         self._images = _Topic(node, Image, f"{name}/image_raw", self._on_image)
-        node.spawn(self._watch())
+        self._watching = node.spawn(self._watch())
+
+    def close(self) -> None:
+        self._watching.cancel()
+        self._infos.close()
+        self._images.close()
 
     async def next(self) -> Frame:
         """The newest frame that has not been taken yet."""
@@ -127,6 +132,10 @@ class _Topic:
         if not missing:  # An old subscription serves until the new one has been connected.
             for unwanted in self._subscriptions.keys() - wanted:
                 self._node.unsubscribe(self._subscriptions.pop(unwanted))
+
+    def close(self) -> None:
+        while self._subscriptions:
+            self._node.unsubscribe(self._subscriptions.popitem()[1])
 
     def _take(self, message: Any, details: dict[str, Any]) -> None:
         """In the ROS thread. Two subscriptions can get one message, with one time of sending."""

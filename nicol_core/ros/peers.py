@@ -7,6 +7,7 @@ from nicol_interfaces.msg import NodeState
 from nicol_core.ros.runtime import STREAM, RosNode
 
 _SILENCE = 5.0  # s
+_LOADING = 60.0  # s; a library that loads a model may keep its node from reporting
 
 
 class Peers:
@@ -26,7 +27,8 @@ class Peers:
         states: dict[str, tuple[str, int | None]]
         states = dict.fromkeys(self._expected, (NodeState.STARTING, None))
         for name, (time, report) in self._reports.items():
-            states[name] = (report.state if self._clock() - time < _SILENCE else "down", report.pid)
+            allowed = _SILENCE if report.state == NodeState.READY else _LOADING
+            states[name] = (report.state if self._clock() - time < allowed else "down", report.pid)
         return states
 
     def _update(self, report: NodeState) -> None:

@@ -17,11 +17,13 @@ SendFeedback = Callable[[Step.Feedback], None]
 
 
 def serve_steps(
-    node: RosNode, perform: Callable[[Step.Goal, SendFeedback], Awaitable[str | None]]
+    node: RosNode,
+    perform: Callable[[Step.Goal, SendFeedback], Awaitable[str | None]],
+    on_end: Callable[[], None] = lambda: None,
 ) -> str:
     """Serve `NODE/step`, one goal at a time, and return its full name.
 
-    A message on `stop` ends the running goal and those that wait.
+    A message on `stop` ends the running goal and those that wait. `on_end` precedes each result.
     """
     turn = asyncio.Lock()
     running: set[asyncio.Task[str | None]] = set()
@@ -40,6 +42,7 @@ def serve_steps(
             return Step.Result(ok=False, message=STOPPED)
         finally:
             running.discard(task)
+            on_end()
         return Step.Result(ok=True, message=observed or "")
 
     name = f"{node.ros.get_fully_qualified_name()}/step"
@@ -48,7 +51,9 @@ def serve_steps(
     return name
 
 
-def serve_skills(node: RosNode, skills: Sequence[Skill], part: object) -> None:
+def serve_skills(
+    node: RosNode, skills: Sequence[Skill], part: object, on_end: Callable[[], None] = lambda: None
+) -> None:
     """Offer skills to the chat manager. Each function gets `part` as its first argument."""
     by_name = {skill.name: skill for skill in skills}
 
@@ -69,7 +74,7 @@ def serve_skills(node: RosNode, skills: Sequence[Skill], part: object) -> None:
         )
         for skill in skills
     ]
-    skill_set = msg.SkillSet(action=serve_steps(node, perform), skills=announced)
+    skill_set = msg.SkillSet(action=serve_steps(node, perform, on_end), skills=announced)
     node.publisher(msg.SkillSet, "skills", LATCHED).publish(skill_set)
 
 

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from nicol_core.audio import SPEECH_RATE, Samples, Sound
 from nicol_core.errors import NicolError
 from nicol_core.hearing import Heard, Kind, says_stop
+from nicol_perception.hearing.crowd import Crowd
 from nicol_perception.hearing.engine import FULL_WINDOW
 from nicol_perception.hearing.microphone import Microphone
 from nicol_perception.hearing.settings import HearingSettings
@@ -63,18 +64,35 @@ class Listener:
         self._held = False
         self._clock = asyncio.get_running_loop().time
         self.microphone = Microphone(self._clock)
-        self._segmenter = Segmenter(vad, math.inf if self._on_button else settings.silence)
+        self._vad, self._muted = vad, False
+        self.crowd = Crowd(self._clock) if settings.engaged_only else None
+        self._segmenter = Segmenter(self._voice, math.inf if self._on_button else settings.silence)
         self._readings: deque[_Reading] = deque()
         self._news = asyncio.Event()
 
+    @property
+    def waiting(self) -> bool:
+        """For someone to be engaged, as is whoever holds the button."""
+        return bool(self.crowd and not (self.crowd.engaged or self._held))
+
+    def mute(self, muted: bool) -> None:
+        """An utterance that is under way is dropped."""
+        self._muted = muted
+        if muted and self._readings:
+            for reading in self._readings:
+                reading.ignored = True
+            self._segmenter.finish()
+            self._report(Heard(Kind.NOISE))
+            self._news.set()
+
     def hear(self, sound: Sound) -> None:
         samples = self.microphone.clean(sound)
-        if self._on_button and not self._held:
+        if self._muted or (self._on_button and not self._held):
             return
         for utterance in self._segmenter.feed(samples):
             if len(self._readings) >= _MOST_WAITING:
                 del self._readings[1]
-            ignored = self.robot_busy and self._mode == "half_duplex"
+            ignored = (self.robot_busy and self._mode == "half_duplex") or self.waiting
             if not ignored and not self._readings:
                 self._report(Heard(Kind.VOICE))
             self._readings.append(_Reading(utterance, ignored, []))
@@ -87,9 +105,9 @@ class Listener:
         self._news.set()
 
     def press(self, held: bool) -> None:
-        """The push-to-talk button."""
-        self._held = held
-        if self._on_button and not held:
+        """The push-to-talk button, which is optional in the other modes."""
+        released, self._held = self._held and not held, held
+        if released:
             self._segmenter.finish()
             self._news.set()
 
@@ -102,6 +120,13 @@ class Listener:
         """Does all that the sound so far calls for."""
         while self._readings and await self._advance(self._readings[0]):
             pass
+
+    def _voice(self, frame: Samples) -> float:
+        """With nobody engaged, words are only searched for a stop, and only during a turn."""
+        voice = self._vad(frame)
+        if self.crowd and not self._held and not self.crowd.stands_out(frame, self.robot_busy):
+            return 0.0
+        return voice if self.robot_busy or not self.waiting else 0.0
 
     async def _await_news(self) -> None:
         self._news.clear()
@@ -119,7 +144,7 @@ class Listener:
                 await self._read(reading, whole=True)
                 return True
             finished = not reading.text or sounds_finished(reading.text)
-            if utterance.over or (finished and utterance.quiet >= _END and not self._on_button):
+            if utterance.over or (finished and utterance.quiet >= _END and not self._held):
                 await self._end(reading)
                 return True
             return False

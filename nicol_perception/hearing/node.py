@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 from nicol_interfaces.action import Listen
-from nicol_interfaces.msg import Audio, TableObjects
+from nicol_interfaces.msg import Audio, TableObjects, User
 from std_msgs.msg import Bool, Empty, String
 
 from nicol_core.audio import SPEECH_RATE, Samples
@@ -17,6 +17,7 @@ from nicol_core.ros.runtime import LATCHED, STREAM, RosNode, run_node
 from nicol_core.turns import MAX_RECORDING
 from nicol_perception.hearing.audience import Audience
 from nicol_perception.hearing.backends import open_engine
+from nicol_perception.hearing.crowd import faces_robot
 from nicol_perception.hearing.listener import Listener
 from nicol_perception.hearing.recogniser import Recogniser
 from nicol_perception.hearing.settings import HearingSettings
@@ -61,6 +62,12 @@ async def main(node: RosNode) -> None:
     def on_objects(table: TableObjects) -> None:
         recogniser.names = [thing.full_name for thing in messages.read_objects(table)]
 
+    def on_user(user: User) -> None:
+        places = ((each.x, each.y, each.z) for each in user.keypoints)
+        if listener.crowd:
+            keypoints = dict(zip(user.keypoint_names, places, strict=False))
+            listener.crowd.see(user.present, faces_robot(keypoints))
+
     async def listen(
         goal: Listen.Goal, feedback: Callable[[Listen.Feedback], None]
     ) -> Listen.Result:
@@ -82,6 +89,9 @@ async def main(node: RosNode) -> None:
     node.subscribe(Bool, "audio/talk", lambda button: listener.press(button.data), STREAM)
     node.subscribe(String, "activity", on_activity, LATCHED)
     node.subscribe(TableObjects, "objects", on_objects, LATCHED)
+    node.subscribe(Bool, "hearing/muted", lambda muted: listener.mute(muted.data), LATCHED)
+    if listener.crowd:
+        node.subscribe(User, "user", on_user, LATCHED)
     serve_action(node, Listen, "listen", listen, succeeded=lambda result: not result.error)
     node.ready()
     await listener.run()

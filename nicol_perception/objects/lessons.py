@@ -36,7 +36,7 @@ _WIDEST = 960  # px
 class Lesson:
     name: str
     look: Appearance
-    file: Path
+    file: Path | None  # a visitor's has none
 
 
 class Lessons:
@@ -61,9 +61,13 @@ class Lessons:
     def called(self, name: str) -> list[Lesson]:
         return [lesson for lesson in self.all if plain_name(lesson.name) == plain_name(name)]
 
-    def add(self, name: str, seen: Sighting) -> Lesson:
+    def add(self, name: str, seen: Sighting, keep: bool = True) -> Lesson:
         if len(self.all) >= MAX_LESSONS:
             raise NicolError(f"I can keep only {MAX_LESSONS} lessons; let me forget something.")
+        self.all.append(Lesson(name, seen.look, self._write(name, seen) if keep else None))
+        return self.all[-1]
+
+    def _write(self, name: str, seen: Sighting) -> Path:
         height, width, _ = seen.picture.shape
         content = {
             "version": _VERSION,
@@ -84,12 +88,12 @@ class Lessons:
             partial.replace(file)
         except OSError as error:
             raise NicolError(f"I could not store that: {error.strerror}.") from None
-        self.all.append(Lesson(name, seen.look, file))
-        return self.all[-1]
+        return file
 
     def remove(self, lesson: Lesson) -> None:
         try:
-            lesson.file.unlink(missing_ok=True)
+            if lesson.file:
+                lesson.file.unlink(missing_ok=True)
         except OSError as error:
             raise NicolError(f"I could not erase that: {error.strerror}.") from None
         self.all.remove(lesson)

@@ -6,14 +6,16 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
+from nicol_interfaces.action import Step
 from nicol_interfaces.msg import Gesture, TableObjects
 from rcl_interfaces.msg import SetParametersResult
 from rclpy.time import Time
 from sensor_msgs.msg import JointState
-from std_msgs.msg import String
+from std_msgs.msg import Empty, String
 
 from nicol_core.errors import NicolError
 from nicol_core.ros import messages
+from nicol_core.ros.actions import serve_action
 from nicol_core.ros.camera import CameraFeed
 from nicol_core.ros.runtime import LATCHED, SENSOR, STREAM, RosNode, run_node
 from nicol_core.ros.skills import serve_skills
@@ -34,14 +36,18 @@ _UNPLACED = 10.0  # s of frames without a posture before a warning
 
 
 class _Eye:
-    def __init__(self, node: RosNode, sight: Sight) -> None:
-        self._node, self._sight = node, sight
+    def __init__(self, node: RosNode, sight: Sight, visitors: bool) -> None:
+        self._node, self._sight, self._visitors = node, sight, visitors
         self._thread = ThreadPoolExecutor(1)  # Sight's, which a cancelled goal cannot leave twice
         self._postures, self._manners = Postures(), Manners(node.loop.time)
         self._pointing: Pointing | None = None
+        self._visit = 0  # counts the conversations
         self._looked = asyncio.Event()
         self._publisher = node.publisher(TableObjects, "objects", LATCHED)
         self._unnamed = node.publisher(TableObjects, "objects/unnamed", LATCHED)
+        self._taught = node.publisher(String, "objects/taught", LATCHED)
+        self._told: list[str] | None = None
+        node.subscribe(Empty, "chat/was_reset", self._on_reset, STREAM)
         node.subscribe(JointState, "joint_states", self._on_joints, SENSOR)
         node.subscribe(String, "activity", lambda now: self._manners.follow(now.data), LATCHED)
         node.subscribe(Gesture, "gestures", self._on_gesture, STREAM)
@@ -75,6 +81,30 @@ class _Eye:
                 await asyncio.sleep(began + _PERIOD - self._node.loop.time())
 
     async def learn(self, name: str) -> None:
+        visit = self._visit
+        asked = await self._fresh_look()
+        if visit == self._visit or not self._visitors:
+            await self._change(self._sight.learn, name, self._pointing, asked, self._visitors)
+
+    async def forget(self, name: str) -> None:
+        await self._change(self._sight.forget, name, self._visitors)
+
+    async def teach(self, goal: Step.Goal, _: object) -> Step.Result:
+        """An operator's `learn` or `forget`, which may name the object by its id."""
+        try:
+            match goal.name, list(goal.args):
+                case "learn", [name]:
+                    shown = goal.objects[0].id if goal.objects else self._pointing
+                    await self._change(self._sight.learn, name, shown, await self._fresh_look())
+                case "forget", [name]:
+                    await self._change(self._sight.forget, name)
+                case _:
+                    raise SkillError("The goal must be learn or forget, with one name.")
+        except SkillError as error:
+            return Step.Result(message=str(error))
+        return Step.Result(ok=True)
+
+    async def _fresh_look(self) -> float:
         """It may have been put down while the user spoke, and sight was giving way."""
         asked = self._now()
         try:
@@ -84,10 +114,7 @@ class _Eye:
                     await self._looked.wait()
         except TimeoutError:
             raise SkillError("I cannot get a calm look at the table.") from None
-        await self._change(self._sight.learn, name, self._pointing, asked)
-
-    async def forget(self, name: str) -> None:
-        await self._change(self._sight.forget, name)
+        return asked
 
     async def set_vocabulary(self, names: Sequence[str]) -> None:
         try:
@@ -98,6 +125,9 @@ class _Eye:
     async def _change(self, work: Callable[..., object], *arguments: Any) -> None:
         def change() -> None:
             work(*arguments)
+            if (taught := self._sight.taught) != self._told:
+                self._told = taught
+                self._taught.publish(String(data="\n".join(taught)))
             if (stamp := self._sight.watcher.seen) > 0:
                 time = Time(nanoseconds=math.ceil(stamp * 1e9)).to_msg()
                 tracker = self._sight.watcher.tracker
@@ -108,6 +138,10 @@ class _Eye:
 
     def _now(self) -> float:
         return messages.seconds(self._node.now())
+
+    def _on_reset(self, _: Empty) -> None:
+        self._visit += 1
+        self._node.spawn(self._change(self._sight.forget_visitors))
 
     def _on_joints(self, state: JointState) -> None:
         joints = messages.read_joints(state)
@@ -123,9 +157,8 @@ class _Eye:
 
 async def main(node: RosNode) -> None:
     settings = node.settings(ObjectSettings)
-    eye = _Eye(
-        node, await asyncio.to_thread(lambda: Sight(open_model(settings), settings, node.warn))
-    )
+    sight = await asyncio.to_thread(lambda: Sight(open_model(settings), settings, node.warn))
+    eye = _Eye(node, sight, settings.visitors)
 
     def on_parameters(parameters: Sequence[Any]) -> SetParametersResult:
         """Runs in the ROS thread."""
@@ -140,6 +173,7 @@ async def main(node: RosNode) -> None:
 
     node.ros.add_on_set_parameters_callback(on_parameters)
     serve_skills(node, SKILLS, eye)
+    serve_action(node, Step, "objects/teach", eye.teach, succeeded=lambda result: result.ok)
     await eye.watch()
 
 

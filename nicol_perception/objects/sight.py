@@ -33,21 +33,44 @@ class Sight:
         self._vocabulary = check_vocabulary(names)
         self._rename()
 
-    def learn(self, name: str, pointing: Pointing | None, now: float) -> None:
-        track = meant(self.watcher.tracker.tracks, pointing, now)
+    @property
+    def taught(self) -> list[str]:
+        return list(dict.fromkeys(lesson.name for lesson in self._lessons.all))
+
+    def learn(
+        self, name: str, shown: Pointing | str | None, now: float, visitor: bool = False
+    ) -> None:
+        """`shown` may be the thing's id. A visitor's lesson is not stored."""
+        tracks = self.watcher.tracker.tracks
+        if not isinstance(shown, str):
+            track = meant(tracks, shown, now)
+        elif found := [track for track in tracks if track.id == shown]:
+            track = found[0]
+        else:
+            raise SkillError("I no longer see that object.")
         try:
             name = check_name(name)
             name = next((lesson.name for lesson in self._lessons.called(name)), name)
-            self._taught[self._lessons.add(name, track.sighting)] = thing = track.id, track.changes
+            lesson = self._lessons.add(name, track.sighting, keep=not visitor)
+            self._taught[lesson] = thing = track.id, track.changes
             # A second name corrects the first, if the thing has surely not been swapped since.
-            self._drop([e for e, at in self._taught.items() if at == thing and e.name != name])
+            others = [e for e, at in self._taught.items() if at == thing and e.name != name]
+            self._drop([each for each in others if not (visitor and each.file)])
         except NicolError as error:
             raise SkillError(str(error)) from None
         self._rename()
 
-    def forget(self, name: str) -> None:
+    def forget_visitors(self) -> None:
+        if passing := [lesson for lesson in self._lessons.all if not lesson.file]:
+            self._drop(passing)
+            self._rename()
+
+    def forget(self, name: str, visitor: bool = False) -> None:
+        """A visitor cannot erase what is stored."""
         if not (lessons := self._lessons.called(name)):
             raise SkillError(f"Nobody has taught me the name {name}.")
+        if visitor and not (lessons := [lesson for lesson in lessons if not lesson.file]):
+            raise SkillError(f"Only my team may take the name {name} away.")
         try:
             self._drop(lessons)
         except NicolError as error:

@@ -63,7 +63,7 @@ class _Reporter:
         self._statuses = node.publisher(String, "status", STREAM)
         self._users.publish(msg.User(header=Header(stamp=node.now(), frame_id="world")))
 
-    def tell(self, sighting: Sighting, stamp: float) -> None:
+    def tell(self, sighting: Sighting, stamp: float, camera: str = "") -> None:
         header = Header(stamp=Time(seconds=max(stamp, 0.0)).to_msg(), frame_id="world")
         names = [gesture.name for gesture in sighting.gestures]
         if "stop" in names:
@@ -73,6 +73,9 @@ class _Reporter:
             user = msg.User(header=header, present=True, face=_point(figure.face))
             user.keypoint_names = seen
             user.keypoints = [_point(figure.points[INDEX[name]]) for name in seen]
+            if (pixels := sighting.pixels) is not None:
+                user.camera = camera
+                user.pixels = [_point([*pixels[INDEX[name]], 0]) for name in seen]
             if sighting.hand is not None:
                 user.hand_seen, user.hand = True, _point(sighting.hand)
             self._users.publish(user)
@@ -127,7 +130,7 @@ async def main(node: RosNode) -> None:
             camera = await eye_camera(frame) if eye else settings.camera(width, height, frame.lens)
             if camera:
                 sighting = await asyncio.to_thread(watcher.look, frame.stamp, rgb, camera, eye)
-                reporter.tell(sighting, frame.stamp)
+                reporter.tell(sighting, frame.stamp, EYE_FRAME if eye else "user_cam")
                 used = clock()
         except TimeoutError:
             pass

@@ -32,6 +32,7 @@ class Sighting:
     gestures: list[Gesture]
     figure: Figure | None = None
     hand: Array | None = None
+    pixels: Array | None = None  # of the keypoints, from 0 to 1
 
 
 class PeopleWatcher:
@@ -80,7 +81,8 @@ class PeopleWatcher:
         if self._presence.user is not user:
             gestures.append(Gesture("arrive"))
         gestures, self._early = gestures + self._early, []
-        return Sighting(gestures, self._reader.figure, self._reader.hand)
+        pixels = people[index][0].points / rgb.shape[1::-1]
+        return Sighting(gestures, self._reader.figure, self._reader.hand, pixels)
 
     def go_blind(self) -> Sighting:
         """No camera delivers any more."""

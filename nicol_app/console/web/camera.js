@@ -11,14 +11,14 @@ const FAULTS = {
 };
 
 export class Camera {
-  #button; #video; #notice; #send;
+  #button; #video; #notify; #send;
   #canvas = document.createElement("canvas");
   #attempt = null; // stands for one spell of being on, from the click
   #timer = null;
   #encoding = false;
 
-  constructor(button, video, notice, send) {
-    [this.#button, this.#video, this.#notice, this.#send] = [button, video, notice, send];
+  constructor(button, video, notify, send) {
+    [this.#button, this.#video, this.#notify, this.#send] = [button, video, notify, send];
     button.onclick = () => (this.#attempt ? this.stop() : this.#start());
   }
 
@@ -32,14 +32,16 @@ export class Camera {
   stop(reason = "") {
     clearInterval(this.#timer);
     this.#video.srcObject?.getTracks().forEach((track) => track.stop());
-    this.#video.srcObject = this.#timer = this.#attempt = null;
-    this.#send("cover");
-    this.#show("Turn camera on", reason);
+    this.#video.srcObject = this.#attempt = null;
+    if (this.#timer) this.#send("cover");
+    this.#timer = null;
+    this.#show();
+    if (reason) this.#notify(reason);
   }
 
   async #start() {
     const attempt = (this.#attempt = Symbol());
-    this.#show("Waiting for permission…");
+    this.#show();
     try {
       const stream = await navigator.mediaDevices.getUserMedia(WANTED);
       const [track] = stream.getTracks();
@@ -48,13 +50,12 @@ export class Camera {
       this.#video.srcObject = stream;
       this.#timer = setInterval(() => this.#shoot(), PERIOD);
       this.#send("film");
-      this.#show("Turn camera off");
+      this.#show();
     } catch (error) {
       if (attempt === this.#attempt) this.stop(FAULTS[error.name] ?? `The camera failed: ${error.message}`);
     }
   }
 
-  // Only the self-view is mirrored: the robot must know left from right.
   async #shoot() {
     const { videoWidth, videoHeight, readyState } = this.#video;
     if (this.#encoding || readyState < HTMLMediaElement.HAVE_CURRENT_DATA) return;
@@ -71,10 +72,8 @@ export class Camera {
     }
   }
 
-  #show(label, notice = "") {
-    this.#button.textContent = label;
-    this.#button.classList.toggle("on", Boolean(this.#timer));
-    this.#video.hidden = !this.#timer;
-    this.#notice.textContent = notice;
+  #show() {
+    this.#button.setAttribute("aria-pressed", Boolean(this.#timer));
+    this.#button.setAttribute("aria-busy", Boolean(this.#attempt && !this.#timer));
   }
 }

@@ -1,12 +1,12 @@
 // Push-to-talk: the button, or the space bar wherever that has no other use.
 
 export class TalkButton {
-  #button; #send; #onPress;
+  #button; #onHold;
   #holder = null; // "pointer", or the key
   #tabbedTo = null;
 
-  constructor(button, send, onPress) {
-    [this.#button, this.#send, this.#onPress] = [button, send, onPress];
+  constructor(button, onHold) {
+    [this.#button, this.#onHold] = [button, onHold];
     button.onpointerdown = (event) => {
       if (event.button) return;
       button.setPointerCapture(event.pointerId);
@@ -15,7 +15,7 @@ export class TalkButton {
     button.onlostpointercapture = () => this.#holder === "pointer" && this.#hold(null);
     button.oncontextmenu = (event) => event.preventDefault(); // A long touch would open it.
     addEventListener("keydown", (event) => {
-      if (button.hidden || !this.#means(event)) return;
+      if (!button.offsetParent || !this.#means(event)) return;
       event.preventDefault();
       if (!event.repeat) this.#hold(event.key);
     });
@@ -30,20 +30,20 @@ export class TalkButton {
   offer(offered) {
     this.#button.hidden = !offered;
     if (!offered) this.#hold(null);
-    if (this.#holder) this.#send("press");
+    if (this.#holder) this.#onHold(true);
   }
 
   #means({ key, target }) {
     if (target === this.#button) return key === " " || key === "Enter";
     // A button that was clicked keeps the focus, but only one reached by Tab wants the space bar.
-    return key === " " && !target.value && !(target.matches("button") && target === this.#tabbedTo);
+    if (key !== " " || target.matches("textarea, select") || (target.matches("input") && target.value)) return false;
+    return !(target.matches("button, summary, [tabindex]") && target === this.#tabbedTo);
   }
 
   #hold(holder) {
     if (!holder && !this.#holder) return;
     this.#holder = holder;
     this.#button.setAttribute("aria-pressed", Boolean(holder));
-    this.#send(holder ? "press" : "release");
-    if (holder) this.#onPress();
+    this.#onHold(Boolean(holder));
   }
 }

@@ -4,21 +4,6 @@ export const context = new AudioContext();
 const playing = new Set();
 let busyUntil = 0;
 
-// Of the open pages, the robot speaks through the one that last said "used".
-// The returned function is told, on each connection, whether playing is the browser's job.
-export function enable(button, send) {
-  let offered = false;
-  const show = () => { button.hidden = !offered || context.state === "running"; };
-  const claim = () => context.state === "running" && send("used");
-  for (const listener of [show, claim]) context.addEventListener("statechange", listener);
-  for (const type of ["click", "keydown"]) addEventListener(type, () => context.resume().then(claim));
-  return (job) => {
-    offered = job;
-    show();
-    claim();
-  };
-}
-
 export function play(rate, samples) {
   if (context.state !== "running") return; // It would all come out later, at once.
   const buffer = context.createBuffer(1, samples.length, rate);
@@ -34,5 +19,6 @@ export function play(rate, samples) {
 
 export function silence() {
   for (const source of playing) source.stop();
+  playing.clear();
   busyUntil = 0;
 }

@@ -1,0 +1,150 @@
+"""The part of the `console` node that passes requests on to the other nodes."""
+
+import json
+from collections.abc import Awaitable, Callable
+from typing import Any
+
+from nicol_interfaces import msg
+from nicol_interfaces.action import Converse, Step
+from nicol_interfaces.srv import EditScene, GetRequests, SetScene
+from rcl_interfaces.msg import Parameter, ParameterType, ParameterValue
+from rcl_interfaces.srv import GetParameters, SetParameters
+from std_msgs.msg import Bool, Empty
+from std_srvs.srv import SetBool, Trigger
+
+from nicol_app.console.guard import RefusalError
+from nicol_app.console.state.node import State
+from nicol_core.audio import Sound
+from nicol_core.errors import NicolError
+from nicol_core.ros import messages
+from nicol_core.ros.actions import ActionCaller, ServiceCaller, UnavailableError
+from nicol_core.ros.runtime import LATCHED, STREAM, RosNode
+from nicol_core.scene import TableObject
+
+_NO_CHAT = "The chat manager is starting or has ended; see /api/state."
+_NO_OBJECTS = "The objects node is starting or has ended; see /api/state."
+
+
+class Orders:
+    def __init__(self, node: RosNode, state: State) -> None:
+        def service(kind: type, name: str, absent: str) -> Callable[[Any], Awaitable[Any]]:
+            return _or_refusal(ServiceCaller(node, kind, name), absent)
+
+        self._state, self.state = state, state.public
+        self._converse = _or_refusal(ActionCaller(node, Converse, "converse"), _NO_CHAT)
+        self._requests = service(GetRequests, "chat/requests", _NO_CHAT)
+        self._operate = service(SetBool, "chat/operate", _NO_CHAT)
+        self._triggers = {
+            name: service(Trigger, f"chat/{name}", _NO_CHAT)
+            for name in ("reset", "list_memory", "erase_memory")
+        }
+        self._set_scene = service(SetScene, "sim/set_scene", "No simulator is running.")
+        self.editor = ServiceCaller(node, EditScene, "sim/edit_scene")
+        self._edit_scene = _or_refusal(self.editor, "Only the running MuJoCo table can be edited.")
+        self._enable = service(
+            SetBool, "body/enable", "This body needs no enabling, or its driver is down."
+        )
+        self._get = service(GetParameters, "objects/get_parameters", _NO_OBJECTS)
+        self._set = service(SetParameters, "objects/set_parameters", _NO_OBJECTS)
+        self._teach = _or_refusal(ActionCaller(node, Step, "objects/teach"), _NO_OBJECTS)
+        self._stop = node.publisher(Empty, "stop", STREAM)
+        self._mutes = {
+            "microphone": node.publisher(Bool, "hearing/muted", LATCHED),
+            "voice": node.publisher(Bool, "speech/muted", LATCHED),
+        }
+        for what in self._mutes:
+            self.mute(what, False)
+
+    async def converse(self, utterance: str | Sound) -> list[dict[str, Any]]:
+        if isinstance(utterance, str):
+            return await self._turn(Converse.Goal(text=utterance))
+        return await self._turn(Converse.Goal(recording=messages.write_audio(utterance)))
+
+    async def perform(self, reply: str) -> list[dict[str, Any]]:
+        return await self._turn(Converse.Goal(reply=reply))
+
+    async def requests(self, turn: int) -> list[dict[str, Any]]:
+        response = await self._requests(GetRequests.Request(turn=turn))
+        if not response.found:
+            raise RefusalError(404, "Only the last 20 turns of this conversation are kept.")
+        return [json.loads(each) for each in response.requests]
+
+    def stop(self) -> None:
+        self._stop.publish(Empty())
+
+    async def reset(self) -> None:
+        await self._trigger("reset")
+
+    async def operate(self, operated: bool) -> None:
+        await self._operate(SetBool.Request(data=operated))
+
+    def mute(self, what: str, muted: bool) -> None:
+        self._mutes[what].publish(Bool(data=muted))
+        self._state.set("muted", self._state.values["muted"] | {what: muted})
+
+    async def enable(self, enabled: bool) -> None:
+        response = await self._enable(SetBool.Request(data=enabled))
+        if not response.success:
+            raise RefusalError(503, response.message)
+
+    async def set_scene(self, objects: list[TableObject]) -> None:
+        request = SetScene.Request(objects=[messages.write_object(thing) for thing in objects])
+        _done(await self._set_scene(request))
+
+    async def edit_scene(self, thing: TableObject, remove: bool = False) -> str:
+        request = EditScene.Request(object=messages.write_object(thing), remove=remove)
+        return str(_done(await self._edit_scene(request)).id)
+
+    async def vocabulary(self) -> list[str]:
+        values = (await self._get(GetParameters.Request(names=["vocabulary"]))).values
+        if not values or values[0].type != ParameterType.PARAMETER_STRING_ARRAY:
+            raise RefusalError(503, _NO_OBJECTS)
+        return list(values[0].string_array_value)
+
+    async def set_vocabulary(self, names: list[str]) -> None:
+        await self.vocabulary()  # A node that has not declared it yet would blame the request.
+        value = ParameterValue(type=ParameterType.PARAMETER_STRING_ARRAY, string_array_value=names)
+        request = SetParameters.Request(parameters=[Parameter(name="vocabulary", value=value)])
+        (result,) = (await self._set(request)).results
+        if not result.successful:
+            raise NicolError(result.reason)
+
+    async def teach(self, name: str, identity: str) -> None:
+        shown = [msg.TableObject(id=identity)] * bool(identity)
+        _done(await self._teach(Step.Goal(name="learn", args=[name], objects=shown)))
+
+    async def forget(self, name: str) -> None:
+        _done(await self._teach(Step.Goal(name="forget", args=[name])))
+
+    async def memory(self) -> list[dict[str, Any]]:
+        return list(json.loads(await self._trigger("list_memory")))
+
+    async def erase_memory(self) -> None:
+        await self._trigger("erase_memory")
+
+    async def _turn(self, goal: Converse.Goal) -> list[dict[str, Any]]:
+        return [json.loads(event) for event in (await self._converse(goal)).events]
+
+    async def _trigger(self, name: str) -> str:
+        response = await self._triggers[name](Trigger.Request())
+        if not response.success:
+            raise RefusalError(503, response.message)
+        return str(response.message)
+
+
+def _or_refusal(
+    call: Callable[[Any], Awaitable[Any]], absent: str
+) -> Callable[[Any], Awaitable[Any]]:
+    async def attempt(request: Any) -> Any:
+        try:
+            return await call(request)
+        except UnavailableError:
+            raise RefusalError(503, absent) from None
+
+    return attempt
+
+
+def _done(response: Any) -> Any:
+    if not response.ok:
+        raise NicolError(response.message or "That did not work.")
+    return response
