@@ -85,6 +85,13 @@ def count_grammar(numbers: Sequence[str]) -> str:
     return rooted(f'{literal(*_COUNTS)} {literal(*numbers)} ([ ,.:] " "? {WORDS}?)?')
 
 
+def list_grammar(everything: str) -> str:
+    """Told a list, a small model may still leave some of it out."""
+    return rooted(
+        f'{literal("I see ", "I can see ", "In front of me I see ")} {literal(everything)} "."'
+    )
+
+
 def _plan(
     wishes: Sequence[Wish], skills: Sequence[Skill], labels: Mapping[str | int, str]
 ) -> list[str]:

@@ -52,14 +52,18 @@ def confirms(sentence: str) -> bool:
     return bool(_CONFIRMING.search(said)) and not _DENIAL.search(said) and said[-1] != "?"
 
 
+def assertions(sentence: str) -> list[str]:
+    """Its clauses in plain words, without those that deny, suppose or ask."""
+    parts = re.split(r" [,;:] | but | and (?=now|i\b|then)", plain(sentence))
+    return [part for part in parts if not (_DENIAL.search(part) or re.search(r"\bif\b|\?$", part))]
+
+
 def unfounded(
     sentence: str, verbs: Collection[str], deeds: Deeds, objects: Sequence[TableObject]
 ) -> bool:
     """`verbs` are the skills, real or invented."""
     known = list({t.id: t for t in [*_reached(deeds.ever), *objects]}.values())
-    for part in re.split(r" [,;:] | but | and (?=now|i\b|then)", plain(sentence)):
-        if _DENIAL.search(part) or re.search(r"\bif\b|\?$", part):
-            continue
+    for part in assertions(sentence):
         if passive := _PASSIVE.match(part):
             part = f"i gave {passive[1]}"
         if _presents_falsely(part, deeds, known) or _reports_falsely(part, verbs, deeds, known):

@@ -4,11 +4,14 @@ from collections import deque
 from collections.abc import Sequence
 from dataclasses import replace
 
+from nicol_chat.language.conditions import Waiting
 from nicol_chat.language.context import Context
 from nicol_chat.language.names import Labels
 from nicol_chat.language.wishes import Exchange
 from nicol_chat.pointing import Pointing
 from nicol_chat.search import Search
+from nicol_chat.xr.sights import Sights
+from nicol_chat.xr.step import Unfinished
 from nicol_core.scene import TableObject
 from nicol_core.skills import Call
 
@@ -21,6 +24,10 @@ class Discourse:
     def __init__(self) -> None:
         self.labels = Labels()
         self.last = Exchange()
+        self.waiting: Waiting | None = None  # for the answer to a question
+        self.unfinished: Unfinished | None = None  # likewise, the avatar's
+        self.sights = Sights()
+        self.remembered: Sequence[Call] = ()  # deeds that memory has recalled for this turn
         self.search: Search | None = None
         self.recent: Sequence[TableObject] = ()
         self.pointing: Pointing | None = None  # the one that goes with this turn's words

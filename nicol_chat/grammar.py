@@ -11,12 +11,19 @@ WORDS = "words"  # the rule for speech and thoughts: anything but a tag or a lin
 
 # Any text is let through, so that an absent object is named and refused, not swapped for another.
 _TEXT = r"[^<>(),\n]+"
+NUMBER = '"-"? [0-9]{1,6} ("." [0-9]{1,3})?'
 _TOKEN = re.compile(r'"(?:\\.|[^"\\])*"|\[(?:\\.|[^\]\\])*\]|\{[^}]*\}|[a-z]+|[()|?*+]')
 _ASKING = ("Do you mean", "Did you mean", "Would you like", "Which one do you want,", "Is it")
 
 
 def rooted(*options: str) -> str:
     return f"root ::= {' | '.join(options)}\n{WORDS} ::= " + r"[^<>\[\] \n] [^<>\[\]\n]*" + "\n"
+
+
+def opened(opening: str, grammar: str) -> str:
+    """One of our grammars, whose replies must now begin with `opening`."""
+    root, _, rules = grammar.partition("\n")
+    return f"root ::= {opening} ({root.removeprefix('root ::= ')})\n{rules}"
 
 
 def forced(grammar: str) -> str:
@@ -51,12 +58,15 @@ def literal(*texts: str) -> str:
 def tag(skill: Skill, target: str = "") -> str:
     """`target` fixes the first argument that can be an object or any text."""
     subject = next(
-        (p for p in skill.parameters if p.objects or not (skill.aimed or p.choices)), None
+        (p for p in skill.parameters if p.objects or not (skill.aimed or p.choices or p.number)),
+        None,
     )
 
     def argument(parameter: Parameter) -> str:
         if parameter is subject and target:
             return literal(target)
+        if parameter.number:
+            return NUMBER
         closed = parameter.choices and (parameter is subject or not parameter.objects)
         return literal(*parameter.choices) if closed else _TEXT
 

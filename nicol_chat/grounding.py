@@ -14,6 +14,8 @@ from nicol_core.skills import Argument, Call, Parameter, Skill, SkillError
 Resolver = Callable[[str], Awaitable[Meaning]]
 
 _ARTICLE = re.compile(r"^(?:the|an?|my|your|some) ")
+# Any other unit might not be the skill's.
+_NUMBER = re.compile(r"(?:\w+\s*[=:]\s*)?[\"']?([-+.\d]+)\s*(?:°|degrees)?[\"']?")
 
 
 class BadTagError(NicolError):
@@ -28,6 +30,12 @@ class AmbiguousError(SkillError):
     def __init__(self, skill: str, candidates: Sequence[TableObject]) -> None:
         super().__init__(f"Do you mean {choice(candidates)}?")
         self.skill, self.candidates = skill, tuple(candidates)
+
+
+def refuse_furniture(name: str) -> None:
+    """To the robot, neither is an object."""
+    if _ARTICLE.sub("", name) in ("table", "user"):
+        raise AbsentError("I can do that only with an object on the table.")
 
 
 def absent(phrase: str) -> AbsentError:
@@ -56,6 +64,11 @@ async def ground(tag: Tag, skills: Sequence[Skill], resolver: Resolver) -> list[
 async def _arguments(
     skill: Skill, parameter: Parameter, word: str, resolver: Resolver
 ) -> Sequence[Argument]:
+    if parameter.number:
+        number = _NUMBER.fullmatch(word.strip().replace("−", "-"))
+        if not number or not parameter.accepts(number[1]):
+            raise BadTagError(f"The {parameter.name} must be a number, as in {skill.example}.")
+        return [number[1]]
     if not parameter.objects and not parameter.choices:
         return [word.strip().strip("\"'")]
     name = plain_name(re.sub(r"^\s*\w+\s*=", "", word))
@@ -68,8 +81,6 @@ async def _arguments(
         raise BadTagError(f"The {parameter.name} must be one of {', '.join(parameter.choices)}.")
     if not name:
         raise BadTagError(f"The {parameter.name} is missing.")
-    if bare in ("table", "user"):
-        raise AbsentError("I can do that only with an object on the table.")
     meaning = await resolver(name)
     if meaning.ambiguous:
         raise AmbiguousError(skill.name, meaning.objects)

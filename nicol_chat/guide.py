@@ -2,15 +2,22 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from nicol_chat import allowed, grammar
 from nicol_chat.announcement import announcement
 from nicol_chat.claims import Deeds, confirms, unfounded
 from nicol_chat.counting import count
 from nicol_chat.discourse import Discourse, current
-from nicol_chat.grounding import AbsentError, AmbiguousError, BadTagError, absent, ground
-from nicol_chat.hints import contents, hints, pointing
+from nicol_chat.grounding import (
+    AbsentError,
+    AmbiguousError,
+    BadTagError,
+    absent,
+    ground,
+    refuse_furniture,
+)
+from nicol_chat.hints import asks_for_everything, contents, hints, inventory, pointing
 from nicol_chat.judge import Judge
 from nicol_chat.language.context import Context, Meaning
 from nicol_chat.language.lessons import SKILLS
@@ -23,19 +30,11 @@ from nicol_chat.language.words import listed, words_of
 from nicol_chat.reply import Tag
 from nicol_chat.robot import Robot
 from nicol_chat.search import Search, invites_guessing
+from nicol_chat.steer import Steer
 from nicol_core.scene import TableObject, plain_name
 from nicol_core.skills import Call, SkillError
 
 _MOVED = 0.05  # m
-
-
-@dataclass(frozen=True)
-class Steer:
-    """For one reply."""
-
-    notes: Sequence[str]
-    grammar: str
-    announcement: str = ""  # true only if the grammar is obeyed
 
 
 class Guide:
@@ -61,6 +60,11 @@ class Guide:
             return steer
         return await self._steer(self._request, context)
 
+    @property
+    def firm(self) -> bool:
+        """Whether the words leave no doubt that something is to be done."""
+        return any(wish.firm for wish in self._request.wishes)
+
     async def afresh(self) -> Steer:
         """For what is left of the request, at the table as it has turned out to be."""
         self.outdated, self._earlier = False, {_identity(call) for call in self.done}
@@ -73,6 +77,15 @@ class Guide:
             [f"I have looked, and say what I see. {contents(self._table)}"],
             grammar.rooted(grammar.WORDS),
         )
+
+    async def onward(self, observation: str) -> Steer:
+        """For what is left of the request after an action whose outcome the model must know."""
+        self.outdated, self._earlier = False, {_identity(call) for call in self.done}
+        left = replace(self._request, wishes=tuple(self._unfulfilled()))
+        constraint = grammar.rooted(grammar.WORDS)
+        if left.wishes:
+            constraint = allowed.reply_grammar(left, self._robot.skills, self._labels(), "")
+        return Steer([f"Observation: {observation}"], constraint)
 
     async def _read(self) -> Context:
         objects = self._table = self._robot.objects
@@ -95,6 +108,9 @@ class Guide:
             if answer := await count(self._text, request, context, self._judge):
                 return Steer([answer.note], allowed.count_grammar(answer.words))
             notes += await hints(self._text, request, context)
+            everything = inventory([thing.full_name for thing in context.labels])
+            if everything and asks_for_everything(self._text) and not request.wishes:
+                return Steer(notes, allowed.list_grammar(everything))
         constraint = allowed.reply_grammar(request, skills, self._labels(), self._news)
         acts = any(skill.aimed for skill in skills) and not self._lesson
         words = announcement(request.wishes, len(self._discourse.done)) if acts else ""
@@ -135,7 +151,6 @@ class Guide:
         return Steer([f"That failed, and I must say why: {failure}"], constraint)
 
     async def ground(self, tag: Tag) -> list[Call]:
-        """Raises BadTagError for a tag to skip, and SkillError for one that ends the reply."""
         self._verbs.add(tag.name)
         try:
             calls = await ground(tag, self._robot.skills, self._resolve)
@@ -152,7 +167,6 @@ class Guide:
         raise BadTagError("That was done already.")
 
     def tried(self, call: Call, ok: bool) -> str:
-        """Takes note of an action, and returns its tag as history should show it."""
         if call.objects:
             self._discourse.recent, self._skill = call.objects, call.name
         self._taught = call.name in SKILLS and not ok
@@ -168,7 +182,6 @@ class Guide:
         return f"<{call.name}({', '.join(words)})>"
 
     def doubts(self, sentence: str) -> bool:
-        """Whether a sentence claims something that has not happened yet."""
         if not self._judge:
             return False
         untaught = self._lesson or (self._verbs & SKILLS - {call.name for call in self.done})
@@ -176,7 +189,7 @@ class Guide:
             return True
         asked = [w for w in self._request.wishes if w.phrase and not w.place and not w.optional]
         owed = {wish.skill for wish in asked} or {self._skill} - {""}
-        deeds = Deeds(self._discourse.done, self.done, owed)
+        deeds = Deeds([*self._discourse.remembered, *self._discourse.done], self.done, owed)
         return unfounded(sentence, self._verbs, deeds, self._robot.objects)
 
     def end(self, said: Sequence[str]) -> None:
@@ -209,8 +222,7 @@ class Guide:
         discourse, objects = self._discourse, self._robot.objects
         if discourse.search and not discourse.search.goes_on(text, self._request):
             discourse.search = None
-        firm = any(wish.firm for wish in self._request.wishes)
-        if not discourse.search and objects[1:] and invites_guessing(text) and not firm:
+        if not discourse.search and objects[1:] and invites_guessing(text) and not self.firm:
             discourse.search = Search()
         if not discourse.search:
             return None
@@ -230,6 +242,7 @@ class Guide:
         return {thing.id: label for thing, label in labels.items()}
 
     async def _resolve(self, name: str) -> Meaning:
+        refuse_furniture(name)
         context = self._context()
         if exact := [thing for thing, label in context.labels.items() if plain_name(label) == name]:
             return Meaning(tuple(exact))

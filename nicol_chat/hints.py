@@ -1,6 +1,7 @@
 """What code works out for a question, and hands the model as sentences."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -10,7 +11,7 @@ from nicol_chat.language.moods import Mood
 from nicol_chat.language.names import mentioned, spoken
 from nicol_chat.language.referents import resolve
 from nicol_chat.language.request import Request
-from nicol_chat.language.words import listed, plain, with_article, words_of
+from nicol_chat.language.words import listed, plain, plural, turned_round, with_article, words_of
 from nicol_chat.spatial.places import mentions_place, split_place, stated_viewpoint, viewpoint_of
 from nicol_chat.spatial.table import table_graph
 from nicol_chat.spatial.text import describe
@@ -24,9 +25,16 @@ _CHANGE = re.compile(
     r"\b(?:missing|gone|remov|took|taken|vanish|disappear|hid|chang|differen|new|add|notice)"
 )
 _MOST_LISTED = 12
-_REVERSED = {"me": "you", "my": "your", "you": "me", "your": "my"}
 _WHAT_IS_THERE = re.compile(
     r"what (?:\w+ ){1,5}(?:on (?:the|this|your) table|in front of you|you see$)"
+)
+_EVERYTHING = re.compile(
+    r"(?:(?:please|so|now|hi|hello|nicol|(?:can|could) you|tell me) (?:[,!] )?)*"
+    r"(?:wh(?:at|ich) (?:(?:objects|things|items) )?"
+    r"(?:(?:is|are|lies|lie)(?: there| lying)?(?= on| in front)"
+    r"|(?:do|can) you see|you (?:can )?see)"
+    r"|(?:list|name) (?:everything|(?:all )?(?:the )?(?:objects|things|items))(?: you see)?)"
+    r"(?: on (?:the|this|your) table| in front of you)?(?: ,? ?please)?(?: [.?!])*"
 )
 _LOOKS = re.compile(r"\b(?:colou?r\w*|describe|looks? like|(?:un)?ripe)\b")
 
@@ -35,6 +43,18 @@ def contents(objects: Sequence[TableObject]) -> str:
     if len(objects) > _MOST_LISTED:
         return f"The table holds {len(objects)} objects."
     return f"The table holds {listed([with_article(t.full_name) for t in objects]) or 'nothing'}."
+
+
+def asks_for_everything(text: str) -> bool:
+    """ "What is on the table?", but not "What fruit is on the table?"."""
+    return bool(_EVERYTHING.fullmatch(plain(text)))
+
+
+def inventory(names: Sequence[str]) -> str:
+    """Such as "a lemon and 2 cups"; empty if that would be too long to say."""
+    counts = Counter(names)
+    told = [with_article(name) if n == 1 else f"{n} {plural(name)}" for name, n in counts.items()]
+    return listed(told) if len(told) <= _MOST_LISTED else ""
 
 
 def pointing(context: Context) -> str:
@@ -103,7 +123,7 @@ async def _where(question: str, said: str, request: Request, context: Context) -
         phrase = f"the one {asked[1].removeprefix('the ')}"
         meaning = await resolve(phrase, replace(context, viewpoint=stated_viewpoint(said)))
         if split_place(phrase)[1] and meaning.objects:
-            where = " ".join(_REVERSED.get(word, word) for word in asked[1].split())
+            where = turned_round(asked[1])
             names = listed(spoken(meaning.objects))
             return [f"{names.capitalize()} {'are' if meaning.objects[1:] else 'is'} {where}."]
     focus = request.mentioned or (context.recent if re.search(r"\bit\b", question) else ())

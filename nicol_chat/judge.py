@@ -31,7 +31,7 @@ _EXAMPLES = (
     ("Is a truck a vehicle?", "yes"),
     ("Is a rose a tulip?", "no"),
 )
-_OPENING = [
+OPENING = [
     Message("system", "Answer yes or no from common knowledge."),
     *(
         m
@@ -100,7 +100,7 @@ class Judge:
         if question not in self._known:
             if len(self._known) >= _MOST_REMEMBERED:
                 self._known.clear()
-            chances = await self._llm.first_words([*_OPENING, Message("user", inert(question))])
+            chances = await self._llm.first_words([*OPENING, Message("user", inert(question))])
             yes, no = (chances.get(word, 0.0) + 1e-6 for word in ("yes", "no"))
             self._known[question] = math.log(yes / no)
         return self._known[question]
@@ -108,7 +108,7 @@ class Judge:
     async def _pick(self, description: str, names: Sequence[str]) -> str:
         asked = inert(f"{', '.join(names)}. Which of these is {description[:_LONGEST]}?")
         pieces = self._llm.stream(
-            [*_OPENING, Message("user", asked)], 30, rooted(literal(*names)), aside=True
+            [*OPENING, Message("user", asked)], 30, rooted(literal(*names)), aside=True
         )
         answer = "".join([piece async for piece in pieces]).strip()
         return answer if answer in names else names[0]

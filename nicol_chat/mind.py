@@ -2,15 +2,19 @@
 
 import asyncio
 import contextlib
+import functools
 from collections.abc import AsyncGenerator, Callable, Sequence
 from dataclasses import replace
 
 from nicol_chat.claims import explains
+from nicol_chat.deliberation.loop import check_settings, deliberate
+from nicol_chat.deliberation.table import TableTask
+from nicol_chat.deliberation.voting import elect
 from nicol_chat.discourse import Discourse
 from nicol_chat.grammar import forced
-from nicol_chat.guide import Guide, Steer
+from nicol_chat.guide import Guide
 from nicol_chat.hints import contents
-from nicol_chat.history import History
+from nicol_chat.history import History, News
 from nicol_chat.judge import Judge
 from nicol_chat.language.names import mentioned
 from nicol_chat.language.request import goes_with_pointing
@@ -24,8 +28,12 @@ from nicol_chat.queries import Queries
 from nicol_chat.reply import without_reasoning
 from nicol_chat.robot import Robot
 from nicol_chat.settings import ChatSettings
+from nicol_chat.spatial.view import scene_text
 from nicol_chat.statuses import Statuses
+from nicol_chat.steer import Checks, Steer
 from nicol_chat.turn import Performance
+from nicol_chat.xr.checks import SceneChecks
+from nicol_chat.xr.errand import Errand
 from nicol_core.errors import NicolError
 from nicol_core.skills import STOPPED, HaltError, SkillError
 
@@ -35,6 +43,7 @@ class Mind:
         self, llm: Llm, robot: Robot, settings: ChatSettings, clock: Callable[[], float]
     ) -> None:
         self._llm, self._robot, self._settings, self._clock = llm, robot, settings, clock
+        check_settings(settings)
         self._persona = load_persona(settings.persona)
         self._queries = Queries(llm, self._persona, settings)
         self._judge = Judge(llm) if settings.hints else None
@@ -74,17 +83,20 @@ class Mind:
 
     async def perform(self, reply: str, emit: Callable[..., None]) -> None:
         """An operator's reply. Its tags are checked, and its words are taken as they are."""
-
-        async def chunks() -> AsyncGenerator[str, None]:
-            yield reply
-
-        history, guide = self._history, Guide(self._robot, self._discourse, None)
+        history = self._history
+        guide: Guide | SceneChecks
+        if self._embodied:
+            self._look(history, self._discourse)
+            guide = SceneChecks(self._robot, self._discourse, None)
+        else:
+            guide = Guide(self._robot, self._discourse, None)
+            guide.scripted = True
         asked = self._wrapped(self._overheard) if self._overheard else perceived(["I go on."])
-        guide.scripted, history.private, self._overheard = True, True, ""
+        history.private, self._overheard = True, ""
         performance = Performance(self._robot, guide, emit, self._settings.overlap)
         self.performance = performance
         try:
-            await performance.play(chunks())
+            await performance.recite(reply)
         finally:
             self.performance = None
             history.make_room(len(asked) + len(reply))
@@ -106,6 +118,8 @@ class Mind:
         """May be cancelled at any point. `words` are how the next utterance begins, if it has."""
         if not self._settings.queries_in_idle:
             return
+        self._notice_erasure()
+        self._look(self._history, self._discourse)
         self._history.statuses.age()
         self._note_scene()
         if self._settings.warm_up:
@@ -120,9 +134,16 @@ class Mind:
 
     async def answer(self, text: str, ended: float, emit: Callable[..., None]) -> None:
         """`ended` is the time at which the words did."""
+        self._notice_erasure()
         history, discourse = self._history, self._discourse  # A reset leaves this turn its own.
-        guide = Guide(self._robot, discourse, self._judge)
-        performance = self.performance = self._performance(guide, emit)
+        task: Errand | TableTask
+        if self._embodied:
+            task = Errand(self._robot, discourse, self._judge, self._settings)
+        else:
+            task = TableTask(self._robot, discourse, self._judge, self._settings.deliberate)
+        performance = self.performance = self._performance(task, emit)
+        performance.deliberates = self._settings.deliberate != "never"
+        self._look(history, discourse)
         history.statuses.age()
         self.overhear("")
         self._note_scene()
@@ -132,11 +153,7 @@ class Mind:
             if self.sees_user and goes_with_pointing(text):
                 await asyncio.sleep(ended + MOMENT - self._clock())
             discourse.pointing = self._pointings.during(ended)
-            steer = await guide.begin(text, history.statuses.waiting)
-            steer = replace(steer, notes=[*await self.memory.recall(text, history), *steer.notes])
-            history.private = True
-            await self._reply(history, discourse, performance, self._wrapped(text), steer)
-            await self._follow_up(history, discourse, performance, guide)
+            await self._work(history, discourse, performance, task, text)
         except LlmError as error:
             emit("error", text=str(error))
             with contextlib.suppress(NicolError):
@@ -145,7 +162,7 @@ class Mind:
         finally:
             self.performance = None
             if not performance.withdrawn:
-                guide.end(performance.said)
+                task.end(performance.said)
                 self._pointings.spend(discourse.pointing)
             discourse.pointing = None
             self._note_scene()
@@ -154,6 +171,7 @@ class Mind:
 
     async def greet(self, emit: Callable[..., None], waved: bool) -> None:
         """What the last turn has left open stays so, and no failure is voiced."""
+        self._notice_erasure()
         history, discourse = self._history, self._discourse
         guide = Guide(self._robot, discourse, self._judge)
         self.performance = self._performance(guide, emit)
@@ -168,6 +186,32 @@ class Mind:
             raise
         finally:
             self.performance = None
+
+    async def _work(
+        self,
+        history: History,
+        discourse: Discourse,
+        performance: Performance,
+        task: Errand | TableTask,
+        text: str,
+    ) -> None:
+        def note(asked: str, answered: str) -> None:
+            history.make_room(len(asked) + len(answered))
+            history.add(asked or perceived(["I go on."]), answered)
+
+        notes, recalled = await self.memory.recall(text, history), self.memory.recalled
+        discourse.remembered, history.private = recalled.deeds, True
+        if isinstance(task, Errand):
+            task.bound = self._settings.grammar and await self._llm.will_obey()
+            moves = task.moves(text, notes, performance, recalled.grammar)
+        else:
+            moves = task.moves(text, history.statuses.waiting, notes, performance, recalled.grammar)
+        reply = functools.partial(self._reply, history, discourse, performance)
+        ended = await deliberate(
+            self._wrapped(text), moves, performance, self._settings, reply, note
+        )
+        if ended and isinstance(task, TableTask):
+            await self._follow_up(history, discourse, performance, task.guide)
 
     async def _follow_up(
         self, history: History, discourse: Discourse, performance: Performance, guide: Guide
@@ -196,6 +240,8 @@ class Mind:
                 performance.failure = owed
         if guide.outdated:
             await performance.say(contents(self._robot.objects))
+        elif performance.observation:  # of a second try, which the model has not been told
+            await performance.say(performance.observation)
         owed = performance.failure or owed
         if guide.question:
             speech = " ".join(performance.said)
@@ -221,14 +267,18 @@ class Mind:
         if not (early and (ahead or announcement) and await self._llm.will_obey()):
             ahead = announcement = ""
         for retry in (False, True):
-            news = history.news(self._table(discourse))
+            news = self._news(history, discourse)
+            news = news if steer.tells_scene else replace(news, update="")
             asked = " ".join(
                 filter(None, [perceived(news.sentences), text, perceived(steer.notes)])
             )
             messages = [*self._prefix(history), Message("user", asked)]
+            at = len(messages) - 1 - min(2 * steer.follows, len(history.messages))
+            messages[at:at] = steer.example
+            chunks = self._chunks(messages, grammar, ahead, steer.votes)
             overflowed = unanswered = False
             try:
-                await performance.play(self._chunks(messages, grammar, ahead), announcement)
+                await performance.play(chunks, announcement)
                 return
             except ContextError:
                 # What the grammar forced may be done already, and must not be done again.
@@ -246,8 +296,11 @@ class Mind:
                     history.shrink(len(asked))
 
     async def _chunks(
-        self, messages: Sequence[Message], grammar: str, ahead: str
+        self, messages: Sequence[Message], grammar: str, ahead: str, votes: int
     ) -> AsyncGenerator[str, None]:
+        if votes > 1:
+            yield await elect(self._llm, messages, grammar, votes)
+            return
         async with contextlib.aclosing(self._llm.stream(messages, grammar=grammar)) as chunks:
             if not self._streams:
                 yield without_reasoning("".join([chunk async for chunk in chunks]))
@@ -260,23 +313,45 @@ class Mind:
                 ahead = ahead[len(chunk) :]
 
     async def _catch_up(self, history: History, discourse: Discourse) -> None:
+        if self._embodied:  # The other queries are about a table.
+            await self._queries.prime(history, self._opening())
+            return
         names = [thing.full_name for thing in self._robot.objects]
         await self._queries.catch_up(history, self._opening(), names, self._table(discourse))
 
     async def _read_ahead(self, words: str = "") -> None:
         """The next turn's prompt begins like this one, so a turn that cuts in loses nothing."""
-        news = self._history.news(self._table(self._discourse))
+        news = self._news(self._history, self._discourse)
         asked = filter(None, [perceived(news.sentences), words and self._wrapped(words)])
         messages = [*self._prefix(self._history), Message("user", " ".join(asked) or "Hello.")]
         if messages != self._cached:
             await self._llm.read_ahead(messages)
             self._cached = messages
 
-    def _performance(self, guide: Guide, emit: Callable[..., None]) -> Performance:
+    def _performance(self, guide: Checks, emit: Callable[..., None]) -> Performance:
         def deflect(text: str) -> str:
             return self._persona.deflection * self.manners.forbids(text)
 
         return Performance(self._robot, guide, emit, self._settings.overlap, deflect)
+
+    @property
+    def _embodied(self) -> bool:
+        return self._settings.avatar or self._robot.view is not None
+
+    def _look(self, history: History, discourse: Discourse) -> None:
+        for change in discourse.sights.changes(self._robot.view):
+            history.statuses.add(change)
+
+    def _news(self, history: History, discourse: Discourse) -> News:
+        if not self._embodied:
+            return history.news(self._table(discourse))
+        discourse.sights.look(self._robot.view)
+        news = history.news([scene := scene_text(discourse.sights.view)])
+        return replace(news, update=scene if news.update else "")
+
+    def _notice_erasure(self) -> None:
+        if self.memory.erased():
+            self._begin()
 
     def _note_scene(self) -> None:
         self.memory.see(self._robot.objects, whole=self._robot.view is None)

@@ -21,6 +21,8 @@ def opening(persona: Persona, skills: Sequence[Skill]) -> list[Message]:
 
 
 def _describe(parameter: Parameter) -> str:
+    if parameter.number:
+        return f"{parameter.name}=number"
     options = ["object"] * parameter.objects + list(parameter.choices)
     return "|".join(options) or parameter.name
 

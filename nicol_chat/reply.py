@@ -109,7 +109,7 @@ class ReplyParser:
             and waiting in (".", "!", "?")
             and regex.search(r"\pL{2}$", self._sentence)
         ):
-            steps += [Clause(_clean(self._sentence + waiting))] * (
+            steps += [Clause(speakable(self._sentence + waiting))] * (
                 not _ABBREVIATION.search(self._sentence)
             )
         return steps
@@ -150,11 +150,13 @@ class ReplyParser:
             case "aside":
                 return _thought(match["text"]) if regex.search(r"\pL\pL", match["text"]) else None
             case "starred":
-                in_sentence = _clean(self._sentence) or regex.search(r"[\p{Ll},!?]", match["next"])
+                in_sentence = speakable(self._sentence) or regex.search(
+                    r"[\p{Ll},!?]", match["next"]
+                )
                 emphasis = in_sentence and not _GESTURE.match(match["text"])
                 return None if emphasis else _thought(match["text"])
             case "bracketed":  # "[laughs]", or an echo of the status
-                return None if _clean(self._sentence) else _thought(match["text"])
+                return None if speakable(self._sentence) else _thought(match["text"])
             case "quoted":
                 return [*self._flush(), Rejected(text, "A tag quoted as code is not carried out.")]
             case "stop":
@@ -164,13 +166,13 @@ class ReplyParser:
                 return self._flush()
             case "clause":
                 self._sentence += text
-                return [Clause(_clean(self._sentence))] * self._clauses
+                return [Clause(speakable(self._sentence))] * self._clauses
             case "line":
                 return self._flush()
         return []
 
     def _flush(self) -> list[Step]:
-        text, self._sentence = _clean(self._sentence), ""
+        text, self._sentence = speakable(self._sentence), ""
         self._clauses &= not text
         return [Say(text)] if text else []
 
@@ -182,7 +184,7 @@ def _thought(text: str) -> list[Step]:
     return [Thought(" ".join(text.split())), *tags]
 
 
-def _clean(text: str) -> str:
+def speakable(text: str) -> str:
     """Speakable text, or nothing if there is not a letter or digit in it."""
     text = " ".join(_MARKUP.sub("", text).split())
     text = regex.sub(r"^[.,;:!?]+ | (?=[.,;:!?](?: |$))", "", text)

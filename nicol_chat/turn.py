@@ -1,17 +1,30 @@
 """The replies of one turn: streamed from the model, and carried out while the rest arrives."""
 
 import asyncio
+import re
 from collections.abc import AsyncGenerator, Callable
 from contextlib import aclosing
 
 from nicol_chat.grounding import BadTagError
-from nicol_chat.guide import Guide
 from nicol_chat.llm.port import LlmError
-from nicol_chat.reply import REASONING_END, Clause, Rejected, ReplyParser, Say, Step, Tag, Thought
+from nicol_chat.reply import (
+    REASONING_END,
+    Clause,
+    Rejected,
+    ReplyParser,
+    Say,
+    Step,
+    Tag,
+    Thought,
+    speakable,
+)
 from nicol_chat.robot import Robot
 from nicol_chat.speech import Speech
+from nicol_chat.steer import Checks
 from nicol_core.errors import NicolError
 from nicol_core.skills import STOPPED, Call, HaltError, SkillError
+
+ASK = "GetFeedback"  # the tag of a question, which no node needs to offer
 
 _MOST_REPEATS = 3  # of one sentence in a reply
 
@@ -20,7 +33,7 @@ class Performance:
     def __init__(
         self,
         robot: Robot,
-        guide: Guide,
+        guide: Checks,
         emit: Callable[..., None],
         overlap: bool,
         deflect: Callable[[str], str] = lambda _: "",
@@ -32,6 +45,9 @@ class Performance:
         """
         self.record: list[str] = []  # the last reply as it really went
         self.failure: SkillError | None = None  # what ended it
+        self.observation = ""  # of its last action
+        self.question = ""  # that it has put to the user with ASK
+        self.deliberates = False  # A question or an observation then ends a reply.
         self.saw_reasoning_end = False  # without its beginning
         self.withdrawn = False  # the turn was taken back, and is to leave no trace
         self._robot, self._guide, self._emit, self._overlap = robot, guide, emit, overlap
@@ -65,6 +81,7 @@ class Performance:
         So does a look that finds the table changed.
         """
         self.record, self.failure, self._held = [], None, []
+        self.observation = self.question = ""
         earlier = list(self.said)
         steps: asyncio.Queue[Step | None] = asyncio.Queue()
         reading = self._reading = asyncio.create_task(self._read(chunks, steps))
@@ -80,7 +97,7 @@ class Performance:
                     return  # The model is caught in a loop.
                 if not _is_among(step, earlier):
                     await self._perform(step)
-                if self.failure or self._guide.outdated:
+                if self._over:
                     return
             await self._speech.break_off()
             await reading
@@ -91,6 +108,19 @@ class Performance:
         for sentence in self._held:
             self._emit("rejected", text=sentence, reason="It claims what was not done.")
             self.failure = SkillError("I have not done that.")
+
+    async def recite(self, reply: str) -> None:
+        """Plays a reply that is not the model's."""
+
+        async def chunks() -> AsyncGenerator[str, None]:
+            yield reply
+
+        await self.play(chunks())
+
+    @property
+    def _over(self) -> bool:
+        learned = self.deliberates and (self.observation or self.question)
+        return bool(self.failure or self._guide.outdated or learned)
 
     async def say(self, sentence: str) -> None:
         """Words that are not the model's stay out of the record, or it would imitate them."""
@@ -149,8 +179,20 @@ class Performance:
                 self._emit("thought", text=text)
             case Rejected(text, reason):
                 self._emit("rejected", text=text, reason=reason)
+            case Tag() if self.deliberates and step.name.lower() == ASK.lower():
+                await self._ask(step)
             case Tag():
                 await self._carry_out(step)
+
+    async def _ask(self, tag: Tag) -> None:
+        if not (question := speakable(re.sub(r"^\s*\w+\s*=", "", tag.arguments).strip(" \"'"))):
+            self._emit("rejected", text=tag.text, reason="The question is missing.")
+            return
+        await self._speech.finish()
+        self.question = question  # The user may answer before it is over.
+        self.record.append(f"<{ASK}({question})>")
+        await self.say(question)
+        self._emit("action", name=ASK, args=[question], object_ids=[], ok=True, message="")
 
     async def _carry_out(self, tag: Tag) -> None:
         try:
@@ -186,14 +228,15 @@ class Performance:
                 args=call.words,
                 object_ids=[thing.id for thing in call.objects],
                 ok=self.failure is None,
-                message=str(self.failure or ""),
+                message=str(self.failure or self.observation),
             )
 
     async def _try(self, call: Call) -> None:
         self.failure = SkillError(STOPPED)  # Stands only if this is cancelled.
         self._acting = self._acted = True
+        self.observation = ""
         try:
-            await self._robot.act(call)
+            self.observation = await self._robot.act(call) or ""
             self.failure = None
         except NicolError as error:
             kind = HaltError if isinstance(error, HaltError) else SkillError

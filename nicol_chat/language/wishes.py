@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from nicol_chat.judge import Judge
+from nicol_chat.language.amounts import without_amount
 from nicol_chat.language.context import Context, Meaning
 from nicol_chat.language.moods import Clause, Mood
 from nicol_chat.language.names import mentioned
@@ -75,6 +76,8 @@ async def wish_in(
     if skill and not skill.aimed:
         return Wish("", skill=skill.name, firm=True)
     name = skill.name if skill else ""
+    if skill and any(parameter.number for parameter in skill.parameters):
+        phrase = without_amount(phrase)
     phrase = "me" if re.search(r"\b(?:at|to) where i (?:am|sit|stand)\b", clause.text) else phrase
     place = next((word for pattern, word in _PLACES if re.fullmatch(pattern, phrase)), "")
     takers = [s.name for s in skills for p in s.parameters if p.objects and place in p.choices]

@@ -35,6 +35,7 @@ COLOURS = word_class(
     "red orange yellow green blue purple violet pink brown black white grey gold silver"
 )
 
+_REVERSED = {"me": "you", "my": "your", "you": "me", "your": "my"}
 _SPELLINGS = {
     r"\bcan ?not\b|\bcan'?t\b": "can not",
     r"\bwon'?t\b": "will not",
@@ -81,8 +82,21 @@ def stem(word: str) -> str:
     )
 
 
+def turned_round(text: str) -> str:
+    """The user's words in the robot's mouth: "on my left" is "on your left"."""
+    return re.sub(r"\b(?:me|my|your?)\b", lambda word: _REVERSED[word[0]], text)
+
+
 def listed(names: list[str], conjunction: str = "and") -> str:
     return f" {conjunction} ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
+def plural(name: str) -> str:
+    head, of, rest = name.partition(" of ")
+    if not head.endswith("s") or head.endswith("ss"):
+        head = re.sub(r"(?<=[^aeiou])y$", "ie", re.sub(r"(?<=[il])fe?$", "ve", head))
+        head += "es" if re.search(r"(?:[sxz]|[cs]h|ato)$", head) else "s"
+    return head + of + rest
 
 
 def with_article(name: str) -> str:

@@ -64,7 +64,7 @@ class SpatialGraph:
         self.places = [node for node in visible if node.place]
         self.objects = [node for node in visible if not node.place]  # from left to right
         self._points = np.array([node.position for node in self.objects]).reshape(-1, 3)
-        self.clusters = [[self.objects[i] for i in each] for each in _dbscan(self._points, radius)]
+        self.clusters = [[self.objects[i] for i in each] for each in dbscan(self._points, radius)]
 
     def distance(self, node: Node) -> float:
         """From the viewer, in m."""
@@ -76,7 +76,7 @@ class SpatialGraph:
         return next((self.objects[i] for i in order if self.objects[i] != node), None)
 
 
-def _dbscan(points: NDArray[np.float64], radius: float) -> list[list[int]]:
+def dbscan(points: NDArray[np.float64], radius: float) -> list[list[int]]:
     """DBSCAN in which two points make a cluster; each noise point is a cluster of its own.
 
     With that minimum every point that has a neighbour is a core point, so no library is needed.

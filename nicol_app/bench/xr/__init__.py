@@ -1,0 +1,1 @@
+"""`nicol bench xr`."""
