@@ -2,7 +2,7 @@
 
 import re
 
-_ENDINGS = "(?:s|es|d|ed|ing|er|ers|y)?"
+_ENDINGS = "(?:s|ed|ing|ers?|(?<=e)(?:d|rs?)|(?<=[sxh])es)?"
 
 
 class Manners:

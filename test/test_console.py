@@ -8,14 +8,16 @@ import struct
 import numpy as np
 import pytest
 import soundfile
-from aiohttp import WSMsgType
+from aiohttp import WSMsgType, WSServerHandshakeError
 from aiohttp.test_utils import TestClient, TestServer
 from PIL import Image
 
-from nicol_app.console.live import MAX_BURST, MAX_MESSAGE, Jobs, Live
+from nicol_app.console.live import MAX_BURST, MAX_MESSAGE, MAX_PAGES, Jobs, Live
+from nicol_app.console.model import prop_model
 from nicol_app.console.server import console_app
 from nicol_core.audio import Sound
 from nicol_core.errors import NicolError
+from nicol_drivers.sim.props import PROPS, prop_mesh
 
 
 class Robot:
@@ -39,6 +41,21 @@ class Robot:
 
     def stop(self):
         self.got.append("stop")
+
+    def mute(self, what, muted):
+        self.got.append((what, muted))
+
+    operate = teach = None
+
+    def state(self):
+        return {"ready": True}
+
+    async def edit_scene(self, thing, remove=False):
+        self.got.append((thing.id, thing.position[:2], remove))
+        return "prop9"
+
+    async def forget(self, name):
+        self.got.append(name)
 
 
 def request(method, route, **options):
@@ -73,6 +90,20 @@ def test_a_wav_body_is_known_however_it_is_labelled(kind):
         ("PUT", "/api/vocabulary", {"json": {"vocabulary": ["\ud800"]}}, 400, "printable"),
         ("PUT", "/api/vocabulary", {"json": {"vocabulary": []}}, 400, "It needs a name."),
         ("POST", "/api/enable", {"json": {"enabled": "no"}}, 400, "true or false"),
+        ("POST", "/api/reply", {"json": {"text": " "}}, 400, "empty"),
+        ("POST", "/api/reply", {"json": {"text": "x" * 1_000_000}}, 413, "1,000,000"),
+        ("POST", "/api/operator", {"json": [True]}, 400, "JSON object"),
+        ("POST", "/api/mute", {"json": {"voice": True, "microphone": 1}}, 400, "true or false"),
+        ("POST", "/api/mute", {"json": {"sound": True}}, 400, "microphone"),
+        ("POST", "/api/scene/objects", {"json": {"name": "pear", "x": 0.5}}, 400, "y"),
+        ("PUT", "/api/scene/objects/a", {"data": '{"x": NaN, "y": 0}'}, 400, "finite"),
+        ("DELETE", "/api/scene/objects/%00", {}, 400, "printable"),
+        ("POST", "/api/taught", {"json": {"name": "x" * 81}}, 400, "80 characters"),
+        ("POST", "/api/taught", {"json": {"name": "mug", "id": 3}}, 400, "text"),
+        ("GET", "/api/turns/99999999999/requests", {}, 404, "Not Found"),
+        ("GET", "/stage/prop?name=anvil", {}, 400, "anvil"),
+        ("GET", "/view/live", {"headers": {"Origin": "http://other.example"}}, 403, "own console"),
+        ("POST", "/api/stop", {"headers": {"Host": "127.0.0.1:x"}}, 403, "own console"),
         ("GET", "/api/say", {}, 405, "Method Not Allowed"),
         ("POST", "/api/stop", {"headers": {"Origin": "http://other.example"}}, 403, "own console"),
         ("POST", "/api/stop", {"headers": {"Host": "other.example"}}, 403, "own console"),
@@ -86,10 +117,30 @@ def test_a_bad_request_gets_its_cause_and_never_reaches_the_robot(
     assert (status, got) == (expected, []) and cause in text
 
 
-def test_the_page_and_its_files_are_served():
-    scripts = ("console", "voice", "microphone", "capture", "talk", "camera")
-    for route in ("/", "/static/console.css", *(f"/static/{name}.js" for name in scripts)):
-        assert request("GET", route)[0] == 200
+@pytest.mark.parametrize(
+    ("method", "route", "body", "got"),
+    [
+        ("POST", "/api/mute", {"voice": True}, ("voice", True)),
+        ("POST", "/api/scene/objects", {"name": "pear", "x": 1, "y": 0}, ("", (1, 0), False)),
+        ("PUT", "/api/scene/objects/prop1", {"x": 1, "y": 0}, ("prop1", (1, 0), False)),
+        ("DELETE", "/api/scene/objects/prop1", None, ("prop1", (0, 0), True)),
+        ("DELETE", "/api/taught/Zo%C3%AB's%20a%2Fb", None, "Zoë's a/b"),
+    ],
+)
+def test_a_request_reaches_the_robot_as_it_was_meant(method, route, body, got):
+    assert request(method, route, json=body)[::2] == (200, [got])
+
+
+def test_props_that_are_asked_for_at_once_each_get_their_own_mesh():
+    async def scenario():
+        async with TestClient(TestServer(console_app(Robot(), Live()))) as client:
+            asked = (client.get("/stage/prop", params={"name": name}) for name in PROPS)
+            return [await each.text() for each in await asyncio.gather(*asked)]
+
+    prop_mesh.cache_clear()
+    together = asyncio.run(scenario())
+    prop_mesh.cache_clear()
+    assert together == [json.dumps(prop_model(name)) for name in PROPS]
 
 
 def test_a_page_gets_the_transcript_so_far_and_then_the_voice():
@@ -102,6 +153,7 @@ def test_a_page_gets_the_transcript_so_far_and_then_the_voice():
             socket = await client.ws_connect("/live")
             assert (await socket.receive_json())["event"] == "jobs"
             assert await socket.receive_json() == {"event": "heard"}
+            assert (await socket.receive_json())["changes"] == {"voice_here": True}
             live.sound(Sound(np.ones(1, np.float32), 256))
             assert await socket.receive_bytes() == b"PCM \x00\x01\x00\x00\xff\x7f"
             await socket.close()
@@ -131,11 +183,20 @@ def chunk(frames=320, rate=16_000, value=16_384):
     return b"PCM " + struct.pack("<I", rate) + struct.pack("<h", value) * frames
 
 
+async def closing(page):
+    """The reason."""
+    while (message := await page.receive()).type == WSMsgType.TEXT:
+        pass
+    assert message.type == WSMsgType.CLOSE
+    return message.extra
+
+
 class Pages:
     """The WebSocket, with pages that say what a test tells them to."""
 
     def __init__(self, **jobs):
         self.heard, self.talk, self.seen, self.now = [], [], [], 0.0
+        self.robot = Robot()
         self.live = Live(
             on_sound=self.heard.append,
             on_talk=self.talk.append,
@@ -146,17 +207,17 @@ class Pages:
 
     def run(self, scenario):
         async def serve():
-            async with TestClient(TestServer(console_app(Robot(), self.live))) as self._client:
+            async with TestClient(TestServer(console_app(self.robot, self.live))) as self._client:
                 await asyncio.wait_for(scenario(), 60)
 
         asyncio.run(serve())
 
-    async def open(self):
-        page = await self._client.ws_connect("/live", autoping=False)
+    async def open(self, route="/live"):
+        page = await self._client.ws_connect(route, autoping=False)
         self.jobs = await page.receive_json()
         return page
 
-    async def send(self, page, *messages):
+    async def send(self, page, *messages, states=False):
         """Returns, once the server has dealt with them, what the page has been sent."""
         for message in messages:
             await (page.send_str if isinstance(message, str) else page.send_bytes)(message)
@@ -166,7 +227,7 @@ class Pages:
             while (message := await page.receive()).type != WSMsgType.PONG:
                 text = message.type == WSMsgType.TEXT
                 got.append(json.loads(message.data) if text else "voice")
-        return got
+        return [each for each in got if states or each == "voice" or each["event"] != "state"]
 
     async def players(self, *pages):
         self.live.sound(Sound(np.ones(1, np.float32), 16_000))
@@ -202,6 +263,60 @@ def test_one_page_plays_the_voice_and_the_listening_one_comes_first():
         assert await pages.players(first, second) == [first]
         await first.close()
         assert await pages.players(second) == [second]
+
+    pages.run(scenario)
+
+
+def test_a_page_can_take_the_voice_from_the_one_that_listens():
+    pages = Pages()
+
+    async def scenario():
+        first, second = await pages.open(), await pages.open()
+        await pages.send(first, "listen")
+        await pages.send(second, "used", "take")
+        assert await pages.send(first, chunk()) == [{"event": "microphone_taken"}]
+        assert await pages.players(first, second) == [second]
+
+    pages.run(scenario)
+    assert pages.heard == []
+
+
+@pytest.mark.parametrize("message", ["stop", "listen", "press", chunk()], ids=range(4))
+def test_the_view_only_page_has_no_voice_and_may_ask_for_nothing(message):
+    pages = Pages()
+
+    async def scenario():
+        page = await pages.open("/view/live")
+        assert await pages.players(page) == []
+        assert await pages.send(page, "ping") == [{"event": "pong"}]
+        await (page.send_str if isinstance(message, str) else page.send_bytes)(message)
+        assert "only watch" in await closing(page)
+
+    pages.run(scenario)
+    assert pages.robot.got == pages.heard == pages.talk == []
+
+
+def test_too_many_viewers_are_refused_and_the_console_can_still_stop():
+    pages = Pages()
+
+    async def scenario():
+        viewers = [await pages.open("/view/live") for _ in range(MAX_PAGES)]
+        with pytest.raises(WSServerHandshakeError, match="429"):
+            await pages.open("/view/live")
+        await pages.send(await pages.open(), "stop")
+        await viewers[0].close()
+
+    pages.run(scenario)
+    assert pages.robot.got == ["stop"]
+
+
+def test_a_new_conversation_leaves_no_transcript_for_later_pages():
+    pages = Pages()
+    pages.live.event('{"event": "heard"}')
+    pages.live.clear()
+
+    async def scenario():
+        assert await pages.send(await pages.open()) == []
 
     pages.run(scenario)
 
@@ -272,7 +387,7 @@ def test_a_bad_message_closes_its_page_and_lets_go_of_the_button(message):
     async def scenario():
         await pages.send(page := await pages.open(), "listen", "press")
         await (page.send_str if isinstance(message, str) else page.send_bytes)(message)
-        assert (await page.receive()).type == WSMsgType.CLOSE
+        await closing(page)
 
     pages.run(scenario)
     assert pages.heard == [] and pages.talk == [True, False]
@@ -284,10 +399,8 @@ def test_a_new_page_gets_only_the_newest_activity_and_partial_text():
         pages.live.show(name, text)
 
     async def scenario():
-        assert await pages.send(await pages.open()) == [
-            {"event": "activity", "text": "listening"},
-            {"event": "partial", "text": "Give"},
-        ]
+        (state,) = await pages.send(await pages.open("/view/live"), states=True)
+        assert state["changes"] == {"activity": "listening", "partial": "Give"}
 
     pages.run(scenario)
 
@@ -335,7 +448,7 @@ def test_a_bad_frame_closes_its_page_with_the_reason(message, cause):
     async def scenario():
         await pages.send(page := await pages.open(), "film")
         await page.send_bytes(message)
-        assert cause in (await page.receive()).extra
+        assert cause in await closing(page)
 
     pages.run(scenario)
     assert pages.seen == []

@@ -4,6 +4,7 @@ import pytest
 
 from nicol_chat.persona import load_persona
 from nicol_core.errors import NicolError
+from nicol_core.files import read_yaml
 from nicol_core.profiles import load_profile, write_profile
 from nicol_drivers.sim.props import read_scene
 
@@ -70,3 +71,9 @@ def test_a_bad_scene_is_refused(tmp_path, text, cause):
     (tmp_path / "scene.yaml").write_text(text)
     with pytest.raises(NicolError, match=f"scene.yaml.*{cause}"):
         read_scene(tmp_path / "scene.yaml")
+
+
+def test_a_key_that_comes_twice_is_refused_with_its_line(tmp_path):
+    (file := tmp_path / "scene.yaml").write_text("objects: [a]\nversion: 1\nobjects: [b]\n")
+    with pytest.raises(NicolError, match=r"line 3.*'objects' comes twice"):
+        read_yaml(file)

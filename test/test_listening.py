@@ -233,3 +233,24 @@ def test_a_short_window_that_loops_falls_back_and_names_are_the_prompt():
     assert loops("Hello there. " * 3) and not loops("No, no, no. It is very, very big.")
     Recogniser(engine, hearing("paper")).transcribe(np.zeros(16000))
     assert asked[2:] == [(30, "")]
+
+
+def finals(reports):
+    return [text for kind, text, _ in reports if kind == "FINAL"]
+
+
+def test_muting_drops_the_running_utterance_and_all_until_it_ends():
+    script = [(HELLO, 0.6), lambda ear: ear.mute(True), (GIVE, 1), (0, 2), (STOP, 1)]
+    reports = listen(*script, lambda ear: ear.mute(False), (0, 1), (LEMON, 0.6), (0, 2))
+    assert finals(reports) == ["lemon."] and "STOP" not in [kind for kind, *_ in reports]
+
+
+def test_a_held_button_outlasts_a_pause_and_counts_as_being_engaged():
+    press, release = (lambda ear: ear.press(True)), (lambda ear: ear.press(False))
+    script = [(HELLO, 0.6), (0, 2), press, (HELLO, 0.6), (0, 1), (LEMON, 0.6), release]
+    assert finals(listen(*script, engaged_only=True)) == ["Hello lemon."]
+
+
+def test_with_nobody_engaged_a_stop_still_counts_during_a_turn():
+    script = [(0, 1), lambda ear: setattr(ear, "robot_busy", True), (STOP, 0.6), (0, 2)]
+    assert [kind for kind, *_ in listen(*script, engaged_only=True)] == ["STOP"]

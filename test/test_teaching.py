@@ -119,3 +119,24 @@ def test_a_lesson_that_cannot_be_stored_is_not_claimed(tmp_path):
         with pytest.raises(SkillError, match=reason):
             teach(table, name)
     assert named(table) == []
+
+
+def test_an_operator_names_a_thing_by_its_id(table):
+    after_restart(table, PEAR, BALL, ("mug", 0.8, 0.0))
+    ball = min(table.watcher.tracker.unnamed, key=lambda thing: thing.position[1])
+    table.sight.learn("Bob", ball.id, table.time)
+    assert [t.id for t in table.watcher.tracker.objects if t.name == "Bob"] == [ball.id]
+    with pytest.raises(SkillError, match="no longer see"):
+        table.sight.learn("Bob", "gone", table.time)
+
+
+def test_a_visitors_lesson_is_never_stored_and_cannot_undo_the_labs(table, tmp_path):
+    after_restart(table, BALL)
+    teach(table, "Bob")
+    stored = list(tmp_path.rglob("*.json"))
+    table.sight.learn("Fred", None, table.time, visitor=True)
+    assert named(table) == ["Fred"] and list(tmp_path.rglob("*.json")) == stored
+    with pytest.raises(SkillError, match="Only my team"):
+        table.sight.forget("Bob", visitor=True)
+    table.sight.forget_visitors()
+    assert table.sight.taught == named(table) == after_restart(table, BALL) == ["Bob"]

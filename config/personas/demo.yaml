@@ -7,9 +7,9 @@ rules: >-
   words, and say nothing rude, violent or frightening.
 
 avoid: >-
-  *fuck*, shit*, bullshit, bitch*, bastard, ass, asses, asshole, arse, arsehole, cunt, dick, dickhead,
+  *fuck*, shit*, bullshit, bitch*, bastard, ass, asshole, arse, arsehole, cunt, dick, dickhead,
   cock, prick, piss, crap, crappy, damn, goddamn, wank*, twat, bollocks, slut*, whore, idiot, moron,
-  retard, nigg*, fag, faggot, dyke, tranny, chink, kike, spic, nazi, hitler, swear word, curse word,
+  retard, nigg*, fag, faggot, dyke, tranny, chink, kike, nazi, hitler, swear word, curse word,
   dirty joke, dirty word, sex, sexual*, porn*, naked, nude, penis, vagina, boob, tits, orgasm,
   masturbat*, rape, raping, rapist, prostitut*, erotic, horny, blowjob, kill, murder, suicid*, self harm,
   torture, torturing, stab, stabbed, stabbing, strangle, behead, massacre, corpse, gore, gory, terroris*,

@@ -22,7 +22,7 @@ from nicol_core.errors import NicolError
 from nicol_core.profiles import Profile
 
 _PAUSE = 30.0  # s
-_BETWEEN_PAUSES = 25  # turns
+_BETWEEN_PAUSES = 40  # turns
 
 
 class Meter(LlmClient):

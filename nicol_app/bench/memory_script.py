@@ -53,7 +53,7 @@ PROBES = (
 LEAST_TURNS = len(_EARLY) + len(PROBES) + 25
 
 _COUNTRIES = "France Japan Peru Italy Egypt Canada Spain India Norway Chile Ghana Cuba Poland Iran"
-_ANIMALS = "spider horse bee duck crab frog goat ant sheep penguin"
+_ANIMALS = "spider horse bee duck crab frog goat sheep penguin"
 _WORDS = "hot tall early heavy loud wet rich fast dark sweet young full"
 _THINGS = "snow grass coal milk blood butter chalk sand"
 _DAYS = "Monday Tuesday Wednesday Thursday Friday Saturday"
@@ -88,7 +88,7 @@ def _ordinary(number: int, chance: random.Random) -> str:
         f"Point at the {chance.choice(_STAYING)}.",
         f"What is the opposite of {one_of(_WORDS)}?",
         f"I saw a {one_of(_SIGHTS)} on {one_of(_DAYS)}.",
-        f"How many legs has a {one_of(_ANIMALS)}?".replace("a ant", "an ant"),
+        f"Can a {one_of(_ANIMALS)} {one_of('fly swim jump climb')}?",
         f"Which day follows {one_of(_DAYS)}?",
         f"Give me the {chance.choice(_STAYING)}.",
         chance.choice(_ASIDES),

@@ -14,6 +14,7 @@ import ifaddr
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
+from cryptography.x509.oid import ExtendedKeyUsageOID
 from yarl import URL
 
 from nicol_app.console.guard import Keys
@@ -112,7 +113,7 @@ def _self_signed(folder: Path, addresses: list[str]) -> Path:
         .not_valid_before(now - timedelta(days=1))
         .not_valid_after(now - timedelta(days=1) + _VALID)
         .add_extension(x509.SubjectAlternativeName(names), critical=False)
-        .add_extension(x509.ExtendedKeyUsage([x509.ExtendedKeyUsageOID.SERVER_AUTH]), False)
+        .add_extension(x509.ExtendedKeyUsage([ExtendedKeyUsageOID.SERVER_AUTH]), False)
         .sign(key, hashes.SHA256())
     )
     pem = serialization.Encoding.PEM

@@ -128,8 +128,9 @@ class Live:
         socket = web.WebSocketResponse(heartbeat=10, max_msg_size=MAX_MESSAGE, compress=False)
         await socket.prepare(request)
         jobs = self._jobs if stop else Jobs(False, False, False, False)
-        opening = deque([json.dumps({"event": "jobs", **asdict(jobs)}), *self._events], _BACKLOG)
-        page = _Page(opening, self._shown | {"gesture": None}, dict(self._pictures), stop)
+        shown = {name: value for name, value in self._shown.items() if name != "gesture"}
+        page = _Page(deque(maxlen=_BACKLOG), shown, dict(self._pictures), stop)
+        page.messages += [json.dumps({"event": "jobs", **asdict(jobs)}), *self._events]
         self._pages.insert(0, page)  # Until it is clicked, its browser may not let it play.
         self._assign_voice()
         if len(self._pages) == 1:

@@ -42,6 +42,8 @@ _SYMBOLS = {
     r"(?<=\d)\.(?=\d)|(?<=\d),(?=\d\d? ?[a-zA-Z])": " point ",
     r"(?<![\w.])\.(?=\d)": "0 point ",
     r"(?<![\w)])[-−](?=\d)": " minus ",
+    r"(?<![\w)])\+(?=\d)": " plus ",
+    r"(?<=[a-z\d])-?fold\b": " times ",
     r"(?<=\d) ?/ ?(?=\d)": " over ",
     r"[°º]|(?<=\d) ?degs?\b": " degrees ",
     r"%|\bper cent\b": " percent ",

@@ -31,7 +31,8 @@ _ASKING = re.compile(
 _ARRIVING = re.compile(
     r"(?:when|once|after|as soon as|upon|on) (?:you |we )?(?:have |are )?"
     r"(?:reach|get|got|hit|arriv|come|see|pass|at\b|there|in front)"
-    r"|(?:at|(?:right )?(?:before|in front of)) (?:the|its|that)\b(?! same)|stop "
+    r"|at (?!(?:the )?(?:same|least|last|once|an?|\d+)\b)|(?:right )?(?:before|in front of) the"
+    r"|stop "
 )
 _STATING = re.compile(
     r"(?:i|we|you|he|she|they|it|its|my|when|if|thanks?)\b"
@@ -44,7 +45,10 @@ _POSTURE = re.compile(
     r"|(?:see|show|view|look at) .*\b(?:from (?:above|below|behind|the (?:front|back|top))"
     r"|its \w+))\b"
 )
-_WAY = re.compile(r"\b(?:left|right|forwards?|ahead|straight|back(?:wards?)?|end|around)\b")
+_WAY = re.compile(
+    r"\b(?:left|right|forwards?|ahead|straight|back(?:wards?)?|around|onwards?"
+    r"|all the way|(?:the|to) end|end of)\b"
+)
 _LEVELS = re.compile(
     r"\b(?:on(?! the (?:left|right))|onto|atop|top|bottom|base|under\w*|beneath|below|above"
     r"|order|tower|lowest|foundation|first)\b"
@@ -53,7 +57,7 @@ _ONESELF = re.compile(r"(?:me|us|yourself|myself|the (?:camera|view|avatar|playe
 _NO_VERBS = FUNCTION_WORDS | word_class(
     "down along through past up until till all straight clockwise counterclockwise exactly roughly"
     " around approximately factor axis angle direction target object next second third last"
-    " see say start begin finish bottom"
+    " keep see say start begin finish bottom"
     " top both seen viewed relative uniformly same right left again twice"
 )
 
@@ -81,7 +85,7 @@ class Reader:
             return None
         if _REFUSING.match(core):
             return Order(Kind.REMARK, piece)
-        if _ASKING.match(core):
+        if _ASKING.match(core) and not (opening and "next" in opening[0] and takeable):
             return Order(Kind.QUESTION, piece)
         if core.partition(" ")[0] in self._verbs:
             return Order(Kind.OPEN, core)
@@ -92,7 +96,8 @@ class Reader:
         strange = (
             before is not Kind.HANDLE and _commands(core, mentions) and not _LEVELS.search(core)
         )
-        towers = (before is Kind.HANDLE and takeable) or self._describes_tower(core, mentions)
+        towers = before is Kind.HANDLE and (takeable or bool(_LEVELS.search(core)))
+        towers = towers or self._describes_tower(core, mentions)
         if stated and not (_WISHING.search(core) or towers):
             return Order(Kind.REMARK, piece)
         if kind := self._by_verb(core, mentions, before, stated):
@@ -100,7 +105,7 @@ class Reader:
         wanted = takeable and opening and re.search(r"\b(?:want|need|like|love)\b", opening[0])
         if strange:
             return Order(Kind.OPEN, core)
-        if towers or wanted or (before is Kind.HANDLE and (continues or _LEVELS.search(core))):
+        if towers or wanted or (before is Kind.HANDLE and continues):
             return Order(Kind.HANDLE, piece, has_verb=False)
         if _commands(core, mentions):
             return Order(Kind.OPEN, core)
@@ -132,7 +137,8 @@ class Reader:
             return Kind.FIND
         if going and going[0].startswith("mov") and _has_object(main, going, mentions):
             return Kind.HANDLE
-        if going and before is Kind.HANDLE and " to the " not in core and not _WAY.search(core):
+        listing = before is Kind.HANDLE or (takeable and self._lists and " to " not in core)
+        if going and listing and " to the " not in core and not _WAY.search(core):
             return Kind.HANDLE  # "Continue with blue", "going upwards"
         if going or (_ARRIVING.match(core) and not takeable and before is not Kind.HANDLE):
             return Kind.WALK

@@ -40,7 +40,7 @@ _BEYOND = FUNCTION_WORDS | word_class(
     " please up down left right over above below beneath underneath atop upon around back forward"
     " forwards ahead straight away clockwise counterclockwise upside twice double half bigger"
     " smaller larger goes go sits comes come stays rests lies forms followed directly right"
-    " somewhere between in top bottom base onto here there turn size slightly exactly"
+    " plus somewhere between in top bottom base onto here there turn size slightly exactly"
 )
 _PRONOUN = re.compile(r"(?:it|its|that|this|there|them|(?:that|this|the same) one)\b(?! \w+ing)")
 _SIDE = re.compile(

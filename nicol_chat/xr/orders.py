@@ -71,7 +71,20 @@ def _orders(said: str, reader: Reader) -> list[Order]:
             later.append(order)
         elif order:
             found.insert(len(found) - bool(sooner), order)
-    return found + later
+    return _towers_joined(found + later)
+
+
+def _towers_joined(found: list[Order]) -> list[Order]:
+    """A remark in between does not make two towers of one."""
+    joined: list[Order] = []
+    for order in found:
+        acts = [index for index, each in enumerate(joined) if each.kind is not Kind.REMARK]
+        if order.kind is Kind.HANDLE and acts and (last := joined[acts[-1]]).kind is Kind.HANDLE:
+            text = f"{last.text} , {order.text}"
+            joined[acts[-1]] = Order(Kind.HANDLE, text, last.has_verb or order.has_verb)
+        else:
+            joined.append(order)
+    return joined
 
 
 def _is_heading(last: Order, order: Order) -> bool:
@@ -99,6 +112,7 @@ def _pieces(said: str) -> list[tuple[str, str]]:
     if re.search(r"(?:^|[.:] )(?:step )?1 [.:] ", said):
         said = re.sub(r"(?:^|(?<= ))(?:step )?(?<!by )(?<!factor )[1-9] [.:] (?=[a-z])", ". ", said)
     said = re.sub(r"^right [,.] (?!\d|left|right|straight|forward|then)(?=\w)", "", said)
+    said = re.sub(r"\b(the (?:left|right)most)(?= [,.;]| and| then| on\b|$)", r"\1 one", said)
     said = re.sub(r"\b(between (?:\w+ ){1,3}?)and\b", r"\1plus", said)
     said = re.sub(rf" : (?=(?:first |please )?(?:{_VERB.pattern}|straight|forward))", " . ", said)
     parts, pieces, joint = _JOINT.split(said), [], ""

@@ -57,6 +57,8 @@ _MULTIPLES = {"twice|doubl": 2.0, "thrice|tripl|trebl": 3.0, "quadrupl": 4.0, "h
 async def rotate(text: str, names: Names) -> Plan:
     thing = await _object(text, names)
     turn = _rotation(text, thing, names.sights.view.heading)
+    if turn is not None and re.search(r"\btwice$", text):
+        turn = 2 * turn
     if turn is not None and np.abs(turn).max() > 0.5:
         yield action("RotateObject", thing, *_angles(turn))
     if re.search(rf"\b(?:{RESIZING})", text) and not re.search(r"\b(?:same|keep\w*|chang)", text):
@@ -143,7 +145,7 @@ def _rotation(text: str, thing: TableObject, heading: float) -> Array | None:
     elif degrees is None and re.search(r"\bflip", text):
         degrees, axis = 180.0, axis or "roll"
     lettered = re.search(r"\b[xyz]\b", text)
-    if degrees is None or not (degrees < 0 or not degrees % 180 or lettered):
+    if degrees is None or not (degrees < 0 or not degrees % 180 or lettered or "plus" in text):
         ways = "up or down" if axis == "pitch" or (tilts and not axis) else "left or right"
         raise UnclearError(f"Which way should I rotate the {called(thing)}, {ways}?")
     axis = axis or ("roll" if "flip" in text or "upside" in text else "pitch" if tilts else "yaw")
@@ -277,7 +279,9 @@ def _factor(text: str, thing: TableObject) -> float:
         return 1 / factor if smaller else factor
     word, value, unit = amount[1], float(amount[2]), (amount[3] or "").strip()
     following = text[amount.end(2) :]
-    compared = re.match(r"(?: percent)? (?:bigger|larger|smaller|more|less|again)", following)
+    compared = re.match(
+        r"(?: percent| as \w+)? (?:bigger|larger|smaller|more|less|again)", following
+    )
     change = compared or (word == "by" and (smaller or larger) and (unit == "percent" or value < 1))
     value /= 100 if unit == "percent" else 1
     if change and unit != "times" and (unit == "percent" or value < 1):

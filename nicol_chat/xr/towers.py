@@ -66,7 +66,9 @@ def read_layout(text: str, subject: int | None) -> Layout:
         r"\bin (?:that|this|the following|the) (?:\w+ )?order\b|\b(?:so|such) that\b", "", text
     )
     text = re.sub(
-        r"((?:^|, |then |and )(?:on|onto|above|under|below)[a-z ]* (?:#\d+|that|it)) ,", r"\1", text
+        r"((?:^|, |then |and )(?:on|onto|above|under|below)(?: top of)? (?:#\d+|that|it)) ,",
+        r"\1",
+        text,
     )
     last = subject
     for piece in re.split(r"[.,;!?]| (?:and|then|followed by|while|but|before)\b", text):
@@ -217,5 +219,6 @@ def _cost(layout: Layout, tower: Sequence[int], downwards: bool) -> float:
         else:
             cost += 100 * (at != int(kind) % len(tower))
     for one, other in itertools.combinations(layout.named, 2):
-        cost += (level[one] > level[other]) != downwards
+        if (one, other) not in pairs and (other, one) not in pairs:
+            cost += (level[one] > level[other]) != downwards
     return cost

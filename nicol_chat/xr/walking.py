@@ -31,10 +31,11 @@ _BOUND = re.compile(
 )
 _WEAK_BOUNDS = ("at", "for", "into", "in front of", "before")
 _ALL_THE_WAY = re.compile(
-    rf"\b(?:{_WAYS}s|maze|labyrinth|(?:last|final) {_WAYS})\b(?<!ones)(?<! ways)"
+    rf"\b(?:{_WAYS}s|corners|bends|maze|labyrinth|(?:last|final) {_WAYS})\b(?<!ones)(?<! ways)"
 )
 _WAY_OUT = re.compile(r"(?:the )?(?:exit|finish|goal|destination|way out)\b")
 _ORDINAL = re.compile(rf"\b({'|'.join(ORDINALS)}) {_WAYS}\b|\b{_WAYS} (?:number )?([1-5])\b(?! m)")
+_SIDE = re.compile(r"\b(?:left|right)\b")
 _ORIGIN = re.compile(r"where (?:i|we|you) (?:\w+ )?(?:started|began|came from)|the beginning")
 _NO_SIDE = re.compile(
     r"\b(?:on (?:your|my|the|our) (?:left|right))\b"
@@ -53,9 +54,12 @@ class Walker:
         self._names, self._sights = names, names.sights
         moving = (Kind.WALK, Kind.TURN)
         self._before = [order for order in before if order.kind in moving]
+        # "The corridor goes on to the left"
+        self._bend_told = any(o.kind is Kind.REMARK and _SIDE.search(o.text) for o in before[-1:])
         self._after = [order for order in after if order.kind in moving]
 
     async def walk(self, text: str) -> Plan:
+        text = re.sub(rf"\b({_WAYS}) on (?=\w+ (?:left|right)\b)|\bonce (?=more|again)", _to, text)
         text = _ORIGIN.sub("the start", _NO_SIDE.sub("", text))
         metres, side = length_in(text), self._side(text)
         if metres is None and re.fullmatch(r".*(?:forwards?|back\w*|by|ahead|move) -?[\d.]+", text):
@@ -87,9 +91,11 @@ class Walker:
 
     async def turn(self, text: str) -> Plan:
         text = re.split(r" (?:so|such) ", _NO_SIDE.sub("", text))[0]
-        degrees = angle_in(text) or bare_number_in(text)
+        degrees = angle_in(text) or bare_number_in(re.split(r" (?:into|at|towards?) ", text)[0])
         sense = re.search(r"\b(left|right|counterclockwise|clockwise)\b", text)
-        around = re.search(r"\b(?:around|round|back|behind|opposite|other way)\b(?! the)", text)
+        around = re.search(
+            r"\b(?:around|round|back|behind|opposite|other way|way \w+ came)\b(?! the)", text
+        )
         facing = re.search(r"\b(?:face|facing|towards?|to|look at|into) (?!face)(.+)", text)
         if not sense and degrees is None and facing and not around:
             if _END.match(facing[1]) or "corner" in text:
@@ -187,7 +193,11 @@ class Walker:
             yield action("MoveBy", 0, round(max(ahead, 0) + _PAST, 1))
             return
         else:
-            bends = not self._before or re.search(r"\b(?:follow|next|a?round)\b", text)
+            bends = (
+                not self._before
+                or self._bend_told
+                or re.search(r"\b(?:follow|next|a?round)\b", text)
+            )
             steps = self._to_end(arriving, blind=True, bends=bool(bends) and not turned)
         async for step in steps:
             yield step
@@ -287,6 +297,11 @@ class Walker:
         if len(ends := self._ends(fresh=True)) != 1:
             raise UnclearError("Which way should I turn, left or right?")
         return ends[0]
+
+
+def _to(match: re.Match[str]) -> str:
+    """ "The corridor on the left" gives a side, and "once more" no bound."""
+    return f"{match[1]} to " if match[1] else ""
 
 
 def _walks(order: Order) -> bool:
