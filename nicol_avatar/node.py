@@ -20,7 +20,7 @@ from nicol_core.ros import messages
 from nicol_core.ros.runtime import LATCHED, LATEST, STREAM, RosNode, run_node
 from nicol_core.ros.skills import serve_skills
 
-_VIEW, _PICTURE = "avatar/view", "sim/view/compressed"
+_VIEW, _PICTURE = "avatar/view", "avatar/image/compressed"
 # Periods in seconds.
 _VIEWS, _PICTURES = 0.5, 0.05  # at least, while something moves
 _STILL = 0.15  # without a change, after which the picture is drawn with smooth edges

@@ -14,7 +14,6 @@ from scipy.spatial import ConvexHull
 
 from nicol_core.body import EYE_FRAME, HANDS, REST
 from nicol_core.kinematics import FIXED, LEFT_ARM, LOOSE, RIGHT_ARM, mimicked_joints
-from nicol_drivers.sim.face import HEAD_GROUP, add_face
 from nicol_drivers.sim.stage import Decor, add_stage
 from nicol_drivers.sim.world import motorised_spec
 
@@ -351,9 +350,7 @@ class Sim:
             self._renderer = mujoco.Renderer(data.model, *size)
         upright = math.atan(math.tan(sensor.params[ANGLE] / 2) * size[0] / max(size))
         data.model.camera("eye").fovy = math.degrees(2 * upright)
-        options = mujoco.MjvOption()
-        options.geomgroup[HEAD_GROUP] = False
-        self._renderer.update_scene(data, "eye", options)
+        self._renderer.update_scene(data, "eye")
         self._image = self._renderer.render()
 
     def _physics(self):
@@ -367,7 +364,6 @@ class Sim:
         spec = motorised_spec(STEP / 10)
         self._joints = [joint.name for joint in spec.joints]
         add_stage(spec, Decor())
-        add_face(spec)
         spec.body(EYE_FRAME).cameras[0].pos = [0, 0, EYE_AHEAD]
         for handle in self._loose:
             pose = self.things[handle].pose

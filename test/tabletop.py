@@ -58,7 +58,7 @@ class Blobs:
 class Table:
     def __init__(self, model, folder, lens=EYE_LENS, **settings):
         self.world, self.model, self.time, self.warnings = World([]), model, 0.0, []
-        self.renderer, self._optics = Renderer("eye"), Optics(lens)
+        self.renderer, self._optics = Renderer(), Optics(lens)
         self._random = np.random.default_rng(0)
         self._settings = load_profile()["objects"] | {"taught": str(folder)} | settings
         self.restart()

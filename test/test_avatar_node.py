@@ -67,7 +67,7 @@ class Chat:
 
     def watch(self):
         pictures = []
-        topic = "sim/view/compressed"
+        topic = "avatar/image/compressed"
         self.node.create_subscription(CompressedImage, topic, pictures.append, LATCHED)
         return pictures
 

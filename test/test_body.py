@@ -12,7 +12,7 @@ from nicol_core.body import HEAD, Emotion, Trajectory
 from nicol_core.errors import NicolError
 from nicol_core.kinematics import Kinematics
 from nicol_core.scene import SEATED_FACE
-from nicol_drivers.sim.render import Renderer
+from nicol_drivers.leds import leds
 from nicol_drivers.sim.world import World
 
 
@@ -64,11 +64,7 @@ def test_physics_sleeps_when_nothing_moves():
 
 
 def test_each_emotion_looks_different():
-    world, renderer, pictures = World([]), Renderer("view"), set()
-    for world.emotion in get_args(Emotion):
-        pictures.add(renderer.picture(world.snapshot()).tobytes())
-    renderer.close()
-    assert len(pictures) == 5
+    assert len({leds(emotion).tobytes() for emotion in get_args(Emotion)}) == 5
 
 
 def test_a_stopped_head_stays_until_it_is_resumed():

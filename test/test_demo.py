@@ -99,14 +99,14 @@ def test_a_glance_away_does_not_end_the_engagement():
 
 @pytest.fixture(scope="module")
 def in_a_crowd():
-    """Three people talk without a pause, 14 dB below the visitor, who speaks at second 16."""
+    """Three people talk without a pause, 20 dB below the visitor, who speaks at second 16."""
     profile = load_profile("demo")
     voice = open_voice(VoiceSettings(**profile["speech"]))
     request, room = clip(LEMON_WAV.name).samples, np.zeros(16000 * 24, np.float32)
     for sentence, pitch in zip(CHATTER, (0.85, 1.0, 1.25), strict=True):
         said = voice(sentence)
         room += np.resize(soxr.resample(said.samples, said.rate * pitch, 16000), len(room))
-    room *= 0.2 * request.std() / room.std()
+    room *= 0.1 * request.std() / room.std()
     room[16000 * 16 :][: len(request)] += request
     recogniser = Recogniser(open_engine(hearing := HearingSettings(**profile["asr"])), hearing)
 

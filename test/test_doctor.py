@@ -35,7 +35,7 @@ def no_robot(monkeypatch, tmp_path):
 @pytest.fixture(scope="module")
 def photo(tmp_path_factory):
     """Of a green table, by a robot that has the OFFSETS and has turned its head."""
-    folder, renderer = tmp_path_factory.mktemp("photo"), Renderer("eye")
+    folder, renderer = tmp_path_factory.mktemp("photo"), Renderer()
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv(
             "NICOL_URDF", prepare(eye_profile(**OFFSETS), folder).environment["NICOL_URDF"]

@@ -1,14 +1,12 @@
 """The `nicol` node under the real `arms` node, over DDS, against the stand-in."""
 
-import io
 import time
 
 import numpy as np
 import pytest
 from hardware_rig import Rig
 from hardware_standin import Rosbridge
-from PIL import Image
-from sensor_msgs.msg import CompressedImage, JointState
+from sensor_msgs.msg import JointState
 from stack import until
 from std_msgs.msg import String
 from trajectory_msgs.msg import JointTrajectory
@@ -57,20 +55,15 @@ def test_it_moves_only_between_an_operators_enabling_and_a_stop_or_restart(tmp_p
 
 def test_a_dry_run_shows_the_plan_and_sends_nothing(tmp_path):
     with Rosbridge() as bridge, Rig(bridge, tmp_path, [LEMON], dry_run=True, **BRISK) as rig:
-        real, planned, views, node = [], [], [], rig.node
+        real, planned, node = [], [], rig.node
         node.create_subscription(JointState, "joint_states", real.append, SENSOR)
         node.create_subscription(JointState, "body/planned_joint_states", planned.append, SENSOR)
-        node.create_subscription(CompressedImage, "sim/view/compressed", views.append, LATCHED)
         node.create_publisher(String, "expression", LATCHED).publish(String(data="happiness"))
-        until(lambda: real and planned and views)
+        until(lambda: real and planned)
         assert "dry run" in until(rig.begin("point", LEMON), 120).message
 
         shoulder = [messages.read_joints(state).get("l_joint2", -0.8) for state in planned]
         assert np.ptp(shoulder) > 0.05
         for joints in map(messages.read_joints, list(real)):
             assert joints == pytest.approx({name: REST[name] for name in joints})
-        pictures = np.array([Image.open(io.BytesIO(bytes(view.data))) for view in list(views)])
-        assert (np.ptp(pictures, axis=0) > 60).mean() > 0.005
-        red, _, blue = pictures[-1].astype(int).transpose(2, 0, 1)
-        assert (red - blue > 110).sum() > 200  # the lemon's orange box
         assert bridge.operations == {"subscribe"}

@@ -12,7 +12,6 @@ from fakes import LEMON_WAV, LlmServer, clip, of_kind
 from nicol_interfaces.action import Listen, Step
 from nicol_interfaces.msg import Audio, Skill, SkillParameter, SkillSet
 from rclpy.action import ActionClient, ActionServer
-from sensor_msgs.msg import CompressedImage
 from stack import Stack, alive, ros_node, until
 from std_msgs.msg import String
 from std_srvs.srv import Trigger
@@ -206,10 +205,7 @@ def test_another_node_adds_a_skill_and_a_sense(stack, llm, node):
     assert goals[0] == ("weigh", "pear")
 
 
-def test_a_new_scene_is_noticed_through_the_camera_while_someone_watches(stack, node):
-    views = []
-    node.create_subscription(CompressedImage, "sim/view/compressed", views.append, LATCHED)
-    assert bytes(until(lambda: views)[0].data).startswith(b"\xff\xd8")
+def test_a_new_scene_is_noticed_through_the_camera(stack):
     status, answer = stack.request("PUT", "scene", {"objects": [{"name": "cat", "x": 0.5, "y": 0}]})
     assert status == 400 and "apple" in answer["error"] and len(stack.state()["truth"]) == 4
     scene = [{"name": "apple", "x": 0.5, "y": 0.25}, {"name": "lemon", "x": 0.7, "y": -0.2}]

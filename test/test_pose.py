@@ -151,7 +151,7 @@ def test_noise_of_any_shape_shows_nobody(model, shape):
 
 @pytest.mark.models
 def test_the_robots_own_arms_are_nobody(model):
-    random, renderer = np.random.default_rng(0), Renderer("eye")
+    random, renderer = np.random.default_rng(0), Renderer()
     spots = {"banana": (0.6, -0.2), "lemon": (0.8, 0.0), "orange": (0.6, 0.2)}
     world = World([TableObject(name, name, (*xy, TABLE_Z)) for name, xy in spots.items()])
     try:

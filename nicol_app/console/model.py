@@ -19,7 +19,8 @@ _GREY = [0.7, 0.7, 0.7]
 
 def stage_model() -> dict[str, Any]:
     """The URDF's links and joints, the face, the table and the names of the props."""
-    from nicol_drivers.sim import face, placing, props
+    from nicol_drivers import leds as face
+    from nicol_drivers.sim import placing, props
 
     file = urdf_file()
     try:

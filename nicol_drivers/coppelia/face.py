@@ -11,7 +11,7 @@ from PIL import Image, ImageDraw
 from nicol_core.body import Activity, Emotion
 from nicol_drivers.coppelia.link import Link
 from nicol_drivers.coppelia.rig import SceneError
-from nicol_drivers.sim.face import ATTENTION, COLOURS, leds
+from nicol_drivers.leds import ATTENTION, COLOURS, leds
 
 _SHAPE = "face_link_visual"
 _PIXELS = 256

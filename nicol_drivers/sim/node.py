@@ -1,33 +1,29 @@
 """The `sim` node: the MuJoCo robot in real time, behind the body contract."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Collection
+from collections.abc import Collection
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
-import numpy as np
 from nicol_interfaces.msg import TableObjects
 from nicol_interfaces.srv import EditScene, SetScene
-from numpy.typing import NDArray
-from PIL import Image as Picture
-from sensor_msgs.msg import CameraInfo, CompressedImage, Image, JointState
+from sensor_msgs.msg import CameraInfo, Image, JointState
 from std_msgs.msg import Header, String
 
 from nicol_core.body import EYE_FRAME, Emotion, Group, Trajectory
 from nicol_core.errors import NicolError
 from nicol_core.files import find_config
-from nicol_core.pictures import encode_jpeg
 from nicol_core.ros import messages
 from nicol_core.ros.driver import serve_body
 from nicol_core.ros.runtime import LATCHED, LATEST, RosNode, run_node
 from nicol_drivers.sim.props import load_meshes, read_scene
 from nicol_drivers.sim.render import Renderer
 from nicol_drivers.sim.stage import EYE_LENS
-from nicol_drivers.sim.world import Snapshot, World
+from nicol_drivers.sim.world import World
 
 # Periods in seconds.
 _MOVING, _RESTING = 0.04, 0.25  # of the joint states
-_EYE, _VIEW = 0.4, 0.08
+_EYE = 0.4
 _SPARED_FRAMES = 10  # Of so many, one is drawn while the user waits for an answer.
 _LONGEST_STEP = 0.25  # After a longer stall the simulation falls behind; it does not leap.
 
@@ -42,8 +38,9 @@ class _Driver:
         self._node, self._world = node, world
         self._changed = asyncio.Event()
         self._simulated = node.loop.time()
+        self._activity = "idle"
         serve_body(node, self)
-        node.subscribe(String, "activity", lambda m: setattr(world, "activity", m.data), LATCHED)
+        node.subscribe(String, "activity", lambda m: setattr(self, "_activity", m.data), LATCHED)
         node.serve(SetScene, "sim/set_scene", self._set_scene)
         node.serve(EditScene, "sim/edit_scene", self._edit_scene)
 
@@ -58,7 +55,7 @@ class _Driver:
         self._changed.set()
 
     def express(self, emotion: Emotion) -> None:
-        self._world.emotion = emotion
+        """The console draws the face, which the eye cannot see."""
 
     async def run_physics(self) -> None:
         node, world = self._node, self._world
@@ -82,46 +79,29 @@ class _Driver:
                 await asyncio.sleep(_MOVING)
 
     async def run_eye(self) -> None:
-        node, render, drawn = self._node, self._camera("eye"), None
+        # OpenGL ties a renderer to one thread, where it must also be closed.
+        node, renderer, thread, drawn = self._node, Renderer(), ThreadPoolExecutor(1), None
+        node.cleanup.push_async_callback(node.loop.run_in_executor, thread, renderer.close)
         images = node.publisher(Image, "left_eye_cam/image_raw", LATEST)
         infos = node.publisher(CameraInfo, "left_eye_cam/camera_info", LATEST)
         while True:
             header, snapshot = Header(stamp=node.now(), frame_id=EYE_FRAME), self._world.snapshot()
-            if not snapshot.same_as(drawn, face=False):
-                image, drawn = messages.write_image(await render(snapshot), header), snapshot
+            if not snapshot.same_as(drawn):
+                picture = await node.loop.run_in_executor(thread, renderer.picture, snapshot)
+                image, drawn = messages.write_image(picture, header), snapshot
             image.header = header
             infos.publish(messages.write_lens(EYE_LENS, header))
             images.publish(image)
             node.ready()
             for _ in range(_SPARED_FRAMES):
                 await asyncio.sleep(_EYE)
-                if self._world.activity not in ("listening", "thinking"):
+                if self._activity not in ("listening", "thinking"):
                     break
-
-    async def run_view(self) -> None:
-        """A picture for RViz and the like, drawn only while someone watches."""
-        node, render, drawn = self._node, self._camera("view"), None
-        views = node.publisher(CompressedImage, "sim/view/compressed", LATCHED)
-
-        while True:
-            snapshot = self._world.snapshot()
-            if views.get_subscription_count() and not snapshot.same_as(drawn):
-                jpeg = encode_jpeg(Picture.fromarray(await render(drawn := snapshot)))
-                view = CompressedImage(header=Header(stamp=node.now()), format="jpeg")
-                view.data.frombytes(jpeg)
-                views.publish(view)
-            await asyncio.sleep(_RESTING if self._world.asleep else _VIEW)
 
     def _catch_up(self) -> None:
         """Also before each order, which would else take effect in the past."""
         then, self._simulated = self._simulated, self._node.loop.time()
         self._world.advance(min(self._simulated - then, _LONGEST_STEP))
-
-    def _camera(self, name: str) -> Callable[[Snapshot], Awaitable[NDArray[np.uint8]]]:
-        """OpenGL ties a renderer to one thread, where it must also be closed."""
-        renderer, thread, loop = Renderer(name), ThreadPoolExecutor(1), self._node.loop
-        self._node.cleanup.push_async_callback(loop.run_in_executor, thread, renderer.close)
-        return lambda snapshot: loop.run_in_executor(thread, renderer.picture, snapshot)
 
     def _set_scene(self, request: SetScene.Request) -> SetScene.Response:
         self._catch_up()
@@ -152,7 +132,7 @@ async def main(node: RosNode) -> None:
     objects = read_scene(find_config("scenes", node.settings(Settings).scene))
     await asyncio.to_thread(load_meshes)  # now, so that a change of scene does not stall the body
     driver = _Driver(node, World(objects))
-    for work in (driver.run_physics(), driver.run_eye(), driver.run_view()):
+    for work in (driver.run_physics(), driver.run_eye()):
         node.spawn(work)
 
 

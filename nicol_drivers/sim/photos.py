@@ -44,7 +44,7 @@ class Studio:
     def __init__(self, seed: int) -> None:
         self.random = np.random.default_rng(seed)
         self.world = World([])
-        self._renderer, self._kinematics = Renderer("eye"), Kinematics()
+        self._renderer, self._kinematics = Renderer(), Kinematics()
         self._choice = [Optics(EYE_LENS), Optics(WIDE_LENS)]
         self.optics = self._choice[0]
 

@@ -1,4 +1,4 @@
-"""The room around the robot: floor, light and cameras."""
+"""The room around the robot: floor, light and the eye."""
 
 import math
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ from nicol_core.scene import TABLE_Z, Vector
 _EYE_FOVY = 100.0  # degrees
 _FOCAL = 240 / math.tan(math.radians(_EYE_FOVY / 2))
 EYE_LENS = Lens(640, 480, _FOCAL, _FOCAL, 320.0, 240.0)
-VIEW_SIZE = (960, 600)
+_HIDDEN = 3  # a group of shapes that MuJoCo does not draw
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class Decor:
 
 
 def add_stage(spec: mujoco.MjSpec, decor: Decor) -> None:
-    spec.visual.global_.offwidth, spec.visual.global_.offheight = VIEW_SIZE
+    spec.visual.global_.offwidth, spec.visual.global_.offheight = EYE_LENS.width, EYE_LENS.height
     # Shadows and multisampling make software rendering six times slower.
     spec.visual.quality.shadowsize = 0
     spec.visual.quality.offsamples = 0
@@ -44,7 +44,11 @@ def add_stage(spec: mujoco.MjSpec, decor: Decor) -> None:
         castshadow=False,
     )
     world.add_geom(
-        type=mujoco.mjtGeom.mjGEOM_PLANE, size=[0, 0, 1], contype=FIXED, conaffinity=0, group=3
+        type=mujoco.mjtGeom.mjGEOM_PLANE,
+        size=[0, 0, 1],
+        contype=FIXED,
+        conaffinity=0,
+        group=_HIDDEN,
     )  # catches what falls
     scenery = {"type": mujoco.mjtGeom.mjGEOM_BOX, "contype": 0, "conaffinity": 0}
     world.add_geom(pos=[0, 0, -0.01], size=[4, 4, 0.01], rgba=[0.3, 0.33, 0.38, 1], **scenery)
@@ -64,8 +68,6 @@ def add_stage(spec: mujoco.MjSpec, decor: Decor) -> None:
 
     # A MuJoCo camera looks along -z with y up; an optical frame along +z with y down.
     spec.body(EYE_FRAME).add_camera(name="eye", quat=[0, 1, 0, 0], fovy=_EYE_FOVY)
-    position, target = np.array([1.8, 0.22, 1.33]), np.array([0.3, 0.0, 1.12])
-    right = np.cross(target - position, [0, 0, 1])
-    view = world.add_camera(name="view", pos=position, fovy=42)
-    view.alt.type = mujoco.mjtOrientation.mjORIENTATION_XYAXES
-    view.alt.xyaxes = [*right, *np.cross(right, target - position)]
+    for link in ("face_link", "tilt_link"):  # The eye is inside them.
+        for geom in spec.body(link).geoms:
+            geom.group = geom.group if geom.contype else _HIDDEN

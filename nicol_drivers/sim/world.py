@@ -7,12 +7,11 @@ from dataclasses import dataclass, replace
 import mujoco
 import numpy as np
 
-from nicol_core.body import REST, Activity, Array, Emotion, Joints, Trajectory
+from nicol_core.body import REST, Array, Joints, Trajectory
 from nicol_core.errors import NicolError
 from nicol_core.kinematics import mimicked_joints, robot_spec
 from nicol_core.scene import TABLE_CENTRE, TableObject, plain_name
 from nicol_drivers.follower import Follower
-from nicol_drivers.sim.face import add_face
 from nicol_drivers.sim.placing import check_place, put_down
 from nicol_drivers.sim.props import add_prop, check_names, check_scene, vertices
 from nicol_drivers.sim.stage import Decor, add_stage
@@ -28,13 +27,9 @@ class Snapshot:
 
     model: mujoco.MjModel  # private to renderers; a new one whenever a prop comes or goes
     qpos: Array  # a new array after each visible change
-    emotion: Emotion
-    activity: Activity
 
-    def same_as(self, other: "Snapshot | None", face: bool = True) -> bool:
-        if other is None or self.qpos is not other.qpos:
-            return False
-        return not face or (self.emotion, self.activity) == (other.emotion, other.activity)
+    def same_as(self, other: "Snapshot | None") -> bool:
+        return other is not None and self.qpos is other.qpos
 
 
 class World:
@@ -46,8 +41,6 @@ class World:
         self._owed = 0.0  # s that have passed but are not yet simulated
         self._awake_until = 0.0
         self._last_moved: Array = np.zeros(0)
-        self.emotion: Emotion = "neutral"
-        self.activity: Activity = "idle"
         self._build(objects, REST, [0.0] * len(objects))
 
     def set_objects(self, objects: list[TableObject], yaws: list[float] | None = None) -> None:
@@ -139,7 +132,7 @@ class World:
         return {(self._model.body(one).name, self._model.body(other).name) for one, other in pairs}
 
     def snapshot(self) -> Snapshot:
-        return Snapshot(self._drawn_model, self._last_moved, self.emotion, self.activity)
+        return Snapshot(self._drawn_model, self._last_moved)
 
     def _drive(self) -> None:
         targets = self._follower.targets
@@ -159,7 +152,6 @@ class World:
         spec = motorised_spec(TIMESTEP)
         self._names = [joint.name for joint in spec.joints]
         add_stage(spec, self.decor)
-        add_face(spec)
         for thing, yaw in zip(things, yaws, strict=True):
             add_prop(spec, str(thing.id), thing, yaw)
         return mujoco.MjData(spec.compile())

@@ -27,7 +27,7 @@ _SIDE = 800  # px
 async def show_view(node: RosNode, show: Show) -> None:
     """The avatar's, which it draws only while this is subscribed."""
     view = node.subscribe(
-        CompressedImage, "sim/view/compressed", lambda m: show(b"VIEW", bytes(m.data)), LATCHED
+        CompressedImage, "avatar/image/compressed", lambda m: show(b"VIEW", bytes(m.data)), LATCHED
     )
     try:
         await asyncio.Future()

@@ -1,11 +1,9 @@
-"""The simulated face: two eyes, and LEDs for brows and mouth."""
+"""The face of a simulated robot: two eyes, and LEDs for brows and mouth."""
 
-import mujoco
 import numpy as np
 
-from nicol_core.body import Activity, Array, Emotion
+from nicol_core.body import Array, Emotion
 
-HEAD_GROUP = 2  # drawn in every view but the eye's own, which is inside the head
 LINK = "face_link"
 RADIUS = 0.128
 CENTRE = np.array([0, 0, 0.08])
@@ -22,35 +20,6 @@ COLOURS: dict[Emotion, tuple[float, float, float]] = {
     "surprise": (0.95, 0.55, 0.05),
 }
 ATTENTION = {"listening": (0.0, 0.75, 0.8), "thinking": (0.6, 0.3, 0.9)}
-
-
-def add_face(spec: mujoco.MjSpec) -> None:
-    head = spec.body(LINK)
-    dot = {"type": mujoco.mjtGeom.mjGEOM_SPHERE, "contype": 0, "conaffinity": 0}
-    for y, z in EYES:
-        head.add_geom(
-            pos=_on_head(y, z, depth=0.011), size=[0.02] * 3, rgba=[0.08, 0.09, 0.12, 1], **dot
-        )
-    for index in range(2 * len(_BROW) + len(_MOUTH)):
-        head.add_geom(name=f"led{index}", pos=_on_head(0, 0), size=[0.0055] * 3, **dot)
-    for geom in (*head.geoms, *spec.body("tilt_link").geoms):
-        if not geom.contype:
-            geom.group = HEAD_GROUP
-
-
-def show_face(model: mujoco.MjModel, emotion: Emotion, activity: Activity) -> None:
-    """Listening and thinking take the place of the emotion while they last."""
-    colour = ATTENTION.get(activity) or COLOURS[emotion]
-    for index, (y, z) in enumerate(leds(activity if activity in ATTENTION else emotion)):
-        led = model.geom(f"led{index}")
-        led.pos = _on_head(y, z)
-        led.rgba = [*colour, 1]
-
-
-def _on_head(y: float, z: float, depth: float = 0.0) -> Array:
-    x = np.sqrt((RADIUS - depth) ** 2 - y**2 - z**2)
-    cos, sin = np.cos(UPTURN), np.sin(UPTURN)
-    return np.asarray(CENTRE + np.array([x * cos - z * sin, y, x * sin + z * cos]))
 
 
 def leds(look: str) -> Array:
