@@ -112,6 +112,7 @@ def test_a_new_order_or_a_new_conversation_drops_the_question():
     [
         ["Put yellow on red, red on green and green on blue."],
         ["From top to bottom: yellow, red, green, blue."],
+        ["Put green on blue. Before you set yellow on red, set red on green."],
         ["Blue at the bottom, yellow on top, and green and red in between."],
         ["Stack green, red and yellow on the blue block."],
         ["Start with the sky-coloured cube, then green, red, and the remaining one."],
@@ -133,6 +134,8 @@ def test_a_tower_is_built_from_the_bottom_however_it_is_described(texts):
         ("Yaw it 90 degrees left, then raise the nose by 45.", (0, 1, 1), (0, -1, 1), 1),
         ("Turn the aircraft 45 degrees to the right and point it up.", (0, 0, 1), (-1, 1, 0), 1),
         ("Lay it on its left side and make it 50% bigger.", (1, 0, 0), (0, 1, 0), 1.5),
+        ("Swing the plane round until it faces me.", (-1, 0, 0), (0, 0, 1), 1),
+        ("Turn model 90 degrees right.", (0, -1, 0), (0, 0, 1), 1),
         ("Make it three times smaller.", (1, 0, 0), (0, 0, 1), 1 / 3),
         ("Double it. Then set it to 150% of its original size.", (1, 0, 0), (0, 0, 1), 1.5),
     ],

@@ -192,7 +192,9 @@ def _takeable(mention: Mention) -> bool:
 
 
 def _has_object(text: str, verb: re.Match[str], mentions: Sequence[Mention]) -> bool:
-    direct = re.match(r" (?:it|the|this|that)\b(?! (?:other|same) way| way)", text[verb.end() :])
+    direct = re.match(
+        r" (?:it|the|this|that|object|model|item)\b(?! (?:other|same) way| way)", text[verb.end() :]
+    )
     return bool(direct) or any(m.start == len(text[: verb.end()].split()) for m in mentions)
 
 

@@ -103,6 +103,8 @@ class Names:
         sights, words = self.sights, text.split()
         opening = len(words[:1]) if words[:1] and words[0] in DETERMINERS else 0
         noun = _content(words[opening:])
+        if noun[1:] and noun[-1] in ("round", "sideways", "upright", "backwards"):
+            noun.pop()  # It belongs to the verb, though "the round table" has it too.
         first = next(iter(self.mentions(text)), None)
         if first and first.start <= opening + len(noun):
             return await self.one(first, fits)

@@ -118,6 +118,8 @@ def _pieces(said: str) -> list[tuple[str, str]]:
     parts, pieces, joint = _JOINT.split(said), [], ""
     for word, part in zip(["", *parts[1::2]], map(str.strip, parts[::2]), strict=True):
         joint = f"{joint} {'then' if word in ('after that', 'afterwards') else word}".strip()
+        if word == "before":  # What follows is to be done too, and is no remark.
+            part = part.removeprefix("you ")
         if OPENING.fullmatch(part):
             joint += " then" * bool(re.search(r"next|finally|lastly", part))
             continue
