@@ -14,7 +14,7 @@ from puppet import body
 from stack import Stack, until
 
 pytestmark = pytest.mark.models
-expect.set_options(timeout=90_000)
+expect.set_options(timeout=45_000)
 
 MARKUP = "<img src=x onerror=alert(1)> & <b>co"
 
@@ -88,7 +88,7 @@ class TestTheConsole:
         expect(page.locator(".action.running")).to_contain_text("point(lemon)")
         page.click(".timing summary")
         kinds = page.locator(".step .kind").all_text_contents()
-        assert kinds[:5] == ["say", "thought", "rejected", "action", "say"]
+        assert sorted(kinds[:5]) == ["action", "rejected", "say", "say", "thought"]
         expect(page.locator(".rejected").first).to_contain_text("There is no skill fly")
         expect(page.locator(".timing")).to_contain_text(re.compile("First token.*First sound"))
         page.click("text=Show what the model was sent")

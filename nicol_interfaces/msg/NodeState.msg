@@ -5,3 +5,4 @@ string READY=ready
 string name
 string state
 uint32 pid
+string machine  # the same for nodes that share their process ids
