@@ -14,6 +14,7 @@ from nicol_app.llm import use_local_llm
 from nicol_app.models import prepare_models
 from nicol_core.body import HEAD
 from nicol_core.errors import NicolError
+from nicol_core.keep import begin_run
 from nicol_core.profiles import Profile, write_profile
 from nicol_drivers.camera.sources import check_source
 from nicol_drivers.sound.devices import check_devices
@@ -68,7 +69,7 @@ def robot_graph(body: str, profile: Profile, folder: Path) -> list[Process]:
         _check_motion(profile)
         drivers = [_driver(package, profile, folder) for package in DRIVERS[body]]
     prepare_models(profile, sight=not avatar)
-    environment = node_environment()
+    environment = node_environment() | begin_run()
     for driver in drivers:
         environment |= driver.environment
     if local:

@@ -9,6 +9,7 @@ import sys
 import threading
 import traceback
 from collections.abc import Callable, Coroutine
+from pathlib import Path
 from typing import Any, NoReturn, TypeVar
 
 import rclpy
@@ -35,6 +36,10 @@ LATEST = QoSProfile(depth=1)
 STREAM = QoSProfile(depth=200)
 SENSOR = qos_profile_sensor_data
 
+# The kernel and the namespace in which a process id has its meaning.
+_BOOT = Path("/proc/sys/kernel/random/boot_id").read_text().strip()
+MACHINE = f"{_BOOT}/{Path('/proc/self/ns/pid').stat().st_ino}"
+
 _REPEAT = 60.0  # s before a warning is given again
 
 
@@ -49,7 +54,9 @@ class RosNode:
         self.cleanup = contextlib.AsyncExitStack()
         self.tasks: set[asyncio.Task[Any]] = set()
         self._warned: dict[str, float] = {}
-        self._state = NodeState(name=name, state=NodeState.STARTING, pid=os.getpid())
+        self._state = NodeState(
+            name=name, state=NodeState.STARTING, pid=os.getpid(), machine=MACHINE
+        )
         self._states = self.publisher(NodeState, "nodes", STREAM)
 
     def settings(self, kind: type[T]) -> T:
