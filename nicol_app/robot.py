@@ -29,9 +29,9 @@ def run_robot(body: str, profile: Profile, browser: bool) -> NoReturn:
     with running_robot(body, profile, browser) as (supervisor, url):
         _tell(f"NICOL is ready at {url}. Press Ctrl-C to stop.")
         while True:
-            time.sleep(1.0)
-            for death in supervisor.deaths():
-                _tell(death)
+            time.sleep(0.25)
+            for line in [*supervisor.deaths(), *supervisor.revive()]:
+                _tell(line)
 
 
 @contextlib.contextmanager

@@ -15,6 +15,7 @@ from nicol_avatar.scenes import load_scene
 from nicol_avatar.skills import SKILLS
 from nicol_avatar.world import World
 from nicol_core.errors import NicolError
+from nicol_core.keep import Keep
 from nicol_core.pictures import encode_jpeg
 from nicol_core.ros import messages
 from nicol_core.ros.runtime import LATCHED, LATEST, STREAM, RosNode, run_node
@@ -38,6 +39,9 @@ class _Simulation:
         self._node, self._world, self._goals = node, world, 0
         self._untold, self._undrawn = asyncio.Event(), asyncio.Event()
         self._views = node.publisher(View, _VIEW, LATCHED)
+        self._keep = Keep(node.name)
+        if state := self._keep.recall():
+            world.resume(state)
         world.on_change = self._on_change
         self._tell()
         serve_skills(node, SKILLS, Avatar(world), self._on_end)
@@ -87,6 +91,7 @@ class _Simulation:
 
     def _tell(self) -> None:
         self._untold.clear()
+        self._keep.save(self._world.state())
         self._views.publish(messages.write_view(self._world.view(), self._goals, self._node.now()))
 
 

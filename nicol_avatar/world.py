@@ -50,6 +50,15 @@ class World:
     def eye(self) -> Array:
         return np.array([self.pose.x, self.pose.y, EYE_HEIGHT])
 
+    def state(self) -> tuple[dict[str, State], Pose, str]:
+        """All that `resume` needs."""
+        return self.states, self.pose, self.held
+
+    def resume(self, state: tuple[dict[str, State], Pose, str]) -> None:
+        states, self.pose, self.held = state
+        for identity in states.keys() & self.things.keys():
+            self.put(identity, states[identity])
+
     def view(self) -> View:
         sight = Sight(self.solids, self.eye, self.pose.heading, self.around())
         seen = [*sight.things().tolist(), *([self.index[self.held]] if self.held else [])]

@@ -21,7 +21,7 @@ from nicol_chat.settings import ChatSettings
 from nicol_chat.trace import TRACE, Trace
 from nicol_core.errors import NicolError
 from nicol_core.hearing import only_says_stop, says_stop
-from nicol_core.turns import check_text
+from nicol_core.turns import check_text, cut_short
 
 Event = dict[str, Any]
 
@@ -37,6 +37,7 @@ _RESERVE = 10.0  # s after a greeting or a stopped turn, in which no wave is ans
 class _Turn:
     text: str  # empty if it is still to be recognised
     reason: str = "interrupted"  # if it is cancelled
+    fault: str = ""  # for which it was
     greeting: bool = False
     remembered: bool = True
 
@@ -110,6 +111,34 @@ class Conversation:
         self._traces.clear()
         self._mind.reset()
 
+    def state(self) -> tuple[object, bool]:
+        """All that `resume` needs. It can be pickled."""
+        return self._mind.state(), self.operated
+
+    def resume(self, state: tuple[Any, bool], last_turn: int) -> None:
+        mind, self.operated = state
+        self._mind.resume(mind)
+        self._ids = itertools.count(last_turn + 1)
+
+    def end_lost_turn(self, number: int, events: Sequence[Event]) -> None:
+        """One that a killed chat manager had begun, and of which it had sent these events."""
+        ending = cut_short(number, events[-1]["t"] if events else 0.0, "chat_manager")
+        if heard := [each["text"] for each in events if each["event"] == "heard"]:
+            self._mind.note_unanswered(heard[0], events)
+            for event in [*events, *ending]:
+                self.memory.follow(event)
+        for event in ending:
+            self._on_event(event)
+
+    async def recover(self, fault: str, mended: Awaitable[object]) -> None:
+        """Every turn ends with that error, and later ones wait until it is mended."""
+        self._leave_idle()
+        for task, turn in self._turns.items():
+            turn.fault = fault
+            task.cancel()
+        async with self._floor:
+            await mended
+
     def requests(self, turn: int) -> list[dict[str, Any]] | None:
         """What the model's server was sent in a turn; None unless that is a recent one."""
         return next((each.requests for each in self._traces if each.turn == turn), None)
@@ -173,7 +202,10 @@ class Conversation:
             self.rest()
 
     async def warm_up(self) -> None:
-        await self._mind.warm_up()
+        """For a server that has just started."""
+        self._leave_idle()
+        async with self._floor:
+            await self._mind.warm_up()
 
     def rest(self) -> None:
         """Use the time until the next turn, which cuts it short. Call it after any change."""
@@ -194,13 +226,16 @@ class Conversation:
             self._idle = None
 
     async def turn(
-        self, utterance: str | Callable[[], Awaitable[str]], delay: float = 0.0
+        self,
+        utterance: str | Callable[[], Awaitable[str]],
+        delay: float = 0.0,
+        on_event: Callable[[Event], None] = lambda _: None,
     ) -> list[Event]:
         """Answer a text, or one that is still to be recognised. Faults come as events.
 
         `delay` is the seconds that have passed since the user's input ended.
         """
-        emit = self._events(delay)
+        emit = self._events(delay, on_event)
         text = utterance if isinstance(utterance, str) else ""
         if says_stop(text):
             self.stop()
@@ -214,13 +249,16 @@ class Conversation:
         return await self._run(self._take(utterance, emit), _Turn(text), emit)
 
     async def perform(
-        self, reply: str, on_begin: Callable[[int], None] = lambda _: None
+        self,
+        reply: str,
+        on_begin: Callable[[int], None] = lambda _: None,
+        on_event: Callable[[Event], None] = lambda _: None,
     ) -> list[Event]:
         """Carry out an operator's reply, in a turn that has no `heard`.
 
         `on_begin` gets the turn's number.
         """
-        if self._refuses(emit := self._events()):
+        if self._refuses(emit := self._events(0.0, on_event)):
             return emit.sent
 
         async def work() -> None:
@@ -242,9 +280,15 @@ class Conversation:
         finally:
             self._reserved_until = self._clock() + _RESERVE
 
-    def _events(self, delay: float = 0.0) -> _Events:
+    def _events(
+        self, delay: float = 0.0, on_event: Callable[[Event], None] = lambda _: None
+    ) -> _Events:
+        def send(event: Event) -> None:
+            self._on_event(event)
+            on_event(event)
+
         began = self._clock() - delay
-        return _Events(next(self._ids), began, self._clock, self._on_event, self._mind.manners)
+        return _Events(next(self._ids), began, self._clock, send, self._mind.manners)
 
     def _refuses(self, emit: _Events) -> bool:
         if full := len(self._turns) > _MOST_WAITING:
@@ -265,7 +309,9 @@ class Conversation:
             await task
             reason = "finished"
         except asyncio.CancelledError:
-            reason = turn.reason
+            reason = "failed" if turn.fault else turn.reason
+            if turn.fault:
+                emit("error", text=turn.fault)
             if (caller := asyncio.current_task()) and caller.cancelling():
                 raise
         except NicolError as error:

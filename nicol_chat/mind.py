@@ -5,6 +5,7 @@ import contextlib
 import functools
 from collections.abc import AsyncGenerator, Callable, Sequence
 from dataclasses import replace
+from typing import Any
 
 from nicol_chat.claims import explains
 from nicol_chat.deliberation.loop import check_settings, deliberate
@@ -64,6 +65,13 @@ class Mind:
         self._history = History(self._settings.history, Statuses(self._clock))
         self._discourse, self._pointings = Discourse(), Pointings(self._clock)
 
+    def state(self) -> tuple[History, Discourse, object]:
+        return self._history, self._discourse, self.memory.state()
+
+    def resume(self, state: tuple[History, Discourse, Any]) -> None:
+        self._history, self._discourse, memory = state
+        self.memory.resume(memory)
+
     def add_status(self, sentence: str) -> None:
         self._history.statuses.add(sentence)
         self._pointings.hear_status(sentence)
@@ -72,9 +80,18 @@ class Mind:
         self._history.statuses.drop_pointing()
         self._pointings.see(ids)
 
-    def note_unanswered(self, text: str) -> None:
+    def note_unanswered(self, text: str, events: Sequence[dict[str, Any]] = ()) -> None:
+        """`events` tell how far an answer had come."""
+        steps = [
+            each["text"]
+            if each["event"] == "say"
+            else f"<{each['name']}({', '.join(each['args'])})>"
+            for each in events
+            if each["event"] == "say" or each.get("ok")
+        ]
         self._history.private = True
-        self._history.add(self._wrapped(text), "")
+        self._history.make_room(len(text))
+        self._history.add(self._wrapped(text), " ".join(steps))
 
     def overhear(self, text: str) -> None:
         if self._overheard:
@@ -110,6 +127,8 @@ class Mind:
 
     async def warm_up(self) -> None:
         """Have the server read the opening now, so that the first turn need not wait for it."""
+        self._cached = []
+        await self._llm.read_opening([*self._opening(), Message("user", "Hello.")])
         if not self._settings.queries_in_idle:
             await self._queries.prime(self._history, self._opening())
         await self._read_ahead()

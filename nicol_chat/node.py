@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 import functools
 import json
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 
 from nicol_interfaces.action import Converse, Listen
 from nicol_interfaces.msg import Audio, Gesture, User
@@ -13,6 +13,7 @@ from std_msgs.msg import Bool, Empty, String
 from std_srvs.srv import SetBool, Trigger
 
 from nicol_chat.activity import ActivityTracker
+from nicol_chat.continuity import Continuity
 from nicol_chat.conversation import Conversation, Event
 from nicol_chat.ears import Ears
 from nicol_chat.llm.port import LlmError
@@ -21,9 +22,13 @@ from nicol_chat.settings import ChatSettings
 from nicol_chat.visits import Visits
 from nicol_core.errors import NicolError
 from nicol_core.hearing import Heard, Kind
+from nicol_core.keep import Keep
 from nicol_core.ros.actions import ActionCaller, UnavailableError, serve_action
 from nicol_core.ros.peers import Peers
 from nicol_core.ros.runtime import LATCHED, STREAM, RosNode, run_node
+from nicol_core.turns import loss
+
+_RESTART = 30.0  # s for which turns wait for a node that is being restarted
 
 
 async def _listen(node: RosNode, asr: ActionCaller, on_heard: Callable[[Heard], None]) -> None:
@@ -45,13 +50,16 @@ async def _recognise(asr: ActionCaller, recording: Audio) -> str:
     return str(result.text)
 
 
-def _serve_operator(node: RosNode, conversation: Conversation, reset: Callable[[], None]) -> None:
+def _serve_operator(
+    node: RosNode, conversation: Conversation, reset: Callable[[], None], save: Callable[[], None]
+) -> None:
     operated = node.publisher(Bool, "chat/operated", LATCHED)
-    operated.publish(Bool(data=False))
+    operated.publish(Bool(data=conversation.operated))
 
     def operate(request: SetBool.Request) -> SetBool.Response:
         conversation.operated = request.data
         operated.publish(Bool(data=request.data))
+        save()
         return SetBool.Response(success=True)
 
     def requests(request: GetRequests.Request) -> GetRequests.Response:
@@ -62,7 +70,10 @@ def _serve_operator(node: RosNode, conversation: Conversation, reset: Callable[[
 
     def erase() -> None:
         reset()  # The conversation would tell the same things again.
-        conversation.memory.erase()
+        try:
+            conversation.memory.erase()
+        finally:
+            save()
 
     def trigger(work: Callable[[], str | None], _: Trigger.Request) -> Trigger.Response:
         try:
@@ -88,30 +99,37 @@ async def main(node: RosNode) -> None:
     robot, asr = RemoteRobot(node, activity), ActionCaller(node, Listen, "listen")
 
     def on_event(event: Event) -> None:
-        events.publish(String(data=json.dumps(event)))
+        continuity.follow(event)
+        for topic in (events, robot.steps):
+            topic.publish(String(data=json.dumps(event)))
         activity.follow(event)
         if settings.visitors:
             visits.follow(event["event"])
 
     conversation = Conversation(settings, robot, on_event)
+    continuity = Continuity(conversation, Keep(node.name))
     node.cleanup.callback(conversation.memory.close)
     resets = node.publisher(Empty, "chat/was_reset", STREAM)
 
-    async def take_turn(
-        utterance: str | Callable[[], Awaitable[str]], delay: float = 0.0
-    ) -> list[Event]:
+    async def take_turn(text: str, delay: float) -> None:
+        await conversation.turn(text, delay)
+        conversation.rest()
+
+    async def converse(
+        goal: Converse.Goal, feedback: Callable[[Converse.Feedback], None]
+    ) -> Converse.Result:
+        def tell(event: Event) -> None:
+            feedback(Converse.Feedback(event=json.dumps(event)))
+
+        recorded = functools.partial(_recognise, asr, goal.recording)
         try:
-            return await conversation.turn(utterance, delay)
+            if goal.reply:
+                turn = await conversation.perform(goal.reply, activity.begin, tell)
+            else:
+                utterance = recorded if goal.recording.samples else goal.text
+                turn = await conversation.turn(utterance, 0.0, tell)
         finally:
             conversation.rest()
-
-    async def converse(goal: Converse.Goal, _: object) -> Converse.Result:
-        recorded = functools.partial(_recognise, asr, goal.recording)
-        if goal.reply:
-            turn = await conversation.perform(goal.reply, activity.begin)
-            conversation.rest()
-        else:
-            turn = await take_turn(recorded if goal.recording.samples else goal.text)
         return Converse.Result(events=[json.dumps(event) for event in turn])
 
     ears = Ears(conversation, lambda *heard: node.spawn(take_turn(*heard)), node.loop.time)
@@ -137,10 +155,32 @@ async def main(node: RosNode) -> None:
     def reset() -> None:
         ears.forget()
         conversation.reset()
+        continuity.reset()
         conversation.rest()
         resets.publish(Empty())
 
-    visits = Visits(lambda: node.spawn(greet(waved=False)), reset)
+    visits = Visits(lambda: node.spawn(greet(waved=False)), reset, continuity.user_present)
+
+    def see_visitor(user: User) -> None:
+        visits.see_user(user.present)
+        continuity.see_user(user.present)
+
+    async def warm_up() -> None:
+        try:
+            await conversation.warm_up()
+        except LlmError as error:
+            node.warn(str(error))
+
+    async def recover(name: str) -> None:
+        ears.forget()
+        await conversation.recover(loss(name), peers.until_ready(_RESTART, name))
+        if name == "llm" and settings.warm_up:
+            await warm_up()
+        conversation.rest()
+
+    def on_lost(name: str) -> None:
+        if name in settings.wait_for:
+            node.spawn(recover(name))
 
     def see(gesture: Gesture) -> None:
         if gesture.name == Gesture.WAVE:
@@ -151,22 +191,19 @@ async def main(node: RosNode) -> None:
     node.subscribe(String, "status", hear_status, STREAM)
     node.subscribe(User, "user", lambda user: conversation.see_user(user.present), LATCHED)
     node.subscribe(Empty, "stop", stop, STREAM)
-    peers = Peers(node, settings.wait_for)
-    while not peers.ready:
-        await asyncio.sleep(0.2)
-    node.unsubscribe(peers.subscription)
+    peers = Peers(node, settings.wait_for, on_lost)
+    await peers.until_ready(_RESTART if continuity.resumed else None)
+    continuity.end_unfinished()
     serve_action(node, Converse, "converse", converse)
-    if settings.warm_up:
-        try:
-            await conversation.warm_up()
-        except LlmError as error:
-            node.warn(str(error))
+    if settings.warm_up and not continuity.resumed:
+        await warm_up()
+    continuity.save()
     robot.on_change = conversation.rest
     conversation.rest()
     node.subscribe(Gesture, "gestures", see, STREAM)
     if settings.visitors:
-        node.subscribe(User, "user", lambda user: visits.see_user(user.present), LATCHED)
-    _serve_operator(node, conversation, reset)
+        node.subscribe(User, "user", see_visitor, LATCHED)
+    _serve_operator(node, conversation, reset, continuity.save)
     node.spawn(_listen(node, asr, on_heard))
     node.ready()
 

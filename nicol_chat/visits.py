@@ -7,9 +7,11 @@ _ABANDONED = 120.0  # s after the last turn of a visitor whom no camera sees
 
 
 class Visits:
-    def __init__(self, greet: Callable[[], object], start_afresh: Callable[[], object]) -> None:
+    def __init__(
+        self, greet: Callable[[], object], start_afresh: Callable[[], object], present: bool = False
+    ) -> None:
         self._greet, self._start_afresh = greet, start_afresh
-        self._present = False
+        self._present = present
         self._timer: asyncio.TimerHandle | None = None
 
     def see_user(self, present: bool) -> None:

@@ -1,4 +1,6 @@
-"""The limits of one turn, which the console and the chat manager both enforce."""
+"""What the console and the chat manager both know of a turn: its limits, and how it ends."""
+
+from typing import Any
 
 from nicol_core.errors import NicolError
 
@@ -16,3 +18,15 @@ def check_text(text: object) -> str:
     if not text:
         raise NicolError("There is nothing to answer: the text is empty.")
     return text
+
+
+def cut_short(turn: int, t: float, node: str) -> list[dict[str, Any]]:
+    """The last events of a turn in which a node has ended."""
+    return [
+        {"event": "error", "turn": turn, "t": t, "text": loss(node)},
+        {"event": "done", "turn": turn, "t": t, "reason": "failed", "timings": {}},
+    ]
+
+
+def loss(node: str) -> str:
+    return f"The {node} node has ended."

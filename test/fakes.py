@@ -61,6 +61,9 @@ class ScriptedLlm:
     async def read_ahead(self, messages):
         self.read.append(list(messages))
 
+    async def read_opening(self, messages):
+        self.opening = list(messages)
+
     async def first_words(self, messages):
         question = messages[-1].content
         true = any(all(word in question for word in fact.split()) for fact in self.facts)

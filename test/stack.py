@@ -81,6 +81,15 @@ class Stack:
     def kill(self, name):
         os.kill(self.pids[name], signal.SIGKILL)
 
+    def wait_for_restart(self, name):
+        def successor():
+            with contextlib.suppress(OSError):
+                state = self.state()
+                pid = state["nodes"][name]["pid"]
+                return state["ready"] and pid != self.pids[name] and pid
+
+        self.pids[name] = until(successor, 180)
+
 
 @contextlib.contextmanager
 def ros_node():

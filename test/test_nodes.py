@@ -231,15 +231,50 @@ def test_two_goals_for_one_arm_take_turns_and_the_stop_service_ends_both(stack, 
     assert stack.request("POST", "enable", {"enabled": True})[0] == 503
 
 
-def test_the_body_holds_when_the_arm_node_dies_and_no_node_outlives_the_supervisor(stack, llm):
+@pytest.mark.parametrize(
+    "name", ["arms", "asr", "chat_manager", "face", "gaze", "objects", "people", "sim", "speech"]
+)
+def test_a_killed_node_ends_the_turn_and_comes_back(stack, llm, name):
+    def table():
+        state = stack.state()
+        return [{(t["id"], t["name"]) for t in state[key]} for key in ("objects", "truth")]
+
+    llm.reply = "Noted."
+    earlier, before = stack.say(f"The word is {name}."), table()
+    llm.reply = "<point(apple)> <point(lemon)>"
+    turn = start_moving(stack, "Point at the apple, and then at the lemon")
+    stack.kill(name)
+    events = turn.result()
+    assert events[-1]["reason"] == "failed" and "has ended" in of_kind(events, "error")[0]["text"]
+    stack.wait_for_restart(name)
+    assert comes_to_a_halt_short_of_rest(stack) and table() == before
+    llm.reply = "<point(user)> You."
+    events = stack.say("Point at me")
+    assert of_kind(events, "action")[0]["ok"] and of_kind(events, "say")
+    assert events[0]["turn"] == earlier[0]["turn"] + 2
+    assert f"The word is {name}." in json.dumps(llm.requests[-1])
+
+
+def test_the_microphone_is_heard_after_those_restarts(llm, speak):
+    llm.reply = "You are welcome."
+    speak("thank-you.flac", "thank")
+    assert "thank" in llm.requests[-1]["messages"][-1]["content"].lower()
+
+
+def test_what_an_operator_has_set_outlasts_restarts(stack):
+    stack.request("POST", "mute", {"microphone": True})
+    stack.request("POST", "operator", {"enabled": True})
+    stack.request("PUT", "vocabulary", {"vocabulary": ["apple", "kazoo"]})
+    for name in ("objects", "chat_manager", "console"):
+        stack.kill(name)
+        stack.wait_for_restart(name)
+    until(lambda: stack.state()["operator"])
+    assert stack.state()["muted"] == {"microphone": True, "voice": False}
+    assert stack.request("GET", "vocabulary")[1] == {"vocabulary": ["apple", "kazoo"]}
+
+
+def test_no_node_outlives_the_supervisor(stack):
     """Last, since it ends the stack."""
     assert "Traceback" not in stack.logs()
-    llm.reply = "<give(apple)>"
-    turn = start_moving(stack, "Give me the apple")
-    stack.kill("arms")
-    assert comes_to_a_halt_short_of_rest(stack)
-    assert "heartbeat" in stack.logs()
-    assert turn.result()[-1]["reason"] == "failed"
-    until(lambda: stack.state()["nodes"]["arms"]["state"] == "down")
     stack.process.kill()
     until(lambda: not any(map(alive, stack.pids.values())))

@@ -88,7 +88,7 @@ class TestTheConsole:
         expect(page.locator(".action.running")).to_contain_text("point(lemon)")
         page.click(".timing summary")
         kinds = page.locator(".step .kind").all_text_contents()
-        assert sorted(kinds[:5]) == ["action", "rejected", "say", "say", "thought"]
+        assert kinds[:5] == ["say", "thought", "rejected", "action", "say"]
         expect(page.locator(".rejected").first).to_contain_text("There is no skill fly")
         expect(page.locator(".timing")).to_contain_text(re.compile("First token.*First sound"))
         page.click("text=Show what the model was sent")
@@ -197,7 +197,7 @@ class TestTheConsole:
         expect(page.locator("#status")).to_have_text("Ready")
         assert "token" not in page.url and page.evaluate("Boolean(navigator.mediaDevices)")
 
-    def test_it_reconnects_and_says_what_to_do_about_a_dead_node(self, tab, stack, llm):
+    def test_it_reconnects_and_tells_of_a_restarted_node(self, tab, stack, llm, browser):
         page, sockets, llm.reply = tab(), [], "Hello."
         page.route_web_socket(
             re.compile("/live"), lambda s: sockets.append(s) or s.connect_to_server()
@@ -209,7 +209,14 @@ class TestTheConsole:
         stack.say("After")
         expect(page.locator("#transcript .heard")).to_have_text(["Before", "After"])
         stack.kill("face")
-        expect(page.locator("#card")).to_contain_text(re.compile("Not running: face.*face.log"))
+        page.click("#tab-system")
+        face = page.locator("#nodes li", has_text="Face")
+        expect(face).to_contain_text(re.compile("Ready.*was started again.*face.log"))
+        stack.kill("console")
+        until(lambda: len(sockets) > 2)
+        expect(page.locator("#status")).to_have_text("Ready")
+        expect(page.locator("#transcript .heard")).to_have_text(["Before", "After"])
+        browser.errors[:] = [each for each in browser.errors if "CONNECTION" not in each]
 
 
 class TestAnOpenDay:

@@ -47,6 +47,10 @@ def _measure(profile: Profile, arguments: argparse.Namespace) -> Result:
         from nicol_app.bench.memory import bench_memory
 
         return bench_memory(profile, arguments.turns)
+    if arguments.name == "soak":
+        from nicol_app.bench.soak.run import bench_soak
+
+        return bench_soak(profile, arguments.minutes)
     if arguments.name == "xr":
         from nicol_app.bench.xr.run import bench_xr
 

@@ -21,7 +21,9 @@ from numpy.typing import NDArray
 from nicol_app.console.guard import RefusalError
 from nicol_core.audio import Sound, check_rate
 from nicol_core.errors import NicolError
+from nicol_core.keep import Keep
 from nicol_core.pictures import LIVE_SIDE, Pace, decode_picture
+from nicol_core.turns import cut_short
 
 MAX_MESSAGE = 250_000  # bytes from a page; a noisy frame of its camera fits
 MAX_CHUNK = 0.1  # s of sound in one message
@@ -85,17 +87,24 @@ class Live:
         self._camera: _Page | None = None
         self._on_frame, self._pace = on_frame, Pace()
         self._heard_until = clock()  # when the sound so far would have ended, at MAX_PACE
-        self._events: deque[str] = deque(maxlen=_REPLAYED)
+        self._keep = Keep("transcript")
+        self._events: deque[str] = self._keep.recall() or deque(maxlen=_REPLAYED)
         self._shown: dict[str, object] = {}
         self._pictures: dict[bytes, bytes] = {}
+        # A turn ends with any node, but the console that was ending could not be told.
+        for turn, last in {each["turn"]: each for each in map(json.loads, self._events)}.items():
+            if last.get("event") != "done":
+                self._events += map(json.dumps, cut_short(turn, last.get("t", 0.0), "console"))
 
     def event(self, line: str) -> None:
         self._events.append(line)
+        self._keep.save(self._events)
         self._send(line)
 
     def clear(self) -> None:
         """A new conversation has begun."""
         self._events.clear()
+        self._keep.save(self._events)
         self._send(json.dumps({"event": "clear"}))
 
     def show(self, name: str, value: object) -> None:

@@ -82,8 +82,7 @@ def _live(node: RosNode, settings: Settings, state: State, orders: Orders) -> Li
     state.on_change = live.show
     for name, value in state.values.items():
         live.show(name, value)
-    for topic in ("chat/events", "chat/steps"):
-        node.subscribe(String, topic, lambda line: live.event(line.data), STREAM)
+    node.subscribe(String, "chat/steps", lambda line: live.event(line.data), STREAM)
     node.subscribe(Empty, "chat/was_reset", lambda _: live.clear(), STREAM)
     if settings.speaker:
         node.subscribe(Audio, "audio/out", on_audio, STREAM)

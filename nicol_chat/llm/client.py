@@ -1,6 +1,7 @@
 """Streams a reply from any OpenAI-compatible server."""
 
 import asyncio
+import hashlib
 import json
 import math
 import os
@@ -97,6 +98,24 @@ class LlmClient:
         options = {"max_tokens": 1, **slot, **({"add_generation_prompt": False} if slot else {})}
         async with self._answer(messages, "", options) as response:
             await response.read()
+
+    async def read_opening(self, messages: Sequence[Message]) -> None:
+        name = hashlib.sha256(repr(messages).encode()).hexdigest()[:16]
+        if await self._slot(aside=False) and not await self._transfer("restore", name):
+            await self.read_ahead(messages)
+            await self._transfer("save", name)
+
+    async def _transfer(self, action: str, name: str) -> bool:
+        """Between llama.cpp's cache and a file. Whether it worked; if not, only time is lost."""
+        url = self._url.with_path("/slots/0").with_query(action=action)
+        try:
+            async with (
+                aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(self._timeout)) as session,
+                session.post(url, json={"filename": name}, headers=self._headers) as response,
+            ):
+                return response.status == 200
+        except (aiohttp.ClientError, TimeoutError):
+            return False
 
     async def will_obey(self) -> bool:
         return self._own_server and await self._maker() == "llamacpp"

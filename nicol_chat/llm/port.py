@@ -38,6 +38,9 @@ class Llm(Protocol):
     async def read_ahead(self, messages: Sequence[Message]) -> None:
         """Has the server cache a prompt, of which the last message may still grow."""
 
+    async def read_opening(self, messages: Sequence[Message]) -> None:
+        """Like `read_ahead`, for a prompt without any user's words. It may be stored on disk."""
+
     async def will_obey(self) -> bool:
         """Whether the server is up at this moment, and certain to keep to a grammar."""
 

@@ -186,6 +186,12 @@ class Memory:
         self._forgotten()
         return True
 
+    def state(self) -> tuple[Store, int]:
+        return self._store, self._erasures
+
+    def resume(self, state: tuple[Store, int]) -> None:
+        self._store, self._erasures = state
+
     def close(self) -> None:
         self._sync()
 

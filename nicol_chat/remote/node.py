@@ -35,7 +35,7 @@ class RemoteRobot:
         self._speech = ActionCaller(node, Step, "speech/step")
         self._upcoming = node.publisher(String, "speech/prepare", STREAM)
         self._focus = node.publisher(Point, "gaze/focus", STREAM)
-        self._begun = node.publisher(String, "chat/steps", STREAM)
+        self.steps = node.publisher(String, "chat/steps", STREAM)
         self._goals, self._viewed = 0, asyncio.Event()
         node.subscribe(msg.TableObjects, "objects", self._see, LATCHED)
         node.subscribe(msg.View, "avatar/view", self._view, LATCHED)
@@ -85,7 +85,7 @@ class RemoteRobot:
                     await self._viewed.wait()
 
     def _tell(self, turn: int, step: str, **keys: object) -> None:
-        self._begun.publish(String(data=json.dumps({"step": step, "turn": turn, **keys})))
+        self.steps.publish(String(data=json.dumps({"step": step, "turn": turn, **keys})))
 
     def _look_at(self, things: Sequence[TableObject]) -> None:
         if things:

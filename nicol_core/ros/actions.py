@@ -1,6 +1,7 @@
 """ROS actions and services as coroutines. Cancelling a goal cancels a task, and the reverse."""
 
 import asyncio
+import math
 import traceback
 from collections.abc import Awaitable, Callable
 from typing import Any
@@ -12,6 +13,8 @@ from nicol_core.errors import NicolError
 from nicol_core.ros.runtime import RosNode
 
 _DISCOVERY = 3.0  # s to wait for a server that has not been seen yet
+# s for an answer. DDS goes on showing a killed server for a while, and requests to it are lost.
+_ACCEPTANCE, _RESPONSE = 10.0, 30.0
 _RESULT_TIMEOUT = 30  # s; results that pile up slow every later goal
 
 
@@ -74,6 +77,7 @@ class ActionCaller:
     def __init__(self, node: RosNode, kind: type, name: str) -> None:
         self._client = ActionClient(node.ros, kind, name)
         self._peer = _Peer(node, name, self._client.server_is_ready)
+        self._ros, self._status = node.ros, node.ros.resolve_topic_name(f"{name}/_action/status")
 
     async def __call__(self, goal: Any, on_feedback: Callable[[Any], None] = lambda _: None) -> Any:
         """The goal's result, however it ended."""
@@ -85,13 +89,19 @@ class ActionCaller:
         await peer.discover()
         accepted = peer.ask(lambda: self._client.send_goal_async(goal, deliver))
         try:
-            handle = await peer.answer(accepted)
+            handle = await peer.answer(accepted, _ACCEPTANCE)
             if not handle.accepted:
                 raise UnavailableError(f"{peer.name} refused the goal.")
-            return (await peer.answer(peer.ask(handle.get_result_async))).result
-        except asyncio.CancelledError:
+            servers, result = self._servers(), peer.ask(handle.get_result_async)
+            return (await peer.answer(result, replaced=lambda: self._servers() - servers)).result
+        except (asyncio.CancelledError, UnavailableError):
             accepted.add_done_callback(self._cancel)
             raise
+
+    def _servers(self) -> set[bytes]:
+        """A restarted one has another id, and knows nothing of earlier goals."""
+        publishers = self._ros.get_publishers_info_by_topic(self._status)
+        return {bytes(each.endpoint_gid) for each in publishers}
 
     def _cancel(self, accepted: asyncio.Future[Any]) -> None:
         if not accepted.exception():
@@ -109,7 +119,8 @@ class ServiceCaller:
 
     async def __call__(self, request: Any) -> Any:
         await self._peer.discover()
-        return await self._peer.answer(self._peer.ask(lambda: self._client.call_async(request)))
+        response = self._peer.ask(lambda: self._client.call_async(request))
+        return await self._peer.answer(response, _RESPONSE)
 
 
 class _Peer:
@@ -142,9 +153,15 @@ class _Peer:
         self._node.ros.executor.create_task(attempt)
         return answer
 
-    async def answer(self, future: asyncio.Future[Any]) -> Any:
+    async def answer(
+        self,
+        future: asyncio.Future[Any],
+        patience: float = math.inf,
+        replaced: Callable[[], object] = lambda: False,
+    ) -> Any:
         while not future.done():
             await asyncio.wait([future], timeout=1.0)
-            if not future.done() and not self._alive():
+            patience -= 1.0
+            if not future.done() and (patience <= 0 or not self._alive() or replaced()):
                 raise UnavailableError(f"The node that serves {self.name} has gone.")
         return future.result()

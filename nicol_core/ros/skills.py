@@ -10,20 +10,25 @@ from std_msgs.msg import Empty
 
 from nicol_core.ros import messages
 from nicol_core.ros.actions import serve_action
+from nicol_core.ros.peers import Peers
 from nicol_core.ros.runtime import LATCHED, STREAM, RosNode
 from nicol_core.skills import STOPPED, Argument, Call, HaltError, Parameter, Skill, SkillError
 
 SendFeedback = Callable[[Step.Feedback], None]
+
+_LOSS = "A part of me has failed, so I stopped."
 
 
 def serve_steps(
     node: RosNode,
     perform: Callable[[Step.Goal, SendFeedback], Awaitable[str | None]],
     on_end: Callable[[], None] = lambda: None,
+    halts_on_loss: bool = False,
 ) -> str:
     """Serve `NODE/step`, one goal at a time, and return its full name.
 
-    A message on `stop` ends the running goal and those that wait. `on_end` precedes each result.
+    A message on `stop` ends the running goal and those that wait; with `halts_on_loss`, so does
+    the end of any other node. `on_end` precedes each result.
     """
     turn = asyncio.Lock()
     running: set[asyncio.Task[str | None]] = set()
@@ -38,8 +43,9 @@ def serve_steps(
             observed = await task
         except SkillError as error:
             return Step.Result(ok=False, message=str(error), halted=isinstance(error, HaltError))
-        except asyncio.CancelledError:
-            return Step.Result(ok=False, message=STOPPED)
+        except asyncio.CancelledError as error:
+            reason = str(error)
+            return Step.Result(ok=False, message=reason or STOPPED, halted=bool(reason))
         finally:
             running.discard(task)
             on_end()
@@ -47,12 +53,18 @@ def serve_steps(
 
     name = f"{node.ros.get_fully_qualified_name()}/step"
     node.subscribe(Empty, "stop", lambda _: [task.cancel() for task in running], STREAM)
+    if halts_on_loss:
+        Peers(node, on_lost=lambda _: [task.cancel(_LOSS) for task in running])
     serve_action(node, Step, name, handle, succeeded=lambda result: result.ok)
     return name
 
 
 def serve_skills(
-    node: RosNode, skills: Sequence[Skill], part: object, on_end: Callable[[], None] = lambda: None
+    node: RosNode,
+    skills: Sequence[Skill],
+    part: object,
+    on_end: Callable[[], None] = lambda: None,
+    halts_on_loss: bool = False,
 ) -> None:
     """Offer skills to the chat manager. Each function gets `part` as its first argument."""
     by_name = {skill.name: skill for skill in skills}
@@ -74,7 +86,8 @@ def serve_skills(
         )
         for skill in skills
     ]
-    skill_set = msg.SkillSet(action=serve_steps(node, perform, on_end), skills=announced)
+    action = serve_steps(node, perform, on_end, halts_on_loss)
+    skill_set = msg.SkillSet(action=action, skills=announced)
     node.publisher(msg.SkillSet, "skills", LATCHED).publish(skill_set)
 
 

@@ -37,10 +37,7 @@ async def main(node: RosNode) -> None:
     node.ready()
     if source.live:
         await asyncio.to_thread(film, lambda: shots(source), publish, node.warn)
-    peers = Peers(node, wait_for)
-    while not peers.ready:
-        await asyncio.sleep(0.2)
-    node.unsubscribe(peers.subscription)
+    await Peers(node, wait_for).until_ready(None)
     await asyncio.sleep(_SETTLE)
     try:
         await asyncio.to_thread(play, shots(source), publish)

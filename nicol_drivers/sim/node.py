@@ -13,6 +13,7 @@ from std_msgs.msg import Header, String
 from nicol_core.body import EYE_FRAME, Emotion, Group, Trajectory
 from nicol_core.errors import NicolError
 from nicol_core.files import find_config
+from nicol_core.keep import Keep
 from nicol_core.ros import messages
 from nicol_core.ros.driver import serve_body
 from nicol_core.ros.runtime import LATCHED, LATEST, RosNode, run_node
@@ -61,7 +62,9 @@ class _Driver:
         node, world = self._node, self._world
         states = node.publisher(JointState, "joint_states", LATEST)
         truth = node.publisher(TableObjects, "sim/truth", LATCHED)
-        told = None
+        told, keep, kept = None, Keep(node.name), None
+        if state := keep.recall():
+            world.resume(state)
         while True:
             stamp = node.now()
             self._catch_up()
@@ -70,6 +73,9 @@ class _Driver:
             states.publish(JointState(header=header, name=[*joints], position=[*joints.values()]))
             if (objects := world.poses()) != told:
                 truth.publish(messages.write_objects(told := objects, stamp))
+            if not (snapshot := world.snapshot()).same_as(kept):
+                keep.save(world.state())
+                kept = snapshot
             self._changed.clear()
             if world.asleep:
                 timer = node.loop.call_later(_RESTING, self._changed.set)

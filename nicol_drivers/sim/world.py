@@ -69,6 +69,18 @@ class World:
         props = {body: name for body, name in self._props.items() if body != identity}
         self._adopt(self._with(props), props)
 
+    def state(self) -> tuple[dict[str, str], Array, int]:
+        """All that `resume` needs."""
+        return self._props, self._data.qpos, self._added
+
+    def resume(self, state: tuple[dict[str, str], Array, int]) -> None:
+        """Everything stands still where it was."""
+        props, qpos, self._added = state
+        (data := self._with(props)).qpos = qpos
+        data.qvel = 0
+        self._adopt(data, props)
+        self.hold()
+
     def follow(self, trajectory: Trajectory) -> None:
         """Start a trajectory from the present targets. It replaces any that shares a joint."""
         self._follower.follow(trajectory, self._time)

@@ -1,6 +1,7 @@
 """The `objects` node: the eye's picture in, the objects on the table out."""
 
 import asyncio
+import dataclasses
 import math
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -9,11 +10,13 @@ from typing import Any
 from nicol_interfaces.action import Step
 from nicol_interfaces.msg import Gesture, TableObjects
 from rcl_interfaces.msg import SetParametersResult
+from rclpy.parameter import Parameter
 from rclpy.time import Time
 from sensor_msgs.msg import JointState
 from std_msgs.msg import Empty, String
 
 from nicol_core.errors import NicolError
+from nicol_core.keep import Keep
 from nicol_core.ros import messages
 from nicol_core.ros.actions import serve_action
 from nicol_core.ros.camera import CameraFeed
@@ -156,7 +159,10 @@ class _Eye:
 
 
 async def main(node: RosNode) -> None:
-    settings = node.settings(ObjectSettings)
+    settings, edited = node.settings(ObjectSettings), Keep("vocabulary")
+    if vocabulary := edited.recall():
+        settings = dataclasses.replace(settings, vocabulary=vocabulary)
+        node.ros.set_parameters([Parameter("vocabulary", value=vocabulary)])
     sight = await asyncio.to_thread(lambda: Sight(open_model(settings), settings, node.warn))
     eye = _Eye(node, sight, settings.visitors)
 
@@ -168,6 +174,7 @@ async def main(node: RosNode) -> None:
             names = check_vocabulary(parameters[-1].value)
         except NicolError as error:
             return SetParametersResult(successful=False, reason=str(error))
+        edited.save(list(parameters[-1].value))
         node.loop.call_soon_threadsafe(lambda: node.spawn(eye.set_vocabulary(names)))
         return SetParametersResult(successful=True)
 

@@ -34,7 +34,7 @@ _SCALE = 0.05
 
 @dataclass(frozen=True)
 class Goal:
-    """Described in `docs/deliberation.md`."""
+    """Described in `docs/benchmarks.md`."""
 
     stack: tuple[str, ...] = ()
     held: str | None = None

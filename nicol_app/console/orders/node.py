@@ -16,10 +16,12 @@ from nicol_app.console.guard import RefusalError
 from nicol_app.console.state.node import State
 from nicol_core.audio import Sound
 from nicol_core.errors import NicolError
+from nicol_core.keep import Keep
 from nicol_core.ros import messages
 from nicol_core.ros.actions import ActionCaller, ServiceCaller, UnavailableError
 from nicol_core.ros.runtime import LATCHED, STREAM, RosNode
 from nicol_core.scene import TableObject
+from nicol_core.turns import cut_short
 
 _NO_CHAT = "The chat manager is starting or has ended; see /api/state."
 _NO_OBJECTS = "The objects node is starting or has ended; see /api/state."
@@ -31,7 +33,7 @@ class Orders:
             return _or_refusal(ServiceCaller(node, kind, name), absent)
 
         self._state, self.state = state, state.public
-        self._converse = _or_refusal(ActionCaller(node, Converse, "converse"), _NO_CHAT)
+        self._converse = ActionCaller(node, Converse, "converse")
         self._requests = service(GetRequests, "chat/requests", _NO_CHAT)
         self._operate = service(SetBool, "chat/operate", _NO_CHAT)
         self._triggers = {
@@ -52,8 +54,9 @@ class Orders:
             "microphone": node.publisher(Bool, "hearing/muted", LATCHED),
             "voice": node.publisher(Bool, "speech/muted", LATCHED),
         }
-        for what in self._mutes:
-            self.mute(what, False)
+        self._keep = Keep("mutes")
+        for what, muted in (self._keep.recall() or state.values["muted"]).items():
+            self.mute(what, muted)
 
     async def converse(self, utterance: str | Sound) -> list[dict[str, Any]]:
         if isinstance(utterance, str):
@@ -81,6 +84,7 @@ class Orders:
     def mute(self, what: str, muted: bool) -> None:
         self._mutes[what].publish(Bool(data=muted))
         self._state.set("muted", self._state.values["muted"] | {what: muted})
+        self._keep.save(self._state.values["muted"])
 
     async def enable(self, enabled: bool) -> None:
         response = await self._enable(SetBool.Request(data=enabled))
@@ -123,7 +127,16 @@ class Orders:
         await self._trigger("erase_memory")
 
     async def _turn(self, goal: Converse.Goal) -> list[dict[str, Any]]:
-        return [json.loads(event) for event in (await self._converse(goal)).events]
+        events: list[dict[str, Any]] = []
+        try:
+            result = await self._converse(goal, lambda told: events.append(json.loads(told.event)))
+        except UnavailableError:
+            if not events:
+                raise RefusalError(503, _NO_CHAT) from None
+            if (last := events[-1])["event"] != "done":
+                events += cut_short(last["turn"], last["t"], "chat_manager")
+            return events
+        return [json.loads(event) for event in result.events]
 
     async def _trigger(self, name: str) -> str:
         response = await self._triggers[name](Trigger.Request())

@@ -1,10 +1,10 @@
 """How each node is doing, in words for the page."""
 
-import contextlib
-import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
+
+from nicol_app.node_logs import last_words
 
 _JOBS = {
     "arms": "Arms",
@@ -26,6 +26,7 @@ _JOBS = {
     "sound": "Sound card",
     "speech": "Voice",
 }
+_ADVICE = "It is restarted by itself. If it stays down, mend the cause, or restart the robot."
 _WARNING = 70.0  # s for which one is shown; a lasting fault repeats its own each minute
 _LONGEST = 400  # characters
 
@@ -40,23 +41,24 @@ class Health:
         if node in _JOBS:
             self._warnings[node] = text[:_LONGEST], now
 
+    def lose(self, node: str, now: float) -> None:
+        self.warn(node, f"It ended, and was started again.{self._cause(node)}", now)
+
     def report(
         self, states: Mapping[str, tuple[str, int | None]], now: float
     ) -> list[dict[str, Any]]:
         report = []
         for name, (state, pid) in states.items():
             warning, then = self._warnings.get(name, ("", now))
-            note = self._advice(name) if state == "down" else warning * (now - then < _WARNING)
+            note = warning * (now - then < _WARNING)
+            if state == "down":
+                note = f"{_ADVICE}{self._cause(name)}"
             job = _JOBS.get(name, name)
             report.append({"name": name, "job": job, "state": state, "pid": pid, "note": note})
         return report
 
-    def _advice(self, name: str) -> str:
-        restart = "Press Ctrl-C in the robot's terminal, and start it again."
+    def _cause(self, name: str) -> str:
         if not self._logs or name not in _JOBS:
-            return f"{restart} The terminal shows the cause."
-        log, last = Path(self._logs) / f"{name}.log", ""
-        with contextlib.suppress(OSError), log.open("rb") as file:
-            file.seek(max(0, file.seek(0, os.SEEK_END) - _LONGEST))
-            last = file.read().decode(errors="replace").strip().rpartition("\n")[2]
-        return f"{restart} {f'Its last words: “{last}” ' * bool(last)}Its log is {log}."
+            return " The terminal shows the cause."
+        last = last_words(log := Path(self._logs) / f"{name}.log")
+        return f" Its log is {log}.{f' Its last words: “{last}”' * bool(last)}"

@@ -41,7 +41,8 @@ class State:
             "taught": [],
         }
         self.things: dict[str, list[TableObject]] = {}  # named and unnamed
-        self._node, self._peers, self._health = node, Peers(node, expected), Health(logs)
+        self._node, self._health = node, Health(logs)
+        self._peers = Peers(node, expected, lambda name: self._health.lose(name, node.loop.time()))
         self._gestured = 0.0
         self._skills: dict[str, list[dict[str, Any]]] = {}
         for topic, key in (("objects", "objects"), ("objects/unnamed", "unnamed")):

@@ -82,7 +82,6 @@ function show(message, steps) {
     case "done":
       for (const line of steps.querySelectorAll(".running")) line.remove();
       if (message.reason in ENDINGS) steps.append(make("li.ending", ENDINGS[message.reason]));
-      steps.classList.add("over");
       if (!viewOnly) steps.append(make("li", timing(message)));
   }
 }
@@ -92,9 +91,7 @@ on("turn", (message) => {
     if (message.event === "done" && message.reason !== "failed") return; // nothing of it is shown
     turns.set(message.turn, transcript.appendChild(make("ol.turn")));
   }
-  const steps = turns.get(message.turn);
-  // Steps and events come on two topics, so a beginning may arrive after its end.
-  if (!(message.step && steps.classList.contains("over"))) show(message, steps);
+  show(message, turns.get(message.turn));
   if (turns.size > MOST_TURNS) {
     const [[number, oldest]] = turns;
     oldest.remove();

@@ -1,0 +1,1 @@
+"""`nicol bench soak`: does the whole robot stay up?"""

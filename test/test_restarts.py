@@ -1,0 +1,159 @@
+"""What outlasts a node, and how it is restarted. `test_nodes` kills the real ones."""
+
+import asyncio
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from fakes import Robot, ScriptedLlm, now, of_kind, settings, table
+from stack import alive, until
+
+from nicol_app.bench.virtual import run_virtually
+from nicol_app.console.live import Live
+from nicol_app.graph import Process
+from nicol_app.supervisor import Supervisor
+from nicol_avatar.scenes import load_scene
+from nicol_avatar.world import World as Scene
+from nicol_chat.continuity import Continuity
+from nicol_chat.conversation import Conversation
+from nicol_core.keep import Keep, begin_run
+from nicol_drivers.sim.world import World
+from nicol_perception.objects.identities import Identities
+
+
+@pytest.fixture(autouse=True)
+def run(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_RUNTIME_DIR", str(tmp_path))
+    ((variable, folder),) = begin_run().items()
+    monkeypatch.setenv(variable, folder)
+    return Path(folder)
+
+
+def chat_manager(*replies, **changes):
+    def on_event(event):
+        continuity.follow(event)
+        events.append(event)
+
+    llm, events = ScriptedLlm(*replies), []
+    conversation = Conversation(settings(**changes), Robot("pear", "lemon"), on_event, llm)
+    continuity = Continuity(conversation, Keep("chat"))
+    continuity.end_unfinished()
+    return conversation, continuity, llm, events
+
+
+def test_the_folder_is_private_and_only_that_of_a_killed_starter_is_removed(run):
+    script = "import os; from nicol_core.keep import begin_run; begin_run(); os._exit(0)"
+    subprocess.run([sys.executable, "-c", script], check=True)
+    (left,) = set(run.parent.iterdir()) - {run}
+    begin_run()
+    assert not left.exists() and run.stat().st_mode & 0o777 == 0o700
+
+
+def test_state_that_cannot_be_saved_is_not_left_stale(run):
+    (keep := Keep("node")).save("secret")
+    (run / "node.new").mkdir()
+    keep.save("erased")
+    assert keep.recall() is None
+
+
+def test_a_new_chat_manager_knows_the_history_the_memory_and_the_open_question():
+    async def scenario():
+        first, *_ = chat_manager("Hello.", "Which one?")
+        await first.turn("My name is Ada.")
+        await first.turn("Point at the pear or the lemon.")
+        second, _, llm, _ = chat_manager("<point(pear)>")
+        events = await second.turn("The pear.")
+        assert events[0]["turn"] == 3 and of_kind(events, "action")[0]["args"] == ["pear"]
+        assert "Ada" in str(llm.prompts[0]) and "Ada" in json.dumps(second.memory.entries())
+
+    run_virtually(scenario())
+
+
+@pytest.mark.parametrize("reset", [False, True])
+def test_it_ends_the_turn_that_its_predecessor_was_in(reset):
+    async def scenario():
+        first, continuity, *_ = chat_manager("Sure. <point(pear)> There.", overlap=False)
+        turn = asyncio.create_task(first.turn("Point at the pear."))
+        await asyncio.sleep(3)
+        if reset:
+            first.reset()
+            continuity.reset()
+        second, _, llm, events = chat_manager("Yes.")
+        assert [(e["event"], e["turn"]) for e in events] == [("error", 1), ("done", 1)]
+        assert chat_manager()[3] == []
+        await second.turn("Are you there?")
+        exchange = [message.content for message in llm.prompts[0][-3:-1]]
+        assert (exchange == ["Point at the pear.", "Sure."]) is not reset
+        await turn
+
+    run_virtually(scenario())
+
+
+def test_a_lost_node_fails_every_turn_and_the_next_waits_for_it():
+    async def scenario():
+        conversation, *_ = chat_manager("<point(pear)>", "Back.")
+        turns = [asyncio.create_task(conversation.turn(t)) for t in ("Point at the pear.", "Hi.")]
+        await asyncio.sleep(2)
+        recovery = asyncio.create_task(conversation.recover("Gone.", asyncio.sleep(10)))
+        for events in await asyncio.gather(*turns):
+            assert (events[-2]["text"], events[-1]["reason"], now()) == ("Gone.", "failed", 2)
+        assert (await conversation.turn("Hello?"))[-1]["reason"] == "finished"
+        assert recovery.done() and now() > 12
+
+    run_virtually(scenario())
+
+
+def test_a_new_console_ends_the_turn_that_it_was_showing():
+    live = Live()
+    for event in ({"event": "done", "turn": 1, "t": 1}, {"step": "say", "turn": 2}):
+        live.event(json.dumps(event))
+    shown = [json.loads(line) for line in Live()._events]
+    assert [(each.get("event"), each["turn"]) for each in shown[2:]] == [("error", 2), ("done", 2)]
+
+
+def test_an_object_gets_its_id_back_and_no_other_gets_it():
+    pear, lemon = table("pear", "lemon")
+    first = Identities(Keep("ids"))
+    things = [type(t)(first(t.name, t.position), t.name, t.position) for t in (pear, lemon)]
+    first.note(things)
+    second = Identities(Keep("ids"))
+    asked = [("apple", pear.position), ("lemon", lemon.position), ("lemon", lemon.position)]
+    assert [second(*each) for each in asked] == ["3", "2", "4"]
+
+
+def test_the_simulated_worlds_go_on_where_they_were():
+    world, successor = World(table("pear")), World(table("lemon", "apple"))
+    world.add_object("banana", 0.6, 0.3)
+    world.advance(2.0)
+    successor.resume(world.state())
+    successor.advance(2.0)
+    for one, other in zip(world.truth(), successor.truth(), strict=True):
+        assert (one.id, one.name) == (other.id, other.name)
+        assert one.position == pytest.approx(other.position, abs=0.003)
+    assert successor.add_object("apple", 0.6, 0.0) == "prop2"
+    scene, next_scene = Scene(load_scene("cubes")), Scene(load_scene("cubes"))
+    scene.held = next(thing.id for thing in scene.things.values() if thing.takeable)
+    scene.stand(type(scene.pose)(0.3, 0.2, 0.1, 0.0))
+    next_scene.resume(scene.state())
+    assert next_scene.view() == scene.view() != Scene(load_scene("cubes")).view()
+
+
+def test_a_node_that_keeps_dying_is_tried_less_often_and_leaves_no_child(tmp_path):
+    time, delays = [0.0], []
+    command = ["sh", "-c", "sleep 600 & echo $!; exit 3"]
+    with Supervisor([Process("x", command, dict(os.environ))], tmp_path, lambda: time[0]) as nodes:
+        for lived in (*[0] * 8, 100):
+            time[0] += lived
+            assert "The x node has ended" in until(nodes.deaths)[0]
+            died = time[0]
+            while not nodes.revive():
+                time[0] += 1
+            delays.append(time[0] - died)
+        until(nodes.deaths)
+    assert delays == [0, 1, 2, 4, 8, 16, 30, 30, 0]
+    children = list(map(int, (tmp_path / "x.log").read_text().split()))
+    assert len(children) == 10
+    until(lambda: not any(map(alive, children)))
