@@ -197,7 +197,7 @@ class TestTheConsole:
         expect(page.locator("#status")).to_have_text("Ready")
         assert "token" not in page.url and page.evaluate("Boolean(navigator.mediaDevices)")
 
-    def test_it_reconnects_and_tells_of_a_restarted_node(self, tab, stack, llm, browser):
+    def test_it_reconnects_and_tells_of_a_restarted_node(self, tab, stack, llm):
         page, sockets, llm.reply = tab(), [], "Hello."
         page.route_web_socket(
             re.compile("/live"), lambda s: sockets.append(s) or s.connect_to_server()
@@ -213,10 +213,9 @@ class TestTheConsole:
         face = page.locator("#nodes li", has_text="Face")
         expect(face).to_contain_text(re.compile("Ready.*was started again.*face.log"))
         stack.kill("console")
-        until(lambda: len(sockets) > 2)
-        expect(page.locator("#status")).to_have_text("Ready")
-        expect(page.locator("#transcript .heard")).to_have_text(["Before", "After"])
-        browser.errors[:] = [each for each in browser.errors if "CONNECTION" not in each]
+        stack.wait_for_restart("console")
+        stack.say("Later")
+        expect(page.locator("#transcript .heard")).to_have_text(["Before", "After", "Later"])
 
 
 class TestAnOpenDay:

@@ -1,6 +1,5 @@
 """Gives things ids and names that last from look to look."""
 
-import itertools
 import math
 from collections import defaultdict, deque
 from collections.abc import Sequence
@@ -8,7 +7,9 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
+from nicol_core.keep import Keep
 from nicol_core.scene import MAX_OBJECTS, TableObject
+from nicol_perception.objects.identities import Identities
 from nicol_perception.objects.naming import Name
 from nicol_perception.objects.sightings import Sighting
 from nicol_perception.objects.spots import Look, Memory, Spot
@@ -76,7 +77,7 @@ class Track:
 class Tracker:
     def __init__(self) -> None:
         self.tracks: list[Track] = []  # also of things that have no name
-        self._ids = itertools.count(1)
+        self._ids = Identities(Keep("identities"))
 
     @property
     def objects(self) -> list[TableObject]:
@@ -127,8 +128,9 @@ class Tracker:
                 new.remove(match)
         self.tracks = [track for track in self.tracks if track.doubts < _DOUBTS]
         room = MAX_OBJECTS - len(self.tracks)
-        born = [Track(str(next(self._ids)), each, look.memory(each)) for each in new[:room]]
+        born = [Track(self._ids(e.name.text, e.position), e, look.memory(e)) for e in new[:room]]
         self.tracks += born
+        self._ids.note([track.thing for track in self.tracks])
         return born + moved
 
     def _knows(self, seen: Sighting) -> bool:
