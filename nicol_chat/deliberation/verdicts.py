@@ -65,7 +65,6 @@ async def _presence(phrase: str, wanted: bool, context: Context, judge: Judge | 
     if not meaning.certain:
         return Verdict(None, question=f"Is there {'' if wanted else 'not '}{phrase}?")
     things = tuple(thing for thing in meaning.objects if thing in context.labels)
-    there = bool(things)
     if amount:
         more = len(things) - (1 if amount["count"] == "one" else int(amount["count"]))
         bounds = {"more than": more > 0, "over": more > 0, "at most": more <= 0}

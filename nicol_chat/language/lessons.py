@@ -84,7 +84,7 @@ async def lesson_in(
         part = " ".join(parts[index].split())
         opening = _OPENING.match(part)
         core = _CLOSING.sub("", part[opening.end() :] if opening else part)
-        end = next(stop for stop in [*stops[index:], "."] if re.search(r"[.!?]", stop))
+        end = next(stop for stop in stops[index:] if re.search(r"[.!?]", stop))
         asks = "?" in end and not (opening and opening["asks"])
         quoted = _SUPPOSING.search(before) or REPORTING.search(before)
         lesson = None

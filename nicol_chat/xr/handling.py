@@ -42,7 +42,7 @@ async def handle(text: str, names: Names, shaped_next: bool = False) -> Plan:
     elif layout.named[1:] and (layout.marks or layout.between) and not _on_surface(layout):
         steps = _stack(_tower(layout, things, unnamed), sights)
     elif layout.pairs:
-        steps = _put_all(_pairs(layout, things, unnamed), sights)
+        steps = _put_all(_pairs(layout, things), sights)
     elif layout.named and layout.taken is None:
         steps = _put_down(things[layout.named[-1]], text, layout, sights)
     elif layout.taken is None:
@@ -123,9 +123,7 @@ def _on_surface(layout: Layout) -> bool:
     return listed and [a for a, b in layout.pairs if b in layout.surfaces] == layout.named[-1:]
 
 
-def _pairs(
-    layout: Layout, things: list[TableObject], unnamed: list[TableObject]
-) -> list[tuple[TableObject, TableObject]]:
+def _pairs(layout: Layout, things: list[TableObject]) -> list[tuple[TableObject, TableObject]]:
     """What is put on something that is moved later waits for that, or it would fall."""
     pairs = [(each, layout.pairs[-1][1]) for each, _ in layout.marks] + layout.pairs
     pairs = list(dict.fromkeys(pairs))

@@ -75,7 +75,7 @@ async def scale(text: str, names: Names) -> Plan:
 
 
 async def _object(text: str, names: Names) -> TableObject:
-    named = [each for each in names.mentions(text) if each.things or each.phrase]
+    named = names.mentions(text)
     # "The size" and "the left" are no objects.
     noun = re.search(
         rf"\b(?:the|this|that) (?!(?:{PARTS}|left|right|size|scale|same|front|back|rear|top|bottom"

@@ -52,7 +52,6 @@ class Layout:
     named: list[int] = field(default_factory=list)  # what can be moved, in the order of the words
     surfaces: set[int] = field(default_factory=set)
     taken: int | None = None  # in the end
-    dropped: int | None = None  # with no place given
     downwards: bool | None = None  # if the words say which way their list runs
 
 
@@ -138,7 +137,7 @@ def _is_object(piece: str, pronoun: re.Match[str]) -> bool:
 
 
 def _relate(layout: Layout, moved: int, other: int | None, relation: str) -> None:
-    layout.taken = layout.dropped = None
+    layout.taken = None
     layout.named += [moved] * (moved not in layout.named)
     if other is None:
         layout.marks.append((moved, relation))
@@ -164,7 +163,7 @@ def _read_marks(piece: str, layout: Layout, things: list[int], named: bool) -> N
             kind = f"{int(mark['level']) - 1}"
         layout.marks.append((thing, kind))
         layout.named += [thing] * (thing not in layout.named)
-        layout.taken = layout.dropped = None
+        layout.taken = None
         marked.add(thing)
     for thing in (each for each in things if each not in marked):
         if _TAKING.search(piece) and not _PUTTING.search(piece) and not things[1:]:
@@ -172,7 +171,7 @@ def _read_marks(piece: str, layout: Layout, things: list[int], named: bool) -> N
         elif named or _PUTTING.search(piece):
             layout.named += [thing] * (thing not in layout.named)
             layout.marks.append((thing, "next"))
-            layout.taken, layout.dropped = None, thing
+            layout.taken = None
 
 
 def solve(layout: Layout, unnamed: Sequence[int] = ()) -> list[int] | None:
