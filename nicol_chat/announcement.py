@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from nicol_chat.language.names import spoken
 from nicol_chat.language.wishes import Wish
-from nicol_chat.language.words import listed
+from nicol_chat.language.words import capitalised, listed
 
 _ASSENTS = ("sure", "of course", "okay", "certainly")
 _MOST_NAMED = 3
@@ -19,4 +19,4 @@ def announcement(wishes: Sequence[Wish], number: int) -> str:
     sure = all(wish.meaning.settled and not wish.optional and not wish.place for wish in wishes)
     if not (sure and any(wish.firm for wish in wishes) and 0 < len(things) <= _MOST_NAMED):
         return ""
-    return f"T{listed(spoken(things))[1:]}, {_ASSENTS[number % len(_ASSENTS)]}."
+    return f"{capitalised(listed(spoken(things)))}, {_ASSENTS[number % len(_ASSENTS)]}."

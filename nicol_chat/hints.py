@@ -11,7 +11,15 @@ from nicol_chat.language.moods import Mood
 from nicol_chat.language.names import mentioned, spoken
 from nicol_chat.language.referents import resolve
 from nicol_chat.language.request import Request
-from nicol_chat.language.words import listed, plain, plural, turned_round, with_article, words_of
+from nicol_chat.language.words import (
+    capitalised,
+    listed,
+    plain,
+    plural,
+    turned_round,
+    with_article,
+    words_of,
+)
 from nicol_chat.spatial.places import mentions_place, split_place, stated_viewpoint, viewpoint_of
 from nicol_chat.spatial.table import table_graph
 from nicol_chat.spatial.text import describe
@@ -115,7 +123,7 @@ def _colours(said: str, request: Request, context: Context) -> list[str]:
             things = objects if not things or "not" in said.split() else things
     seen = [t for t in things if t.colour and t in context.labels][:_MOST_LISTED]
     told = [f"the {context.labels[thing]} is {thing.colour}" for thing in seen]
-    return [f"T{listed(told)[1:]}."] * bool(told)
+    return [f"{capitalised(listed(told))}."] * bool(told)
 
 
 async def _where(question: str, said: str, request: Request, context: Context) -> list[str]:

@@ -12,6 +12,7 @@ from nicol_chat.language.referents import resolve
 from nicol_chat.language.words import (
     COLOURS,
     DETERMINERS,
+    capitalised,
     listed,
     turned_round,
     words_of,
@@ -55,7 +56,7 @@ async def verdict(test: str, context: Context, judge: Judge | None) -> Verdict:
         holds = await _has(meaning.objects[0], match["what"], context, judge)
     if holds is None:
         return Verdict(None, objects=meaning.objects, question=turned_round(question))
-    fact = f"T{subject[1:]} is {'' if holds else 'not '}{turned_round(match['what'])}."
+    fact = f"{capitalised(subject)} is {'' if holds else 'not '}{turned_round(match['what'])}."
     return Verdict(holds != bool(match["no"]), fact, meaning.objects)
 
 

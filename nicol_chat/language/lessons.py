@@ -20,6 +20,7 @@ from nicol_chat.language.words import (
     WH_WORDS,
     plain,
     stem,
+    without_opening,
     word_class,
     words_of,
 )
@@ -167,8 +168,7 @@ async def _forgetting(core: str, context: Context, judge: Judge | None) -> Wish 
 
 def _name(phrase: str) -> str:
     """The phrase without its determiner, or nothing if it is more than a name."""
-    determiner = _DETERMINER.match(phrase)
-    name = phrase[determiner.end() if determiner else 0 :].strip(" '‘")
+    name = without_opening(_DETERMINER, phrase).strip(" '‘")
     words = words_of(name)
     if not re.fullmatch(r"[^\W_][\w' &.-]*", name) or len(name) > MAX_NAME_LENGTH:
         return ""

@@ -21,6 +21,7 @@ from nicol_chat.language.words import (
     SUBJECTS,
     WH_WORDS,
     stem,
+    without_opening,
     word_class,
 )
 from nicol_chat.spatial.places import mentions_place
@@ -94,11 +95,9 @@ _PAST = word_class("gave got took found bought brought lost broke fell ate saw t
 def read_clause(text: str, nouns: Collection[str], verbs: Collection[str]) -> Clause:
     """`nouns` are the stems of the words in the objects' names, and `verbs` the skills' names."""
     core = re.sub(r" would (?:be (?:great|good|nice|fine|lovely|handy)|help|do)$", "", text)
-    core = (
-        _after(INTERJECTIONS, core) if not core.startswith("that") else _after(INTERJECTIONS, text)
-    )
+    core = without_opening(INTERJECTIONS, text if core.startswith("that") else core)
     asking, correcting = _asking(core, verbs), _CORRECTING.match(core)
-    core = core[asking.end() :] if asking else _after(_CORRECTING, core)
+    core = core[asking.end() :] if asking else without_opening(_CORRECTING, core)
     words = _unclosed(core).split()
     start = _phrase_start(words, nouns, verbs)
     lead, phrase = tuple(words[:start]), " ".join(words[start:])
@@ -206,8 +205,3 @@ def _unclosed(text: str) -> str:
     while closing := _CLOSING.search(text):
         text = text[: closing.start()]
     return text
-
-
-def _after(opening: re.Pattern[str], text: str) -> str:
-    match = opening.match(text)
-    return text[match.end() :] if match else text

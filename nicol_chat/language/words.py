@@ -82,6 +82,16 @@ def stem(word: str) -> str:
     )
 
 
+def without_opening(opening: re.Pattern[str], text: str) -> str:
+    match = opening.match(text)
+    return text[match.end() :] if match else text
+
+
+def capitalised(text: str) -> str:
+    """Unlike `str.capitalize`, it keeps the capitals of a name."""
+    return text[:1].upper() + text[1:]
+
+
 def turned_round(text: str) -> str:
     """The user's words in the robot's mouth: "on my left" is "on your left"."""
     return re.sub(r"\b(?:me|my|your?)\b", lambda word: _REVERSED[word[0]], text)

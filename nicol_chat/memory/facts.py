@@ -3,7 +3,14 @@
 import re
 
 from nicol_chat.language.moods import REPORTING, Mood, read_clause
-from nicol_chat.language.words import AUXILIARIES, FUNCTION_WORDS, WH_WORDS, word_class, words_of
+from nicol_chat.language.words import (
+    AUXILIARIES,
+    FUNCTION_WORDS,
+    WH_WORDS,
+    without_opening,
+    word_class,
+    words_of,
+)
 from nicol_chat.memory.entry import Entry, clipped
 from nicol_chat.memory.terms import is_being, terms
 
@@ -89,9 +96,9 @@ def _evened(text: str) -> str:
 
 def _statement(part: str, greets: bool) -> list[Entry]:
     corrects = bool(_CORRECTING.search(part))
-    part = _after(_OPENING, part)
+    part = without_opening(_OPENING, part)
     if wanted := bool(_TO_REMEMBER.match(part)):
-        part = _after(_TO_REMEMBER, part).rstrip("?")
+        part = without_opening(_TO_REMEMBER, part).rstrip("?")
     words = words_of(part)
     said, text = " ".join(words), clipped(part, _LONGEST)
     if not words or part.endswith("?") or _PASSING.match(said):
@@ -128,7 +135,9 @@ def _answer(text: str, asked: str) -> list[Entry]:
         return []
     if read_clause(" ".join(words), (), ()).mood not in (Mood.FRAGMENT, Mood.STATEMENT):
         return []
-    value = re.sub(r"(?i)^(?:it(?: is|'s)|i(?: am|'m)) ", "", _after(_OPENING, _evened(text)))
+    value = re.sub(
+        r"(?i)^(?:it(?: is|'s)|i(?: am|'m)) ", "", without_opening(_OPENING, _evened(text))
+    )
     if re.search(r"what (?:should|may|can) i call you$|who are you$", question):
         question = "what is your name"
     if owned := re.search(r"(?:what|who|when) (is|are) your ((?:\w+ ?){1,3})$", question):
@@ -136,11 +145,6 @@ def _answer(text: str, asked: str) -> list[Entry]:
     if lived := re.search(r"where do you (live|work)$", question):
         return statements(f"I {lived[1]} in {value.removeprefix('In ').removeprefix('in ')}")
     return statements(f"I am {value}") if question.endswith("how old are you") else []
-
-
-def _after(opening: re.Pattern[str], text: str) -> str:
-    match = opening.match(text)
-    return text[match.end() :] if match else text
 
 
 def subject_of(text: str) -> str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
 
 from nicol_chat.grammar import literal, rooted
-from nicol_chat.language.words import AUXILIARIES, WH_WORDS, plain
+from nicol_chat.language.words import AUXILIARIES, WH_WORDS, plain, words_of
 from nicol_chat.memory.deeds import as_call, recall_deeds
 from nicol_chat.memory.entry import Entry, clipped
 from nicol_chat.memory.facts import CORRECTION, name_in, subject_of
@@ -137,7 +137,7 @@ def asks(text: str) -> bool:
 
 
 def _answer(question: str, now: Situation) -> _Answer:
-    said = " ".join(word for word in plain(question).split() if word.isalnum())
+    said = " ".join(words_of(question))
     said = re.sub(r"(?: (?:again|please|now|nicol))+$", "", said)
     stated = _of_kind(now.entries, "fact", "remark")
     if _ALL_OF_USER.search(said):

@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 
-from nicol_chat.language.words import listed
+from nicol_chat.language.words import capitalised, listed
 from nicol_chat.memory.entry import FIRST_SIGHT, Entry, clipped
 from nicol_core.scene import TableObject
 
@@ -50,7 +50,7 @@ class SceneWatch:
         seen = {thing.id: thing for thing in objects} | same
         self._known = seen if whole else dict(list((old | seen).items())[-_MOST_TRACKED:])
         self._begun = True
-        return [Entry("scene", clipped(text[0].upper() + text[1:]), about) for about, text in found]
+        return [Entry("scene", clipped(capitalised(text)), about) for about, text in found]
 
 
 def _resized(last: TableObject, new: TableObject) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 
-from nicol_chat.language.words import AUXILIARIES, word_class
+from nicol_chat.language.words import AUXILIARIES, capitalised, word_class
 from nicol_chat.memory.entry import Entry
 from nicol_chat.memory.facts import name_in
 
@@ -38,7 +38,7 @@ def retold(entry: Entry) -> str:
     text = re.sub(r"(?i)\bi'(m|ve|d|ll)\b|\bim\b", _expanded, text)
     text = re.sub(rf"(?i)\bi({_ADVERBS}) ([\w']+)", _conjugated, text)
     # Another's claim, such as "The door is open", is not what the robot knows.
-    text = f"The user said: {text}" if entry.kind == "remark" else text[:1].upper() + text[1:]
+    text = f"The user said: {text}" if entry.kind == "remark" else capitalised(text)
     return text if text.endswith((".", "!", "…")) else f"{text.rstrip(',;')}."
 
 
