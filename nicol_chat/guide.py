@@ -179,7 +179,7 @@ class Guide:
             self._discourse.done.append(call)
         labels = self._labels()
         words = [a if isinstance(a, str) else labels.get(a.id, a.name) for a in call.arguments]
-        return f"<{call.name}({', '.join(words)})>"
+        return str(Call(call.name, tuple(words)))
 
     def doubts(self, sentence: str) -> bool:
         if not self._judge:

@@ -26,10 +26,15 @@ class Move:
     last: bool = False  # it only tells the outcome, and does not count against the limit
 
 
+def reciting(reply: str, last: bool = False) -> Move:
+    """A step that code has written."""
+    return Move(Steer([], ""), settled=reply, last=last)
+
+
 def asking(question: str, thought: str = "") -> Move:
     """Code's own question."""
     tag = f"<{ASK}({re.sub(r'[<>()]', '', question)})>"
-    return Move(Steer([], ""), settled=f"({thought}) {tag}" if thought else tag, last=True)
+    return reciting(f"({thought}) {tag}" if thought else tag, last=True)
 
 
 def check_settings(settings: ChatSettings) -> None:

@@ -11,7 +11,7 @@ from nicol_chat.reply import Tag
 from nicol_chat.robot import Robot
 from nicol_chat.xr.claims import unfounded
 from nicol_chat.xr.names import AbsentError, Names
-from nicol_chat.xr.step import UnclearError, UnreadError
+from nicol_chat.xr.step import UnclearError, UnreadError, action
 from nicol_core.scene import plain_name
 from nicol_core.skills import Call, SkillError
 
@@ -40,8 +40,7 @@ class SceneChecks:
             self._sights.done.append(call)
             if call.objects and call.name != "PlaceObject":
                 self._sights.recent = call.objects[0]
-        words = (each if isinstance(each, str) else str(each.id) for each in call.arguments)
-        return f"<{call.name}({', '.join(words)})>"
+        return action(call.name, *call.arguments).tag
 
     def doubts(self, sentence: str) -> bool:
         if self.trusts:

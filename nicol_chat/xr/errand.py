@@ -6,7 +6,7 @@ from contextlib import aclosing, suppress
 from dataclasses import replace
 
 from nicol_chat import allowed, grammar
-from nicol_chat.deliberation.loop import Move, asking
+from nicol_chat.deliberation.loop import Move, asking, reciting
 from nicol_chat.discourse import Discourse
 from nicol_chat.hints import asks_for_everything, inventory
 from nicol_chat.judge import Judge
@@ -111,7 +111,7 @@ class Errand(SceneChecks):
     ) -> AsyncGenerator[Move, None]:
         if order.test:
             if LOOK in {skill.name for skill in self._robot.skills}:
-                yield Move(Steer([], ""), settled=f"(I check whether {order.test}.) <{LOOK}()>")
+                yield reciting(f"(I check whether {order.test}.) <{LOOK}()>")
             true, fact = await holds(order.test, self.names)
             self._outcomes[-1] = fact
             branch = orders(order.text if true else order.otherwise, self.names)
@@ -142,7 +142,7 @@ class Errand(SceneChecks):
             async for step in steps:
                 if self.bound:
                     thought = f"({step.thought}) " * bool(step.thought)
-                    yield Move(Steer([], ""), settled=thought + step.tag)
+                    yield reciting(thought + step.tag)
                 else:
                     note = f"Next: {order.text}. I suggest {step.tag}"
                     yield Move(self._steer([note], choices.only(step.tag)))
@@ -188,7 +188,7 @@ class Errand(SceneChecks):
                 yield move
             return
         if (ray := direction_asked(text)) and "Raycast" in {s.name for s in self._robot.skills}:
-            yield Move(Steer([], ""), settled=f"<Raycast({ray})>")
+            yield reciting(f"<Raycast({ray})>")
             self._observed = self._performance.observation
         self.recalls, told = True, facts(text, self.names)
         words = recalled if recalled and not told else grammar.rooted(grammar.WORDS)
@@ -259,7 +259,7 @@ class Errand(SceneChecks):
 def _saying(*sentences: str) -> Move:
     """Code's own words, which tell only what a skill has reported."""
     words = re.sub(r" ?\([^()]*\)|[<>()\[\]*]", "", " ".join(sentences))
-    return Move(Steer([], ""), settled=words, last=True)
+    return reciting(words, last=True)
 
 
 def _tags(performance: Performance) -> list[str]:

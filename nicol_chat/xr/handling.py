@@ -17,6 +17,7 @@ from nicol_core.skills import SkillError
 _AGAIN = re.compile(r"(?:that|this|the same|the previous|the (?:top|bottom|first)) \w+$")
 _BESIDE = re.compile(r"\b(?:next to|beside|behind|in front of|(?:left|right) of|near) #")
 _BY_RULE = re.compile(r"left to right|right to left|alphabet")
+_WHICH_ORDER = "In which order should they stand, from the bottom to the top?"
 _FLOOR = TableObject("floor", "floor", (0.0, 0.0, 0.0), attributes=("fixed: yes",))
 
 
@@ -148,7 +149,7 @@ def _tower(
     tower = solve(layout, [_number(thing, things) for thing in unnamed if not unnamed[1:]])
     placed = {kind for _, kind in layout.marks}
     if tower is None or (unnamed[1:] and {"top", "bottom"} <= placed):
-        raise UnclearError("In which order should they stand, from the bottom to the top?", "order")
+        raise UnclearError(_WHICH_ORDER, "order")
     return [things[each] for each in tower]
 
 
@@ -161,7 +162,7 @@ def _sorted(
     elif re.search(r"right to left|^(?!.*left to right).*rightmost", text):
         things.reverse()
     elif not re.search(r"left to right|leftmost|\bany\b|not matter|you (?:like|want|choose)", text):
-        raise UnclearError("In which order should they stand, from the bottom to the top?", "order")
+        raise UnclearError(_WHICH_ORDER, "order")
     return things[::-1] if downwards else things
 
 

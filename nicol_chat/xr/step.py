@@ -6,6 +6,7 @@ from enum import Enum, auto
 
 from nicol_chat.language.amounts import digits
 from nicol_core.scene import TableObject
+from nicol_core.skills import Call
 
 
 class Kind(Enum):
@@ -46,15 +47,13 @@ Plan = AsyncGenerator[Action, None]
 
 
 def action(skill: str, *arguments: TableObject | float | str, thought: str = "") -> Action:
-    words = (
-        each
-        if isinstance(each, str)
-        else str(each.id)
-        if isinstance(each, TableObject)
-        else digits(each)
-        for each in arguments
-    )
-    return Action(f"<{skill}({', '.join(words)})>", thought)
+    return Action(str(Call(skill, tuple(map(_written, arguments)))), thought)
+
+
+def _written(argument: TableObject | float | str) -> str:
+    if isinstance(argument, TableObject):
+        return str(argument.id)
+    return argument if isinstance(argument, str) else digits(argument)
 
 
 class UnclearError(Exception):

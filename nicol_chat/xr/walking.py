@@ -17,6 +17,7 @@ _FAR = 100.0  # m; a wall ends the walk
 _STEP, _BIT, _PAST = 0.75, 0.5, 1.5  # m
 _AHEAD = 50.0  # degrees to either side
 _SLIGHT = 20.0  # degrees
+_WHICH_WAY = "Which way should I turn, left or right?"
 _WAYS = r"(?:corridor|hall(?:way)?|passage(?:way)?|section|stretch|segment|leg|path|way|one)"
 _END = re.compile(
     r"(?:(?:the|its|an?|this|that|next|very|far|other|dead|back|first|second|third|last"
@@ -117,7 +118,7 @@ class Walker:
             yield action("RotateTo", self._way_on())
             return
         elif degrees > 0 and degrees % 180:
-            raise UnclearError("Which way should I turn, left or right?")
+            raise UnclearError(_WHICH_WAY)
         async for step in self._turn_off(text, degrees, seeks=False):
             yield step
 
@@ -295,7 +296,7 @@ class Walker:
 
     def _way_on(self) -> TableObject:
         if len(ends := self._ends(fresh=True)) != 1:
-            raise UnclearError("Which way should I turn, left or right?")
+            raise UnclearError(_WHICH_WAY)
         return ends[0]
 
 
