@@ -68,7 +68,8 @@ async def place(avatar: Avatar, target: Thing | Place | None) -> str:
     if support:
         # If its top is taken, then on top of what is there.
         for identity in (support.id, *reversed(world.riders(support.id))):
-            if (spot := spot_on(world, support := world.things[identity], high - low)) is not None:
+            support = world.things[identity]
+            if (spot := spot_on(world, support, high - low)) is not None:
                 break
     else:
         near = np.array(target.at) if isinstance(target, Place) else None

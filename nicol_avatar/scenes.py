@@ -8,8 +8,17 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from nicol_avatar import entries
-from nicol_avatar.entries import Entry, angle, choice, colour, flag, number, numbers, text
+from nicol_avatar.entries import (
+    Entry,
+    angle,
+    choice,
+    colour,
+    flag,
+    identifier,
+    number,
+    numbers,
+    text,
+)
 from nicol_avatar.floor import Floor, extent
 from nicol_avatar.layout import SHAPES, Colour, Part, Place, Point, Pose, Scene, Thing, Wall
 from nicol_avatar.solids import Solids, part_bounds
@@ -121,7 +130,7 @@ class _Reader:
         return walls
 
     def _id(self, entry: Entry) -> str:
-        identity = entry.get("id", entries.identifier, "")
+        identity = entry.get("id", identifier, "")
         if identity.lower() in self.taken:
             raise NicolError(f"another entry has the id {identity!r}.")
         if identity.lower() == "floor":
@@ -211,9 +220,8 @@ def _finish(scene: Scene, taken: set[str]) -> Scene:
     things = []
     for index, (thing, at) in enumerate(zip(scene.things, positions, strict=True)):
         touching = np.abs(solids.high[:, 2] - undersides[index]) < 0.005
-        lower = (
-            solids.lows[:, 2] < undersides[index] - 1e-6
-        )  # so that none rests on another in turn
+        # Only what begins lower can carry it, so that no two rest on each other.
+        lower = solids.lows[:, 2] < undersides[index] - 1e-6
         _, under = solids.top_at(at[0], at[1], touching & np.append(lower, False)[solids.owner])
         on = ids[under] if under >= 0 else ""
         things.append(dataclasses.replace(thing, id=ids[index], position=at, on=on))

@@ -20,19 +20,15 @@ class Ears:
         clock: Callable[[], float],
     ) -> None:
         """`start_turn` gets the text, and the seconds since it ended."""
+        self.speaking = False  # whether the user is
         self._conversation, self._start_turn, self._clock = conversation, start_turn, clock
         self._last, self._ended = "", 0.0  # the last utterance, and when
         self._taken_back = ""  # its text, if its turn was ended before it showed
         self._goes_on = False  # whether this utterance follows it in the same breath
-        self._speaking = self._void = False
-
-    @property
-    def speaking(self) -> bool:
-        """Whether the user is."""
-        return self._speaking
+        self._void = False  # whether it was begun before a stop
 
     def hear(self, heard: Heard) -> None:
-        self._speaking = heard.kind in (Kind.VOICE, Kind.PARTIAL)
+        self.speaking = heard.kind in (Kind.VOICE, Kind.PARTIAL)
         if heard.kind is Kind.VOICE:
             self._goes_on, self._void = self._clock() - self._ended <= _SAME_BREATH, False
         elif self._void and not says_stop(heard.text):
@@ -46,7 +42,7 @@ class Ears:
     def forget(self) -> None:
         """After a stop, nothing that was said or begun before it may still be carried out."""
         self._last = self._taken_back = ""
-        self._void = self._speaking
+        self._void = self.speaking
 
     def _interrupt(self, text: str) -> None:
         if says_stop(text):

@@ -44,7 +44,7 @@ class Statuses:
         if not sentence or (topic == "wave" and self._clock() - self._waved < _SAME_WAVE):
             return
         self._drop(
-            [old for old in self._times if old == sentence or topic == (_topic(old) or None)]
+            [old for old in self._times if old == sentence or (topic and topic == _topic(old))]
         )
         self._times[sentence] = self._clock()
         self._drop(list(self._times)[:-_MAX_STATUSES])

@@ -110,7 +110,7 @@ class TableTask:
                 self.guide = Guide(self._robot, self._discourse, self._judge)
 
     def _stages(self, text: str) -> list[Stage]:
-        """None if one pass will do."""
+        """Empty if one pass will do."""
         if self._mode == "never" or self._discourse.search:
             return []
         said, objects = plain(text), self._robot.objects

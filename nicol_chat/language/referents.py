@@ -175,9 +175,8 @@ def _recalled(text: str, context: Context) -> tuple[str, list[TableObject]] | No
         if things:
             return rest, things if oldest else things[::-1]
     if earlier := _EARLIER.fullmatch(text):
-        things = list(dict.fromkeys(thing for _, thing in context.done))[
-            -2 if "two" in text else 0 :
-        ]
+        things = list(dict.fromkeys(thing for _, thing in context.done))
+        things = things[-2:] if "two" in text else things
         rank = ORDINALS.index(earlier[1]) if earlier[1] in ORDINALS else -1
         if things[1:] or (things and rank < 0):
             return "the one", things[::-1] if rank < 0 else things[rank:]

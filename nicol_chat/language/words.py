@@ -75,11 +75,9 @@ def stem(word: str) -> str:
     if len(word) < 4 or word.endswith("ss"):
         return word
     word = re.sub(r"(?<=[sxzho])es$|s$", "", word)
-    return re.sub(
-        r"(?:ie|(?<![aeiou])y)$",
-        "i",
-        re.sub(r"(?:ve|fe)$", "f", re.sub(r"(?<=[sxzho])e$", "", word)),
-    )
+    word = re.sub(r"(?<=[sxzho])e$", "", word)
+    word = re.sub(r"(?:ve|fe)$", "f", word)
+    return re.sub(r"(?:ie|(?<![aeiou])y)$", "i", word)
 
 
 def without_opening(opening: re.Pattern[str], text: str) -> str:

@@ -25,7 +25,7 @@ _MOST_LISTED = 6
 
 
 def deed(event: dict[str, Any]) -> list[Entry]:
-    """None if the action has failed, or is not worth remembering."""
+    """Empty if the action has failed, or is not worth remembering."""
     words, names = _words(event["name"]), [clipped(str(each), 80) for each in event["args"]]
     if not event["ok"] or words[0] in _PASSING or (words == ["look"] and not event["object_ids"]):
         return []

@@ -56,7 +56,7 @@ class Summariser:
         return tuple(word[:30] for word in words) if len(words) <= 4 else ()
 
     async def summary(self, exchanges: Sequence[Entry]) -> list[Entry]:
-        """None if what the model writes is not borne out."""
+        """Empty if what the model writes is not borne out."""
         asked = "Summarise."
         for entry in exchanges:
             if self._own_server and asked.count("\n"):

@@ -101,7 +101,7 @@ class Names:
     ) -> TableObject:
         """What the noun phrase at the start of `text` means. Those that `fits` come first."""
         sights, words = self.sights, text.split()
-        opening = len(words[:1]) if words[:1] and words[0] in DETERMINERS else 0
+        opening = 1 if words and words[0] in DETERMINERS else 0
         noun = _content(words[opening:])
         if noun[1:] and noun[-1] in ("round", "sideways", "upright", "backwards"):
             noun.pop()  # It belongs to the verb, though "the round table" has it too.
@@ -163,9 +163,8 @@ class Names:
         self._indexed, self._index, self._whole = self.sights.known, defaultdict(set), {}
         for thing in self.sights.known.values():
             if re.search(r"\d", str(thing.id)):
-                self._whole[" ".join(re.findall(r"[^\W\d_]+|\d+", str(thing.id).lower()))] = (
-                    thing.id
-                )
+                parts = re.findall(r"[^\W\d_]+|\d+", str(thing.id).lower())
+                self._whole[" ".join(parts)] = thing.id
             if is_end(thing):  # Its words say where to go even where no place has them.
                 continue
             for word in stems(" ".join([*qualities(thing), thing.name, thing.group])):
@@ -187,7 +186,7 @@ class Names:
             ids, end = fewer, end + 1
         things = [thing for thing in known.values() if thing.id in ids]
         has_noun, plural = self._has_noun(words[start:end], ids), words[end - 1].endswith("s")
-        before = _content(words[floor:start][::-1], also=_SIDE.fullmatch)[::-1]
+        before = _content(words[floor:start][::-1], placing=True)[::-1]
         opening = start - len(before) - 1
         determined = opening >= floor and words[opening] in DETERMINERS
         before = before if determined else [w for w in before[-1:] if _narrows(w)]
@@ -287,10 +286,13 @@ def _narrows(word: str) -> bool:
     return word in COLOURS or word in ORDINALS or bool(_SIDE.fullmatch(word))
 
 
-def _content(words: Sequence[str], also: Callable[[str], object] = lambda _: None) -> list[str]:
-    """The first words, up to one that belongs to no noun phrase."""
+def _content(words: Sequence[str], placing: bool = False) -> list[str]:
+    """The first words, up to one that belongs to no noun phrase.
+
+    With `placing`, words such as "left" and "second" belong to it.
+    """
     for index, word in enumerate(words[:_MOST_WORDS]):
-        ordinal = word in ORDINALS and also("left")
-        if (word in _BEYOND or not word.isalpha()) and not (also(word) or ordinal):
+        placed = placing and (word in ORDINALS or _SIDE.fullmatch(word))
+        if (word in _BEYOND or not word.isalpha()) and not placed:
             return list(words[:index])
     return list(words[:_MOST_WORDS])

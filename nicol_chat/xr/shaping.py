@@ -212,7 +212,8 @@ def _way(match: re.Match[str]) -> Array:
     way = list(_WAYS.values())[(match.lastindex or 1) - 1]
     joint = re.match(r" (?:and )?(?:to the )?", match.string[match.end() :])
     if joint and (other := _WAY.match(match.string, match.end() + joint.end())):
-        way = way + second if not way @ (second := _way(other)) else way
+        second = _way(other)
+        way = way + second if way @ second == 0 else way
     return np.asarray(way / np.linalg.norm(way), float)
 
 
@@ -241,6 +242,7 @@ def _angles(turn: Array) -> list[float]:
     """RotateObject's x, y and z: about the viewer's right, down and ahead, in that order."""
     if (np.abs(turn) > 0.05).sum() == 1:  # It may be more than half a turn.
         return [round(float(each), 1) for each in (-turn[1], -turn[2], turn[0])]
+    # Rodrigues' formula, since the conversation runs without SciPy.
     angle = float(np.linalg.norm(turn))
     cross = np.cross(np.eye(3), turn / angle)
     angle = math.radians(angle)
