@@ -119,7 +119,7 @@ def read_clause(text: str, nouns: Collection[str], verbs: Collection[str]) -> Cl
         mood = Mood.STATEMENT
     elif NEGATIONS & set(lead) or first == "rather":
         mood = Mood.QUESTION if first in WH_WORDS else Mood.REFUSAL
-    elif _speaks(lead, phrase, verbs, wanting):
+    elif _speaks(lead, verbs, wanting):
         mood = Mood.QUESTION
     elif asking or correcting:
         mood = Mood.REQUEST if asking else Mood.FRAGMENT
@@ -146,7 +146,7 @@ def _asking(core: str, verbs: Collection[str]) -> re.Match[str] | None:
     return None if not match or inside or REPORTING.search(core[: match.start()]) else match
 
 
-def _speaks(lead: Sequence[str], phrase: str, verbs: Collection[str], wanting: bool) -> bool:
+def _speaks(lead: Sequence[str], verbs: Collection[str], wanting: bool) -> bool:
     if not lead or lead[0] in SUBJECTS or (set(lead) & set(verbs) and lead[0] not in _SPEAKING):
         return False
     if {"ask", "for"} <= set(lead) or "by" in lead:

@@ -47,7 +47,7 @@ async def handle(text: str, names: Names, shaped_next: bool = False) -> Plan:
     elif layout.named and layout.taken is None:
         steps = _put_down(things[layout.named[-1]], text, layout, sights)
     elif layout.taken is None:
-        steps = _take_only(text, names, things)
+        steps = _take_only(text, names)
     else:
         steps = None
     if steps:
@@ -200,7 +200,7 @@ async def _put_down(thing: TableObject, text: str, layout: Layout, sights: Sight
         yield step
 
 
-async def _take_only(text: str, names: Names, things: list[TableObject]) -> Plan:
+async def _take_only(text: str, names: Names) -> Plan:
     """No word of it is known for a thing that can be carried."""
     if re.search(r"\b(?:put|place|drop|release|let go|set)\b (?:it|that|down|on)|^drop$", text):
         raise SkillError("I hold nothing.")

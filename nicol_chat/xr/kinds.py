@@ -109,7 +109,7 @@ class Reader:
             return Order(Kind.HANDLE, piece, has_verb=False)
         if _commands(core, mentions):
             return Order(Kind.OPEN, core)
-        if last and continues and not _stands_alone(core, last, mentions):
+        if last and continues and not _stands_alone(core, last):
             return None
         return Order(Kind.REMARK if stated else self._by_slots(core, mentions, before), core, False)
 
@@ -212,7 +212,7 @@ def _commands(core: str, mentions: Sequence[Mention]) -> bool:
     return bool(slots) and not _WAY.match(core) and not re.match(r":|is\b", rest)
 
 
-def _stands_alone(core: str, last: Order, mentions: Sequence[Mention]) -> bool:
+def _stands_alone(core: str, last: Order) -> bool:
     """Whether words without a verb are a step, as in "straight on, left, 5 metres"."""
     if last.kind in (Kind.REMARK, Kind.QUESTION, Kind.OPEN):
         return last.kind is Kind.REMARK
