@@ -10,7 +10,7 @@ async function show() {
   if ($("system").hidden) return;
   const { memory = [] } = await api("GET", "memory").catch(() => ({}));
   fill($("memories"), memory.slice(-MOST_SHOWN).reverse(), ({ text, time }) => {
-    const when = new Date(typeof time === "number" ? time * 1000 : time);
+    const when = new Date(time);
     return make("li", make("span", text), make("small", when.toLocaleString([], { dateStyle: "short", timeStyle: "short" })));
   });
 }
