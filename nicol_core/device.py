@@ -10,13 +10,6 @@ from nicol_core.models import brief
 
 T = TypeVar("T")
 
-DEVICES = ("auto", "cpu", "cuda")
-
-
-def check_device(device: str) -> None:
-    if device not in DEVICES:
-        raise NicolError(f"There is no device {device!r}; use {', '.join(DEVICES)}.")
-
 
 def cpu_threads() -> int:
     """For one model: a thread for each core, up to four."""
@@ -30,7 +23,6 @@ def on_device(
 
     `load("cuda")` should also run the model once: a missing CUDA library shows only then.
     """
-    check_device(device)
     if device == "cpu":
         return load("cpu")
     if sees_gpu():

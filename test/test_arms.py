@@ -121,14 +121,6 @@ def test_a_zone_without_room_inside_or_outside_is_refused(zone):
         Planner(zone)
 
 
-@pytest.mark.parametrize(
-    ("change", "words"), [({"speed": 2.5}, "at most 2"), ({"planner": "x"}, "builtin or moveit")]
-)
-def test_bad_settings_are_named(change, words):
-    with pytest.raises(NicolError, match=words):
-        replace(SETTINGS, **change)
-
-
 def test_the_check_knows_table_frame_head_both_arms_and_obstacles():
     box = Box("the box", (0.5, 0.3, 1.0), (0.2, 0.2, 0.2))
     space, random, found = Workspace([box]), np.random.default_rng(0), set()

@@ -200,4 +200,4 @@ def test_only_a_well_formed_result_with_the_goals_id_ends_it():
 def test_an_unknown_engine_is_refused_in_one_line():
     ended = subprocess.run(command("engine:=unity"), capture_output=True, text=True, timeout=60)
     assert ended.returncode == 1
-    assert ended.stderr == "avatar.engine must be mujoco or external, not 'unity'.\n"
+    assert ended.stderr == "avatar.engine must be one of mujoco, external, not 'unity'.\n"

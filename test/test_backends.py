@@ -119,16 +119,11 @@ def test_a_small_onnx_model_stays_off_the_gpu(monkeypatch):
 @pytest.mark.parametrize(
     ("fetch", "make", "changes", "cause"),
     [
-        (fetch_engine, hearing, {"backend": "vosk"}, "use faster-whisper, openai-whisper"),
-        (fetch_engine, hearing, {"device": "gpu"}, "use auto, cpu, cuda"),
         (fetch_engine, hearing, {"model": "huge"}, "small.en"),
         (fetch_engine, hearing, {"model": ""}, "no Whisper model"),
         (fetch_engine, hearing, {"model": "mine.pt"}, "needs asr.backend: openai-whisper"),
         (fetch_engine, hearing, {"backend": "openai-whisper"}, "NICOL_EXTRAS=openai-whisper"),
-        (fetch_voice, voice, {"backend": "say"}, "use piper, coqui-tts"),
-        (fetch_voice, voice, {"device": "gpu"}, "use auto, cpu, cuda"),
         (fetch_voice, voice, {"voice": "p225"}, "such as en_US-john-medium"),
-        (fetch_voice, voice, {"speed": 90.0}, "0.25 to 4"),
         (fetch_voice, voice, {"backend": "coqui-tts"}, "NICOL_EXTRAS=coqui-tts"),
     ],
 )

@@ -184,12 +184,8 @@ def test_a_scene_that_does_not_fit_is_refused(tmp_path, scene, changes, message)
     [
         ({"host": "127.0.0.1:23000"}, "--sim-port"),
         ({"host": ""}, "not a host"),
-        ({"port": 0}, "cannot be 0"),
-        ({"head_pitch": "-1"}, "auto, down, up"),
-        ({"fingers": "hri"}, "auto, phalanges, motors"),
         ({"finger_motors": ["a", "b"]}, "five different"),
         ({"finger_range": [1.0, 1.0]}, "two different"),
-        ({"width": 8}, "32 to 4096"),
     ],
 )
 def test_bad_settings_are_refused(changes, message):

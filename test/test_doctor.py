@@ -106,7 +106,6 @@ def test_it_overwrites_only_the_file_that_is_named(capsys):
     ("settings", "size", "grey", "output", "words"),
     [
         ({"calibration": ""}, (64, 48), 99, None, "name it with --calibration"),
-        ({"table_height": 80.0}, (64, 48), 99, None, "eye.table_height must be"),
         ({}, (64, 36), 99, None, "the shape of 64 x 36"),
         ({}, (64, 48), 3, None, "The picture is black"),
         ({}, (64, 48), 99, Path("a.txt"), "--output must be"),

@@ -86,10 +86,6 @@ def test_mistakes_are_found_before_the_start(tmp_path):
         ({"source": tmp_path / "none", "calibration": CALIBRATION}, "no webcam or video"),
         ({"calibration": CALIBRATION}, "name it with --eye"),
         ({"topic": "camera"}, "full ROS name"),
-        ({"table_height": 80.0}, "0.65 to 0.95 m"),
-        ({"offset": [0, 5, 0]}, "is in m"),
-        ({"rotation": [0, -5, 0]}, "is in rad"),
-        ({"rate": 30.0}, "1 to 15"),
     ):
         with pytest.raises(NicolError, match=words):
             prepare(eye_profile(**settings), tmp_path)

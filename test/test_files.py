@@ -30,7 +30,6 @@ def test_a_profile_changes_only_what_it_names(tmp_path, encoding):
         ("legs", "speed: 1", "no node 'legs'"),
         ("arms", "sped: 1", "no setting 'sped'; it has speed"),
         ("arms", "speed: fast", "must be a number"),
-        ("arms", "speed: 0", "above 0"),
         ("objects", "vocabulary: []", "one or more"),
         ("arms", "speed: 2024-13-45", "not valid YAML"),
         ("arms", "speed: [", "line 4"),

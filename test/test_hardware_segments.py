@@ -229,9 +229,6 @@ def test_the_units_of_wrist_and_fingers_are_settings():
     "change",
     [
         {"host": "ws://nicol:9090"},
-        {"port": 0},
-        {"arm_speed": 105.0},
-        {"segment": 400.0},
         {"left_arm": "/right/open_manipulator_p"},
         {"head_service": ""},
         {"arm_joints": ARM},

@@ -9,7 +9,6 @@ import pytest
 from fakes import now, run_virtually
 
 from nicol_core.audio import Sound
-from nicol_core.errors import NicolError
 from nicol_core.hearing import Heard, Kind
 from nicol_core.profiles import load_profile
 from nicol_perception.hearing.audience import Audience
@@ -133,11 +132,6 @@ def test_push_to_talk_hears_from_press_to_release_whatever_the_pauses():
     script = (STOP, 1), button(True), (HELLO, 0.5), (0, 3), (LEMON, 0.5), button(False), (STOP, 2)
     reports = listen(*script, mode="push_to_talk")
     assert only("FINAL", reports) == [("Hello lemon.", around(5.2))] and not only("STOP", reports)
-
-
-def test_an_unknown_mode_is_refused_with_the_choices():
-    with pytest.raises(NicolError, match="half_duplex"):
-        listen(mode="walkie")
 
 
 @pytest.mark.parametrize(

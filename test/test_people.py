@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 from puppet import LAP, MODELS, RAISED, SEAT, WEBCAM, SeeingModel, body, eye, holding, seen, waving
 
-from nicol_core.errors import NicolError
 from nicol_core.profiles import load_profile
 from nicol_perception.people.figure import INDEX
 from nicol_perception.people.settings import PeopleSettings
@@ -185,11 +184,3 @@ def test_the_separate_cameras_pose_is_roll_pitch_and_yaw():
     assert camera.on_plane([400, 300], 0)[0] == pytest.approx([0, 2, 0])
     left, right = camera.rays([[0, 300], [800, 300]])
     assert np.arccos(left @ right) == pytest.approx(1.0) and left[0] < 0
-
-
-@pytest.mark.parametrize(
-    "change", [{"camera_fov": 70.0}, {"camera_rotation": [0, 15, 0]}, {"camera_position": [1.0]}]
-)
-def test_bad_camera_settings_are_named(change):
-    with pytest.raises(NicolError, match=next(iter(change))):
-        PeopleSettings(**load_profile()["people"] | change)

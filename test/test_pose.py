@@ -45,18 +45,10 @@ def assert_face(pose, left, top, scale):
         assert np.linalg.norm((at(pose, name) - (left, top)) / scale - point) < 15, name
 
 
-@pytest.mark.parametrize(
-    ("change", "message"),
-    [
-        ({"backend": "openpose"}, "use blazepose, ultralytics, mmpose"),
-        ({"device": "tpu"}, "no device 'tpu'"),
-        ({"model": "heavy"}, "empty or a folder"),
-    ],
-)
 @pytest.mark.parametrize("use", [fetch_pose_model, open_pose_model])
-def test_bad_settings_are_refused(use, change, message):
-    with pytest.raises(NicolError, match=message):
-        use(dataclasses.replace(DEFAULT, **change))
+def test_a_bad_model_is_refused(use):
+    with pytest.raises(NicolError, match="empty or a folder"):
+        use(dataclasses.replace(DEFAULT, model="heavy"))
 
 
 def test_a_damaged_network_is_named(tmp_path):

@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from nicol_actions.timing import Limits
-from nicol_core.body import ARMS
-from nicol_core.errors import NicolError
 
 
 @dataclass(frozen=True)
@@ -14,11 +12,6 @@ class ArmSettings:
     acceleration: float
     user_zone: Sequence[float]
     planner: str
-
-    def __post_init__(self) -> None:
-        self.limits.check(ARMS["left"], "arms.speed")
-        if self.planner not in ("builtin", "moveit"):
-            raise NicolError(f"arms.planner is builtin or moveit, not {self.planner!r}.")
 
     @property
     def limits(self) -> Limits:

@@ -9,11 +9,7 @@ import numpy as np
 from nicol_actions.speech.coqui_voice import Coqui, coqui_folder
 from nicol_actions.speech.piper_voice import Piper, piper_folder
 from nicol_core.audio import SPEECH_RATE, Sound
-from nicol_core.device import check_device, on_device, torch_sees_gpu
-from nicol_core.errors import NicolError
-
-BACKENDS = ("piper", "coqui-tts")
-SLOWEST, FASTEST = 0.25, 4.0
+from nicol_core.device import on_device, torch_sees_gpu
 
 
 @dataclass(frozen=True)
@@ -27,7 +23,7 @@ class VoiceSettings:
 
 
 def fetch_voice(settings: VoiceSettings) -> None:
-    """Check the settings and get the weights, without loading them."""
+    """Check the voice's name and get the weights, without loading them."""
     _weights(settings)
 
 
@@ -51,14 +47,6 @@ def open_voice(settings: VoiceSettings) -> Callable[[str], Sound]:
 
 
 def _weights(settings: VoiceSettings) -> Path:
-    if settings.backend not in BACKENDS:
-        choices = ", ".join(BACKENDS)
-        raise NicolError(f"There is no speech.backend {settings.backend!r}; use {choices}.")
-    if not SLOWEST <= settings.speed <= FASTEST:
-        raise NicolError(
-            f"speech.speed must be {SLOWEST:g} to {FASTEST:g}, not {settings.speed:g}."
-        )
-    check_device(settings.device)
     if settings.backend == "coqui-tts":
         return coqui_folder(settings.voice)
     return piper_folder(settings.voice)

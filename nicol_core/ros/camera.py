@@ -57,19 +57,18 @@ class CameraFeed:
         """The newest frame that has not been taken yet."""
         return await self._frames.get()
 
+    def take(self) -> Frame | None:
+        """The same, without waiting for one."""
+        return None if self._frames.empty() else self._frames.get_nowait()
+
     async def _watch(self) -> None:
-        told = None
         while True:
             self._infos.match()
             self._images.match()
-            silent = None
-            if self._images.silent:
-                silent = self._images
-            elif self._infos.silent and not (self._lens or self._fault):  # One message is enough.
-                silent = self._infos
-            if self._expected and silent and silent is not told:
-                self._node.warn(f"Nothing has come on {silent.name} for {_SILENCE:.0f} s.")
-            told = silent
+            # One calibration is enough, so its topic may then fall silent.
+            needed = [self._images] if self._lens or self._fault else [self._images, self._infos]
+            if self._expected and (silent := [topic.name for topic in needed if topic.silent]):
+                self._node.warn(f"Nothing has come on {silent[0]} for {_SILENCE:.0f} s.")
             await asyncio.sleep(_CHECK)
 
     def _on_info(self, info: CameraInfo) -> None:

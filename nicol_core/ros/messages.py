@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
-from builtin_interfaces.msg import Duration
+from builtin_interfaces.msg import Duration, Time
 from geometry_msgs.msg import Point, Vector3
 from nicol_interfaces import msg
 from numpy.typing import NDArray
@@ -17,7 +17,7 @@ from nicol_core.audio import Sound
 from nicol_core.body import Joints, Trajectory
 from nicol_core.camera import COEFFICIENTS, Lens
 from nicol_core.errors import NicolError
-from nicol_core.scene import TableObject
+from nicol_core.scene import TableObject, Vector
 from nicol_core.view import View
 
 # Bytes for each pixel, and which of them are red, green and blue.
@@ -42,6 +42,21 @@ _DISTORTION_MODELS = ("plumb_bob", "rational_polynomial")
 
 def seconds(time: Any) -> float:
     return float(time.sec + time.nanosec * 1e-9)
+
+
+def write_stamp(time: float) -> Time:
+    """The inverse of `seconds`."""
+    sec, nanosec = divmod(round(max(time, 0.0) * 1e9), 10**9)
+    return Time(sec=sec, nanosec=nanosec)
+
+
+def read_point(point: Point | Vector3) -> Vector:
+    return (point.x, point.y, point.z)
+
+
+def write_point(place: Iterable[float]) -> Point:
+    x, y, z = map(float, place)
+    return Point(x=x, y=y, z=z)
 
 
 def read_joints(state: JointState) -> Joints:
@@ -149,10 +164,8 @@ def write_audio(sound: Sound, text: str = "") -> msg.Audio:
 
 
 def read_object(thing: msg.TableObject) -> TableObject:
-    at, size = thing.position, thing.size
-    return TableObject(
-        thing.id, thing.name, (at.x, at.y, at.z), (size.x, size.y, size.z), tuple(thing.attributes)
-    )
+    at, size = read_point(thing.position), read_point(thing.size)
+    return TableObject(thing.id, thing.name, at, size, tuple(thing.attributes))
 
 
 def read_objects(table: msg.TableObjects) -> list[TableObject]:
@@ -163,7 +176,7 @@ def write_object(thing: TableObject) -> msg.TableObject:
     return msg.TableObject(
         id=str(thing.id),
         name=thing.name,
-        position=Point(**dict(zip("xyz", thing.position, strict=True))),
+        position=write_point(thing.position),
         size=Vector3(**dict(zip("xyz", thing.size, strict=True))),
         attributes=list(thing.attributes),
     )
@@ -176,14 +189,14 @@ def write_objects(objects: Iterable[TableObject], stamp: Any) -> msg.TableObject
 
 
 def read_view(view: msg.View) -> View:
-    at, objects = view.position, tuple(map(read_object, view.objects))
-    return View((at.x, at.y, at.z), view.heading, objects, view.held)
+    objects = tuple(map(read_object, view.objects))
+    return View(read_point(view.position), view.heading, objects, view.held)
 
 
 def write_view(view: View, goals: int, stamp: Any) -> msg.View:
     return msg.View(
         header=Header(stamp=stamp, frame_id="world"),
-        position=Point(**dict(zip("xyz", view.position, strict=True))),
+        position=write_point(view.position),
         heading=view.heading,
         objects=list(map(write_object, view.objects)),
         held=view.held,

@@ -3,7 +3,9 @@
 import asyncio
 import contextlib
 import dataclasses
+import functools
 import os
+import re
 import signal
 import sys
 import threading
@@ -13,6 +15,7 @@ from pathlib import Path
 from typing import Any, NoReturn, TypeVar
 
 import rclpy
+from diagnostic_msgs.msg import DiagnosticArray
 from nicol_interfaces.msg import NodeState
 from rclpy.event_handler import PublisherEventCallbacks, SubscriptionEventCallbacks
 from rclpy.executors import SingleThreadedExecutor
@@ -25,7 +28,8 @@ from rclpy.qos import (
 from rclpy.signals import SignalHandlerOptions
 
 from nicol_core.errors import NicolError
-from nicol_core.profiles import load_profile
+from nicol_core.ros import diagnostics
+from nicol_core.ros.parameters import declare_settings
 
 T = TypeVar("T")
 
@@ -58,12 +62,17 @@ class RosNode:
             name=name, state=NodeState.STARTING, pid=os.getpid(), machine=MACHINE
         )
         self._states = self.publisher(NodeState, "nodes", STREAM)
+        self._diagnostics = self.publisher(DiagnosticArray, "/diagnostics", STREAM)
+
+    @functools.cached_property
+    def parameters(self) -> dict[str, Any]:
+        """Declares the node's settings. Raises NicolError for a mistake in what it was given."""
+        return declare_settings(self.ros, self.name)
 
     def settings(self, kind: type[T]) -> T:
-        """Declare a parameter for each field of a dataclass, and return their values in one."""
-        defaults = load_profile()[self.name]
+        """The parameters in a dataclass."""
         names = [field.name for field in dataclasses.fields(kind)]  # type: ignore[arg-type]
-        return kind(**{n: self.ros.declare_parameter(n, defaults[n]).value for n in names})
+        return kind(**{name: self.parameters[name] for name in names})
 
     def publisher(self, kind: type, topic: str, qos: QoSProfile) -> Any:
         # Each handler of an event slows every wake of the executor.
@@ -128,11 +137,14 @@ class RosNode:
 
     def warn(self, text: str) -> None:
         """A fault that comes with every message is told once a minute."""
-        now = self.loop.time()
-        recent = {told: at for told, at in self._warned.copy().items() if now - at < _REPEAT}
-        if text not in recent:
-            self._warned = recent | {text: now}
+        if text not in (recent := self._recent_warnings()):
+            self._warned = recent | {text: self.loop.time()}
             self.ros.get_logger().warning(text)
+
+    def diagnose(self, report: diagnostics.Report) -> None:
+        """Say how a node is doing, if anyone listens."""
+        if self._diagnostics.get_subscription_count():
+            self._diagnostics.publish(report.message(self.ros.get_namespace(), self.now()))
 
     def ready(self) -> None:
         if self._state.state != NodeState.READY:
@@ -146,14 +158,23 @@ class RosNode:
     async def report_state(self) -> None:
         while True:
             self._states.publish(self._state)
+            warnings = tuple(self._recent_warnings())
+            self.diagnose(diagnostics.Report(self.name, self._state.state, os.getpid(), warnings))
             await asyncio.sleep(1.0)
+
+    def _recent_warnings(self) -> dict[str, float]:
+        now = self.loop.time()
+        return {told: at for told, at in self._warned.items() if now - at < _REPEAT}
 
 
 def run_node(name: str, main: Callable[[RosNode], Coroutine[Any, Any, None]]) -> NoReturn:
     """Call `main`, which may return once all is set up, and run until SIGINT or SIGTERM."""
 
     async def run() -> NoReturn:
-        rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+        try:
+            rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+        except RuntimeError as refusal:  # such as a parameter file that ROS cannot parse
+            sys.exit(" ".join(re.sub(r", at \S+:\d+", "", str(refusal)).split()))
         node = RosNode(name)
         for number in (signal.SIGINT, signal.SIGTERM):
             node.loop.add_signal_handler(number, node.end)
@@ -176,6 +197,8 @@ def run_node(name: str, main: Callable[[RosNode], Coroutine[Any, Any, None]]) ->
             traceback.print_exception(error)
         for task in node.tasks:
             task.cancel()
+        cause = (str(error) or repr(error),) if error else ()
+        node.diagnose(diagnostics.Report(name, diagnostics.DOWN, os.getpid(), cause))
         await asyncio.gather(*node.tasks, return_exceptions=True)
         await asyncio.sleep(0.2)  # for the cancellations and holds that this has sent
         await node.cleanup.aclose()

@@ -20,14 +20,15 @@ _SETTLE = 1.0  # s for subscribers to find that this camera is reliable
 @dataclass(frozen=True)
 class Settings:
     source: str
+    wait_for: list[str]
 
 
 async def main(node: RosNode) -> None:
-    if not (name := node.settings(Settings).source):
+    settings = node.settings(Settings)
+    if not settings.source:
         raise NicolError("Set camera.source to a webcam's number or a video file.")
-    wait_for = node.ros.declare_parameter("wait_for", [""]).value  # The starters fill this in.
     images = node.publisher(Image, "user_cam/image_raw", LATEST)
-    source = await asyncio.to_thread(check_source, name)
+    source = await asyncio.to_thread(check_source, settings.source)
 
     def publish(shot: Shot, age: float) -> None:
         if not node.ended.done():
@@ -37,7 +38,7 @@ async def main(node: RosNode) -> None:
     node.ready()
     if source.live:
         await asyncio.to_thread(film, lambda: shots(source), publish, node.warn)
-    peers = Peers(node, wait_for)
+    peers = Peers(node, settings.wait_for)
     while not peers.ready:
         await asyncio.sleep(0.2)
     node.unsubscribe(peers.subscription)

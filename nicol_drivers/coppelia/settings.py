@@ -8,9 +8,6 @@ from nicol_core.files import find_config
 from nicol_core.scene import TableObject
 from nicol_drivers.sim.props import read_scene
 
-_CHOICES = {"head_pitch": ("auto", "down", "up"), "fingers": ("auto", "phalanges", "motors")}
-_SIDES = range(32, 4097)  # of a picture, in pixels
-
 
 @dataclass(frozen=True)
 class Settings:
@@ -31,17 +28,10 @@ class Settings:
             raise NicolError(
                 f"{self.host!r} is not a host's name or address. Give the port with --sim-port."
             )
-        if not self.port:
-            raise NicolError("CoppeliaSim's port cannot be 0; it is 23000 unless you changed it.")
-        for key, choices in _CHOICES.items():
-            if (value := getattr(self, key)) not in choices:
-                raise NicolError(f"coppelia.{key} is one of {', '.join(choices)}, not {value!r}.")
         if len(set(self.finger_motors)) != 5 or len(self.finger_motors) != 5:
             raise NicolError("coppelia.finger_motors must name five different joints.")
         if self.finger_range[0] == self.finger_range[1]:
             raise NicolError("coppelia.finger_range must hold two different angles.")
-        if self.width not in _SIDES or self.height not in _SIDES:
-            raise NicolError(f"coppelia.width and height must be {_SIDES[0]} to {_SIDES[-1]}.")
 
     @property
     def address(self) -> str:

@@ -1,21 +1,12 @@
 """The settings of the `nicol` node; config/bodies/nicol.yaml explains each."""
 
-import math
+import operator
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from nicol_core.errors import NicolError
 
-_RANGES = {
-    "port": (1, 65535),
-    "arm_speed": (0.01, 2),
-    "hand_speed": (0.01, 2),
-    "head_speed": (0.01, 2),
-    "segment": (0.2, 2),
-    "timeout": (0.1, 10),
-    "wrist_ratio": (1, 4),
-}
 _NAMES = ("head_service", "head_states", "face_service", "left_arm", "right_arm", "arm_states")
 
 
@@ -44,9 +35,6 @@ class Settings:
     def __post_init__(self) -> None:
         if not re.fullmatch(r"[\w.-]+", self.host, re.ASCII):
             raise NicolError(f"nicol.host must be a host name or IPv4 address, not {self.host!r}.")
-        for key, (least, most) in _RANGES.items():
-            if not least <= (value := getattr(self, key)) <= most:
-                raise NicolError(f"nicol.{key} must be between {least} and {most}, not {value}.")
         for key in _NAMES:
             if not re.fullmatch(r"/?\w+(/\w+)*", value := getattr(self, key), re.ASCII):
                 raise NicolError(f"nicol.{key} must be a ROS name, not {value!r}.")
@@ -55,9 +43,5 @@ class Settings:
         for key, count in (("head_joints", 2), ("arm_joints", 13)):
             if not len(names := getattr(self, key)) == len(set(names)) == count:
                 raise NicolError(f"nicol.{key} must be {count} different names.")
-        for opened, closed in zip(self.hand_open, self.hand_closed, strict=True):
-            if not -math.pi - 1e-4 <= opened < closed <= math.pi + 1e-4:
-                raise NicolError(
-                    "Each of nicol.hand_open must be less than its nicol.hand_closed, "
-                    "and both between -3.1416 and 3.1416."
-                )
+        if any(map(operator.ge, self.hand_open, self.hand_closed)):
+            raise NicolError("Each of nicol.hand_open must be less than its nicol.hand_closed.")

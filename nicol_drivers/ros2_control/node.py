@@ -4,13 +4,11 @@ import asyncio
 import math
 
 from rclpy.duration import Duration
-from rclpy.time import Time
 from sensor_msgs.msg import JointState
 from std_msgs.msg import Header
 from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
 
 from nicol_core.errors import NicolError
-from nicol_core.profiles import load_profile
 from nicol_core.ros import messages
 from nicol_core.ros.driver import Interlock, serve_body
 from nicol_core.ros.runtime import LATEST, SENSOR, STREAM, RosNode, run_node
@@ -82,7 +80,7 @@ class _Adapter:
         self._robot.measure(messages.read_joints(state), stamp)
         if now - self._published >= _PERIOD and (joints := self._robot.news()):
             self._published, stamp = now, on_our_clock(stamp, messages.seconds(self._node.now()))
-            header = Header(stamp=Time(nanoseconds=round(stamp * 1e9)).to_msg())
+            header = Header(stamp=messages.write_stamp(stamp))
             self._states.publish(
                 JointState(header=header, name=[*joints], position=[*joints.values()])
             )
@@ -105,13 +103,12 @@ class _Adapter:
 
 
 async def main(node: RosNode) -> None:
-    declare, defaults = node.ros.declare_parameter, load_profile()[node.name]
-    settings = read_settings({key: declare(key, each).value for key, each in defaults.items()})
+    settings = read_settings(node.parameters)
     if not node.ros.get_namespace().strip("/"):
         raise NicolError("Give this node a namespace, or its topics would be those of the robot.")
     adapter = _Adapter(node, settings)
     await adapter.connect()
-    if declare("probe", False).value:  # The starters only ask whether the robot is there.
+    if node.parameters["probe"]:
         node.end()
     else:
         await adapter.serve()

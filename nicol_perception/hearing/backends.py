@@ -7,16 +7,13 @@ from pathlib import Path
 import numpy as np
 
 from nicol_core.audio import SPEECH_RATE
-from nicol_core.device import check_device, on_device, torch_sees_gpu
-from nicol_core.errors import NicolError
+from nicol_core.device import on_device, torch_sees_gpu
 from nicol_core.models import require_extra
 from nicol_perception.hearing.ct2 import Ct2Whisper
 from nicol_perception.hearing.engine import FULL_WINDOW, Engine
 from nicol_perception.hearing.openai_whisper import OpenAiWhisper, checkpoint_file
 from nicol_perception.hearing.settings import HearingSettings
 from nicol_perception.hearing.weights import whisper_folder
-
-BACKENDS = ("faster-whisper", "openai-whisper")
 
 
 def fetch_engine(settings: HearingSettings) -> None:
@@ -41,10 +38,6 @@ def open_engine(settings: HearingSettings) -> Engine:
 
 
 def _weights(settings: HearingSettings) -> Path:
-    if settings.backend not in BACKENDS:
-        choices = ", ".join(BACKENDS)
-        raise NicolError(f"There is no asr.backend {settings.backend!r}; use {choices}.")
-    check_device(settings.device)
     if settings.backend == "openai-whisper":
         require_extra("openai-whisper", "whisper")
         return checkpoint_file(settings.model)

@@ -8,7 +8,6 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
 from nicol_core.audio import SPEECH_RATE, Samples, Sound
-from nicol_core.errors import NicolError
 from nicol_core.hearing import Heard, Kind, says_stop
 from nicol_perception.hearing.crowd import Crowd
 from nicol_perception.hearing.engine import FULL_WINDOW
@@ -16,8 +15,6 @@ from nicol_perception.hearing.microphone import Microphone
 from nicol_perception.hearing.settings import HearingSettings
 from nicol_perception.hearing.transcript import repeats, sounds_finished
 from nicol_perception.hearing.utterances import Segmenter, Utterance
-
-MODES = ("open", "half_duplex", "push_to_talk")
 
 # In seconds.
 _PAUSE = 0.09  # after which the utterance is read, in case it is over
@@ -55,8 +52,6 @@ class Listener:
         stop: Callable[[], None],
     ) -> None:
         """`transcribe` is told whether the samples are whole. `stop` halts the robot."""
-        if settings.mode not in MODES:
-            raise NicolError(f"asr.mode is {settings.mode!r}; use {', '.join(MODES)}.")
         self.robot_busy = False  # with a turn
         self._transcribe, self._report, self._stop = transcribe, report, stop
         self._early, self._mode = settings.early, settings.mode

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from nicol_core.device import check_device
 from nicol_core.errors import NicolError
 from nicol_core.paths import data_dir, user_path
 from nicol_perception.objects import yoloe
@@ -18,8 +17,6 @@ from nicol_perception.objects.owlvit import OwlVit
 from nicol_perception.objects.proposals import ObjectModel
 from nicol_perception.objects.vocabulary import Texts, check_vocabulary
 from nicol_perception.objects.weights import owlvit_folder
-
-_BACKENDS = ("owlvit", "ultralytics")
 
 
 @dataclass(frozen=True)
@@ -38,10 +35,6 @@ class ObjectSettings:
 
 def fetch_model(settings: ObjectSettings) -> None:
     """Check the settings and get the weights, without loading them."""
-    if settings.backend not in _BACKENDS:
-        choices = ", ".join(_BACKENDS)
-        raise NicolError(f"There is no objects.backend {settings.backend!r}; use {choices}.")
-    check_device(settings.device)
     check_vocabulary(settings.vocabulary)
     if settings.backend == "ultralytics":
         yoloe.fetch(settings.model)

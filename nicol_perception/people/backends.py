@@ -3,8 +3,6 @@
 from importlib import import_module
 from typing import Protocol, cast
 
-from nicol_core.device import check_device
-from nicol_core.errors import NicolError
 from nicol_perception.people.pose import PoseModel, PoseSettings
 
 _MODULES = {"blazepose": "blazepose", "ultralytics": "ultralytics_pose", "mmpose": "mmpose_pose"}
@@ -28,8 +26,4 @@ def open_pose_model(settings: PoseSettings) -> PoseModel:
 
 
 def _backend(settings: PoseSettings) -> _Backend:
-    if settings.backend not in _MODULES:
-        choices = ", ".join(_MODULES)
-        raise NicolError(f"There is no people.backend {settings.backend!r}; use {choices}.")
-    check_device(settings.device)
     return cast(_Backend, import_module(f"{__package__}.{_MODULES[settings.backend]}"))

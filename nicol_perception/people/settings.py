@@ -7,11 +7,9 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from nicol_core.camera import Camera, Lens
-from nicol_core.errors import NicolError
 from nicol_perception.people.pose import PoseSettings
 
 _OPTICAL = np.array([[0.0, 0, 1], [-1, 0, 0], [0, -1, 0]])  # of a camera that looks along x
-_FOV = (0.1, 2.8)  # rad
 
 
 @dataclass(frozen=True)
@@ -19,15 +17,6 @@ class PeopleSettings(PoseSettings):
     camera_position: list[float]
     camera_rotation: list[float]
     camera_fov: float
-
-    def __post_init__(self) -> None:
-        for name in ("camera_position", "camera_rotation"):
-            if np.shape(value := getattr(self, name)) != (3,) or not np.isfinite(value).all():
-                raise NicolError(f"people.{name} must be a list of 3 numbers.")
-        if max(map(abs, self.camera_rotation)) > math.tau:
-            raise NicolError("people.camera_rotation is in radians, not degrees.")
-        if not _FOV[0] <= self.camera_fov <= _FOV[1]:
-            raise NicolError(f"people.camera_fov must be from {_FOV[0]} to {_FOV[1]} radians.")
 
     def camera(self, width: int, height: int, lens: Lens | None = None) -> Camera:
         """The separate camera, for a picture of that size."""
