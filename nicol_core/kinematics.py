@@ -7,7 +7,8 @@ from xml.etree import ElementTree
 import mujoco
 import numpy as np
 
-from nicol_core.body import Array, Group, Joints
+from nicol_core.body import EYE_FRAME, Array, Group, Joints
+from nicol_core.camera import Camera, Lens
 from nicol_core.paths import urdf_file
 
 # MuJoCo's collision masks. Two shapes collide unless they belong to the same part.
@@ -112,6 +113,9 @@ class Kinematics:
     def rotation(self, link: str) -> Array:
         """(3, 3), whose columns are the link's axes in the world."""
         return np.array(self.data.body(link).xmat).reshape(3, 3)
+
+    def eye(self, lens: Lens) -> Camera:
+        return Camera(lens, self.position(EYE_FRAME), self.rotation(EYE_FRAME))
 
     def limits(self, joints: tuple[str, ...]) -> tuple[Array, Array]:
         ranges = np.array([self.model.joint(name).range for name in joints])

@@ -8,7 +8,6 @@ from nicol_core.kinematics import Kinematics
 
 FINGERTIPS = np.array([-0.03, 0.15, 0.0])  # the leading edge of the flat hand
 ALONG, ACROSS = np.array([0.0, 1.0, 0.0]), np.array([0.0, 0.0, 1.0])  # the fingers
-WIDTH = 0.11  # m
 
 
 def palm(side: Side) -> str:

@@ -9,6 +9,7 @@ from nicol_actions.catalogue import skills_of
 from nicol_actions.gaze.head import Head
 from nicol_actions.sight import User
 from nicol_core.body import HEAD
+from nicol_core.ros import messages
 from nicol_core.ros.body import RosBody
 from nicol_core.ros.runtime import LATCHED, STREAM, RosNode, run_node
 from nicol_core.ros.sight import RosSight, watch_user
@@ -28,7 +29,7 @@ async def main(node: RosNode) -> None:
     watch_user(node, user.see)
     head = Head(body, RosSight(node), user, settings.speed, settings.linger, settings.attentive)
     node.subscribe(String, "activity", lambda now: head.show(now.data), LATCHED)
-    node.subscribe(Point, "gaze/focus", lambda at: head.glance_at((at.x, at.y, at.z)), STREAM)
+    node.subscribe(Point, "gaze/focus", lambda at: head.glance_at(messages.read_point(at)), STREAM)
     node.subscribe(Empty, "stop", lambda _: head.stop(), STREAM)
     serve_skills(node, skills_of("gaze"), head)
     await body.connected.wait()

@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import Callable, Sequence
 
-from geometry_msgs.msg import Point
 from nicol_interfaces.msg import TableObjects, User
 
 from nicol_core.ros import messages
@@ -44,15 +43,13 @@ def watch_user(
 ) -> None:
     """Call `see(face, hand, keypoints, age)` for each report. Without a stamp, its age is 0 s."""
 
-    def vector(point: Point) -> Vector:
-        return (point.x, point.y, point.z)
-
     def read(user: User) -> None:
         if not user.present:
             return see(None, None, (), 0.0)
         stamp = messages.seconds(user.header.stamp)
         age = max(0.0, messages.seconds(node.now()) - stamp) if stamp else 0.0
-        hand = vector(user.hand) if user.hand_seen else None
-        return see(vector(user.face), hand, [vector(each) for each in user.keypoints], age)
+        hand = messages.read_point(user.hand) if user.hand_seen else None
+        keypoints = [messages.read_point(each) for each in user.keypoints]
+        return see(messages.read_point(user.face), hand, keypoints, age)
 
     node.subscribe(User, "user", read, LATCHED)

@@ -1,8 +1,6 @@
 """Checks the settings, the simulator and its scene before anything starts."""
 
-import asyncio
 import sys
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from nicol_core.profiles import Profile
@@ -11,16 +9,13 @@ from nicol_drivers.coppelia.link import Link
 from nicol_drivers.coppelia.mounting import write_urdf
 from nicol_drivers.coppelia.rig import find_rig
 from nicol_drivers.coppelia.settings import Settings
-from nicol_drivers.start import Driver
+from nicol_drivers.start import Driver, run_blocking
 
 
 def prepare(profile: Profile, folder: Path) -> Driver:
     settings, urdf = Settings(**profile["coppelia"]), folder.absolute() / "nicol.urdf"
     settings.objects()
-    # `ros2 launch` calls this from inside an event loop of its own.
-    with ThreadPoolExecutor(1) as thread:
-        doubts = thread.submit(asyncio.run, _survey(settings, urdf)).result()
-    for doubt in doubts:
+    for doubt in run_blocking(_survey(settings, urdf)):
         print(doubt, file=sys.stderr)
     return Driver((("coppelia", "nicol_drivers.coppelia.node", 0),), {"NICOL_URDF": str(urdf)})
 

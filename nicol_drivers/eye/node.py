@@ -8,7 +8,6 @@ from typing import NoReturn
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image as Picture
-from rclpy.time import Time
 from sensor_msgs.msg import CameraInfo, Image
 from std_msgs.msg import Header
 
@@ -36,7 +35,7 @@ def _publisher(node: RosNode) -> _Publish:
 
     def publish(rgb: NDArray[np.uint8], lens: Lens, stamp: float) -> None:
         if not node.ended.done():
-            header = Header(stamp=Time(nanoseconds=int(stamp * 1e9)).to_msg(), frame_id=EYE_FRAME)
+            header = Header(stamp=messages.write_stamp(stamp), frame_id=EYE_FRAME)
             infos.publish(messages.write_lens(fitted(lens, rgb.shape[1], rgb.shape[0]), header))
             images.publish(messages.write_image(rgb, header))
             node.ready()

@@ -1,7 +1,6 @@
 """Reads the robot's posture once, and moves nothing."""
 
 import asyncio
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from nicol_core.body import Joints
@@ -10,15 +9,14 @@ from nicol_core.profiles import Profile
 from nicol_drivers.nicol.bridge import Bridge, connect
 from nicol_drivers.nicol.settings import Settings
 from nicol_drivers.nicol.wiring import Limb, limbs
+from nicol_drivers.start import run_blocking
 
 _PATIENCE = 3.0  # s
 
 
 def read_posture(profile: Profile) -> Joints:
     """A fresh angle for every joint of `REST`, or within seconds a NicolError with what to mend."""
-    settings = Settings(**profile["nicol"])
-    with ThreadPoolExecutor(1) as thread:  # `ros2 launch` calls this inside a running loop.
-        return thread.submit(asyncio.run, _read(settings)).result()
+    return run_blocking(_read(Settings(**profile["nicol"])))
 
 
 async def _read(settings: Settings) -> Joints:

@@ -63,7 +63,7 @@ async def main(node: RosNode) -> None:
         recogniser.names = [thing.full_name for thing in messages.read_objects(table)]
 
     def on_user(user: User) -> None:
-        places = ((each.x, each.y, each.z) for each in user.keypoints)
+        places = map(messages.read_point, user.keypoints)
         if listener.crowd:
             keypoints = dict(zip(user.keypoint_names, places, strict=False))
             listener.crowd.see(user.present, faces_robot(keypoints))

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.ndimage import binary_dilation
 
-from nicol_core.body import EYE_FRAME, Array
-from nicol_core.camera import Camera, Lens
+from nicol_core.body import Array
+from nicol_core.camera import Lens
 from nicol_core.kinematics import Kinematics
 from nicol_core.scene import TABLE_X, TABLE_Y, TABLE_Z, Vector, on_table
 
@@ -39,7 +39,7 @@ _BALL = np.vstack(
 class View:
     def __init__(self, kinematics: Kinematics, lens: Lens) -> None:
         """`kinematics` holds the posture in which the picture was taken."""
-        self.camera = Camera(lens, kinematics.position(EYE_FRAME), kinematics.rotation(EYE_FRAME))
+        self.camera = kinematics.eye(lens)
         self.pixels = self.camera.project(CELLS).reshape(*CELLS.shape[:2], 2)  # of each cell
         within = (self.pixels >= 1) & (self.pixels < [lens.width - 1, lens.height - 1])
         self.framed: Mask = np.asarray(within.all(axis=2))

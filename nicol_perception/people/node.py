@@ -2,11 +2,8 @@
 
 import asyncio
 import math
-from typing import Any
 
-from geometry_msgs.msg import Point
 from nicol_interfaces import msg
-from rclpy.time import Time
 from sensor_msgs.msg import JointState
 from std_msgs.msg import Empty, Header, String
 
@@ -64,36 +61,31 @@ class _Reporter:
         self._users.publish(msg.User(header=Header(stamp=node.now(), frame_id="world")))
 
     def tell(self, sighting: Sighting, stamp: float, camera: str = "") -> None:
-        header = Header(stamp=Time(seconds=max(stamp, 0.0)).to_msg(), frame_id="world")
+        header = Header(stamp=messages.write_stamp(stamp), frame_id="world")
         names = [gesture.name for gesture in sighting.gestures]
         if "stop" in names:
             self._stops.publish(Empty())
         if figure := sighting.figure:
             seen = [name for name, index in INDEX.items() if known(figure.points[index])]
-            user = msg.User(header=header, present=True, face=_point(figure.face))
+            user = msg.User(header=header, present=True, face=messages.write_point(figure.face))
             user.keypoint_names = seen
-            user.keypoints = [_point(figure.points[INDEX[name]]) for name in seen]
+            user.keypoints = [messages.write_point(figure.points[INDEX[name]]) for name in seen]
             if (pixels := sighting.pixels) is not None:
                 user.camera = camera
-                user.pixels = [_point([*pixels[INDEX[name]], 0]) for name in seen]
+                user.pixels = [messages.write_point([*pixels[INDEX[name]], 0]) for name in seen]
             if sighting.hand is not None:
-                user.hand_seen, user.hand = True, _point(sighting.hand)
+                user.hand_seen, user.hand = True, messages.write_point(sighting.hand)
             self._users.publish(user)
         elif "leave" in names:
             self._users.publish(msg.User(header=header))
         for gesture in sighting.gestures:
             message = msg.Gesture(header=header, name=gesture.name)
             if gesture.aim:
-                message.target = _point(gesture.aim.target)
+                message.target = messages.write_point(gesture.aim.target)
                 message.object_ids = list(gesture.aim.object_ids)
             if gesture.name in SENTENCES:
                 self._statuses.publish(String(data=SENTENCES[gesture.name]))
             self._gestures.publish(message)
-
-
-def _point(place: Any) -> Point:
-    x, y, z = map(float, place)
-    return Point(x=x, y=y, z=z)
 
 
 async def main(node: RosNode) -> None:
@@ -113,7 +105,7 @@ async def main(node: RosNode) -> None:
         if not frame.lens or not (joints := postures.at(frame.stamp)):
             return None
         kinematics.set(joints)
-        return Camera(frame.lens, kinematics.position(EYE_FRAME), kinematics.rotation(EYE_FRAME))
+        return kinematics.eye(frame.lens)
 
     node.subscribe(JointState, "joint_states", on_joints, SENSOR)
     node.subscribe(msg.TableObjects, "objects", on_objects, LATCHED)
