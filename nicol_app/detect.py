@@ -1,6 +1,5 @@
 """`nicol detect`: the objects in a photo."""
 
-import itertools
 import json
 import sys
 from collections.abc import Iterable, Sequence
@@ -10,8 +9,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image
 
+from nicol_app.drawing import Box, draw_boxes
 from nicol_app.output import check_output, new_picture
 from nicol_core.errors import NicolError
 from nicol_core.pictures import read_picture
@@ -20,7 +20,6 @@ from nicol_core.profiles import Profile
 if TYPE_CHECKING:  # The model's libraries would slow a refusal.
     from nicol_perception.objects.detector import Detection
 
-_COLOURS = ("#ffd400", "#00e0ff", "#ff7ad9", "#7dff5c", "#ff9447", "#b9a3ff")
 _LONGEST_SIDE = 8192  # px of the picture with boxes; JPEG and viewers have their limits
 
 
@@ -82,17 +81,10 @@ def _line(found: _Found) -> str:
 def _drawn(rgb: NDArray[np.uint8], found: Sequence[_Found]) -> Image.Image:
     picture = Image.fromarray(rgb)
     picture.thumbnail((_LONGEST_SIDE, _LONGEST_SIDE))
-    scale, size = picture.width / rgb.shape[1], max(12, max(picture.size) // 50)
-    pen, font = ImageDraw.Draw(picture), ImageFont.load_default(size)
-    colours = dict(zip(sorted({each.label for each in found}), itertools.cycle(_COLOURS)))
+    shape, boxes = np.tile(rgb.shape[1::-1], 2), []
     for each in found:
-        x, y, width, height = (value * scale for value in each.box)
-        pen.rectangle((x, y, x + width, y + height), outline=colours[each.label], width=size // 6)
-    for each in reversed(found):  # Labels lie over all boxes, and the best on top.
-        text = f" {each.label} {each.score:.2f} "
-        length, height = pen.textlength(text, font), 1.25 * size
-        x = max(0, min(each.box[0] * scale, picture.width - length))
-        y = max(0, each.box[1] * scale - height)
-        pen.rectangle((x, y, x + length, y + height), fill=colours[each.label])
-        pen.text((x, y), text, "black", font)
+        x, y, width, height = each.box
+        corners = np.divide((x, y, x + width, y + height), shape).tolist()
+        boxes.append(Box(each.label, f"{each.label} {each.score:.2f}", corners))
+    draw_boxes(picture, boxes)
     return picture

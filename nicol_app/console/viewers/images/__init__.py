@@ -1,0 +1,1 @@
+"""The cameras' pictures, with what is seen in them."""
