@@ -48,6 +48,7 @@ _MARKUP = regex.compile(
     r"|(?<!\w)_+|_+(?!\w)|(?<![\s\d)])\*|\*(?![\s\d(])|[\p{Cc}--\s]",
     regex.V1,
 )
+_BARED_TAG = regex.compile(r"</?[A-Za-z](?:[^<>]|(?R))*>")  # once the markup in it has gone
 _REASONING = r"(?is)<(think|thinking|reasoning)>.*?(?:</\1>|\0)"
 REASONING_END = regex.compile(r"(?i)</(?:think|thinking|reasoning)>")
 _CALL = r"<\s*(?P<name>[A-Za-z_]\w*)\s*\((?P<arguments>(?:[^<>()\0]|\([^<>()\n\0]*\))*)\)\s*/?>"
@@ -76,7 +77,7 @@ class ReplyParser:
             "reasoning": _REASONING,
             "quoted": rf"`+(?:\w*\n)?{_CALL}",
             "tag": _CALL,
-            "malformed": r"</?[A-Za-z_|][^<>\n\0]*>",
+            "malformed": r"<[*`\[]*/?[A-Za-z_|][^<>\n\0]*>",
             "inverted": rf"(?i)(?<!\w)(?:{names})(?:<[\w ]+>|\([^<>()\n\0]{{2,}}\)>?)",
             "unclosed": r"<[A-Za-z_]\w*(?:\([^()<>\n\0]*[)\n\0]|\0)",
             "aside": r"(?<![\w:;])\((?P<text>(?:[^()\0]|\([^()\0]*\))*)[)\0]",
@@ -181,11 +182,11 @@ def _thought(text: str) -> list[Step]:
     """A tag in a thought is reported, or the robot would seem to have ignored it."""
     reason = "A tag inside a thought is not carried out."
     tags = [Rejected(tag[0], reason) for tag in regex.finditer(_CALL, text)]
-    return [Thought(" ".join(text.split())), *tags]
+    return [Thought(" ".join(text.split())), *tags] if text.strip() else []
 
 
 def speakable(text: str) -> str:
     """Speakable text, or nothing if there is not a letter or digit in it."""
-    text = " ".join(_MARKUP.sub("", text).split())
+    text = " ".join(_BARED_TAG.sub(" ", _MARKUP.sub("", text)).split())
     text = regex.sub(r"^[.,;:!?]+ | (?=[.,;:!?](?: |$))", "", text)
     return text if any(map(str.isalnum, text)) else ""

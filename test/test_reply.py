@@ -96,6 +96,7 @@ def test_steps_keep_their_order():
         "give<lemon>",
         "<give(lemon)",
         "<give lemon>",
+        "<**give**(lemon)>",
         "`<give(pear)>`",
         "(<give(pear)>)",
     ],
