@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from nicol_core.errors import NicolError
 from nicol_core.profiles import Profile
+from nicol_core.settings import find_setting
 
 # The packages of nicol_drivers that each body needs.
 DRIVERS = {
@@ -91,5 +92,5 @@ def apply_options(command: str, profile: Profile, chosen: Mapping[str, object]) 
             node, key = option.setting.split(".")
             if node in DRIVERS and node != body:
                 raise NicolError(f"The option {option.name} is only for the driver {node}.")
-            profile[node][key] = value
+            profile[node][key] = find_setting(node, key).read(value)
     return body

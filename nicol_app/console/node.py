@@ -18,6 +18,7 @@ from nicol_app.console.live import Jobs, Live
 from nicol_app.console.orders.node import Orders
 from nicol_app.console.server import console_app
 from nicol_app.console.state.node import State
+from nicol_app.console.viewers.node import serve_viewers
 from nicol_core.errors import NicolError
 from nicol_core.ros import messages
 from nicol_core.ros.runtime import LATEST, STREAM, RosNode, run_node
@@ -104,6 +105,7 @@ async def main(node: RosNode) -> None:
             await web.TCPSite(runner, address, settings.port, ssl_context=tls).start()
         except OSError as error:
             raise NicolError(f"Cannot use port {settings.port}: {error.strerror}.") from None
+    node.spawn(serve_viewers(node, state.public, table="avatar" not in settings.nodes))
     node.ready()
 
 
