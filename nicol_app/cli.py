@@ -143,6 +143,9 @@ def _add_benches(bench: argparse.ArgumentParser, profile: _Parser, talking: _Par
         "--trials", type=_count(100), default=16, metavar="N", help="requests (default and most 16)"
     )
     latency.add_argument("--alone", action="store_true", help="leave out the `paper` profile")
+    benches.add_parser("soak", parents=[scored], help="does it stay up?").add_argument(
+        "--minutes", type=_minutes, default=30.0, metavar="M", help="(default 30)"
+    )
     asr = benches.add_parser("asr", parents=[profile, printed], help="how well does it hear?")
     asr.add_argument("folder", type=Path, metavar="DIR", help="clips and their transcripts.tsv")
     asr.add_argument(
