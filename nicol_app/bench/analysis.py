@@ -7,7 +7,7 @@ import statistics
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
-from nicol_app.bench.result import Result, Subject, Target, Turn, progress
+from nicol_app.bench.result import Result, Subject, Turn, at_least, progress
 from nicol_app.bodiless import Line, in_a_row
 
 _TABLE = ("banana", "lemon", "pear", "red bowl")
@@ -117,14 +117,7 @@ async def bench_chat(subject: Subject, trials: int) -> Result:
             ),
             "expressiveness": _mean(bool(turn.arguments("express")) for turn in turns),
         },
-        [
-            Target(
-                "task completion",
-                completion,
-                _PAPERS_SMALL_MODEL,
-                completion >= _PAPERS_SMALL_MODEL,
-            )
-        ],
+        [at_least("task completion", completion, _PAPERS_SMALL_MODEL)],
         records,
         "Task completion is a rule for each prompt, on the actions and on words of the speech. "
         "Grounding is the share of replies in which the robot does not call itself a chatbot or "

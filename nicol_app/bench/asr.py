@@ -12,7 +12,7 @@ import numpy as np
 from jiwer import process_words
 
 from nicol_app.bench.latency.script import TABLE
-from nicol_app.bench.result import Result, Target
+from nicol_app.bench.result import Result, at_most
 from nicol_core.audio import SPEECH_RATE, Samples, Sound, read_sound
 from nicol_core.errors import NicolError
 from nicol_core.files import read_text
@@ -68,14 +68,14 @@ def bench_asr(profile: Profile, folder: Path, noise: Path | None) -> Result:
         "word_error_rate": rates,
         "times_faster": round(seconds["full_window"] / seconds["tuned"], 2),
     }
-    targets = [Target("points over the full window", loss, _MOST_POINTS, loss <= _MOST_POINTS)]
+    targets = [at_most("points over the full window", loss, _MOST_POINTS)]
     if noises:
         recogniser.names = TABLE  # A prompt makes Whisper readier to invent.
         heard = {n: _words(live(sound), Kind.PARTIAL) for n, sound in noises.items()}
         trials += [{"file": name, "text": "", "tuned": text} for name, text in heard.items()]
         turns = sum(map(bool, heard.values()))
         figures["noise"] = {"clips": len(heard), "turns": turns}
-        targets.append(Target("turns from noise", turns, 0, not turns))
+        targets.append(at_most("turns from noise", turns, 0))
     else:
         figures["noise"] = "not measured; give --noise DIR"
     return Result(figures, targets, list(trials), _METHOD)

@@ -1,13 +1,12 @@
 """Files of conversations, each with what is expected of its last turn."""
 
-import json
 from dataclasses import dataclass
 from pathlib import Path
 
+from nicol_app.bench.lines import read_lines
 from nicol_app.bench.result import Turn
 from nicol_app.bodiless import Line, parse_line
 from nicol_core.errors import NicolError
-from nicol_core.files import read_text
 from nicol_core.scene import plain_name
 
 _MAX_BYTES = 5_000_000
@@ -49,16 +48,7 @@ class Case:
 
 
 def read_cases(path: Path) -> list[Case]:
-    cases = []
-    for number, line in enumerate(read_text(path, _MAX_BYTES).split("\n"), 1):
-        try:
-            if line.strip():
-                cases.append(_case(json.loads(line), f"line-{number}"))
-        except (ValueError, RecursionError) as error:
-            raise NicolError(f"{path}, line {number}: not one JSON object: {error}.") from None
-        except NicolError as error:
-            raise NicolError(f"{path}, line {number}: {error}") from None
-    if not cases:
+    if not (cases := list(read_lines(path, _MAX_BYTES, _case))):
         raise NicolError(f"{path} holds no cases.")
     return cases
 
@@ -71,21 +61,24 @@ def _case(entry: object, name: str) -> Case:
     lines = [parse_line(turn) for turn in entry["turns"]]
     if not lines or not lines[-1].user:
         raise NicolError('the last of the "turns" needs "user".')
-    expect, keys = entry.get("expect"), (*_LISTS, "looks", "asks")
-    if not isinstance(expect, dict) or not expect or not set(expect) <= set(keys):
-        raise NicolError(f'"expect" needs one or more of {", ".join(keys)}, and nothing else.')
-    for key, value in expect.items():
-        if key in _LISTS and not (
-            isinstance(value, list) and all(isinstance(v, str) for v in value)
-        ):
-            raise NicolError(f'"{key}" must be a list of texts.')
-    if not isinstance(expect.get("looks", ""), str) or not isinstance(
-        expect.get("asks", True), bool
-    ):
-        raise NicolError('"looks" must be text, and "asks" true or false.')
-    if [] in (expect.get("expresses"), expect.get("says_any")):
-        raise NicolError('an empty "expresses" or "says_any" can never hold.')
+    expect = _expectation(entry.get("expect"))
     if not f"{entry.get('id')}{entry.get('kind')}".isprintable():
         raise NicolError('"id" and "kind" must be printable.')
     kind = str(entry.get("kind", "other")).strip().lower()
-    return Case(str(entry.get("id", name)), kind, lines, Expectation(**expect))
+    return Case(str(entry.get("id", name)), kind, lines, expect)
+
+
+def _expectation(entry: object) -> Expectation:
+    keys = (*_LISTS, "looks", "asks")
+    if not isinstance(entry, dict) or not entry or not set(entry) <= set(keys):
+        raise NicolError(f'"expect" needs one or more of {", ".join(keys)}, and nothing else.')
+    for key in _LISTS:
+        texts = entry.get(key, [])
+        if not isinstance(texts, list) or not all(isinstance(each, str) for each in texts):
+            raise NicolError(f'"{key}" must be a list of texts.')
+    looks, asks = entry.get("looks", ""), entry.get("asks", True)
+    if not isinstance(looks, str) or not isinstance(asks, bool):
+        raise NicolError('"looks" must be text, and "asks" true or false.')
+    if [] in (entry.get("expresses"), entry.get("says_any")):
+        raise NicolError('an empty "expresses" or "says_any" can never hold.')
+    return Expectation(**entry)

@@ -1,17 +1,16 @@
 """`nicol bench gestures`: recorded skeletons, seen by a camera, through the live gesture reader."""
 
-import json
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
+from nicol_app.bench.lines import read_lines
 from nicol_app.bench.result import Result, Target
 from nicol_core.body import Array
 from nicol_core.camera import Camera, Lens
 from nicol_core.errors import NicolError
-from nicol_core.files import read_text
 from nicol_core.scene import SEATED_FACE, plain_name
 from nicol_perception.people.figure import INDEX, SHOULDERS, outline
 from nicol_perception.people.gestures import GestureReader
@@ -87,16 +86,9 @@ def replay(recording: Recording) -> list[str]:
 
 def read_recordings(path: Path) -> list[Recording]:
     recordings, frames = [], 0
-    for number, line in enumerate(read_text(path, _MAX_BYTES).split("\n"), 1):
-        if not line.strip():
-            continue
-        try:
-            recordings.append(_recording(json.loads(line), f"line-{number}"))
-        except (ValueError, RecursionError) as error:
-            raise NicolError(f"{path}, line {number}: not one JSON object: {error}.") from None
-        except NicolError as error:
-            raise NicolError(f"{path}, line {number}: {error}") from None
-        if (frames := frames + len(recordings[-1].points)) > _MAX_FRAMES:
+    for recording in read_lines(path, _MAX_BYTES, _recording):
+        recordings.append(recording)
+        if (frames := frames + len(recording.points)) > _MAX_FRAMES:
             raise NicolError(f"{path} holds more than {_MAX_FRAMES:,} frames.")
     if not recordings:
         raise NicolError(f"{path} holds no sequences.")

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from nicol_app.bench.cases import Case
-from nicol_app.bench.result import Result, Subject, Target, progress
+from nicol_app.bench.result import Result, Subject, at_least, at_most, progress
 from nicol_app.bodiless import Line
 
 _SHARE = 34 / 40
@@ -38,8 +38,8 @@ async def bench_grounding(subject: Subject, cases: Sequence[Case]) -> Result:
             "median_turn_s": round(statistics.median(seconds), 1),
         },
         [
-            Target("cases passed", score, needed, score >= needed),
-            Target("moves in absent, restraint and first repair cases", unwanted, 0, not unwanted),
+            at_least("cases passed", score, needed),
+            at_most("moves in absent, restraint and first repair cases", unwanted, 0),
         ],
         trials,
         "Each case is a new conversation, and its last turn is checked against `expect`.",

@@ -6,7 +6,7 @@ import statistics
 from dataclasses import dataclass, field
 
 from nicol_app.bench.player import OBJECTS, read_move
-from nicol_app.bench.result import Result, Subject, Target, Turn, progress
+from nicol_app.bench.result import Result, Subject, Turn, at_least, progress
 from nicol_app.bodiless import Line, in_a_row
 
 _QUESTIONS = 4
@@ -43,26 +43,33 @@ async def bench_guess(subject: Subject, trials: int) -> Result:
         progress(game.won, secret, game.turns)
         games.append(game)
 
-    def share(among: list[_Game], *skills: str) -> float:
-        hits = (any(t.arguments(*skills) for t in g.turns) if skills else g.won for g in among)
-        return round(statistics.fmean(hits), 3)
-
     asked = [game.questions for game in games if game.won]
     return Result(
         {
-            "win_rate": share(games),
+            "win_rate": _win_rate(games),
             "games": len(games),
-            "win_rates": {name: share([g for g in games if g.secret == name]) for name in OBJECTS},
+            "win_rates": {
+                name: _win_rate([g for g in games if g.secret == name]) for name in OBJECTS
+            },
             "questions_in_a_win": round(statistics.fmean(asked), 2) if asked else None,
-            "expressiveness": share(games, "express"),
-            "motion_used": share(games, "look", "point", "give"),
+            "expressiveness": _share_using(games, "express"),
+            "motion_used": _share_using(games, "look", "point", "give"),
         },
-        [Target("win rate", share(games), _WIN_RATE, share(games) >= _WIN_RATE)],
+        [at_least("win rate", _win_rate(games), _WIN_RATE)],
         [{"object": g.secret, "won": g.won, "turns": list(map(str, g.turns))} for g in games],
         f"Each reply uses up one of {_QUESTIONS} questions, and one final guess follows. The robot "
         "wins by naming or pointing at the object alone. The explanation and agreement rows need a "
         "judge, and are left out.",
     )
+
+
+def _win_rate(games: list[_Game]) -> float:
+    return round(statistics.fmean(game.won for game in games), 3)
+
+
+def _share_using(games: list[_Game], *skills: str) -> float:
+    used = (any(turn.arguments(*skills) for turn in game.turns) for game in games)
+    return round(statistics.fmean(used), 3)
 
 
 async def _play(subject: Subject, secret: str, text: str) -> _Game:

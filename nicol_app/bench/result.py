@@ -1,4 +1,4 @@
-"""What the conversation benchmarks score, and the form of their results."""
+"""The form of every benchmark's result, and the turns that those of the conversation score."""
 
 import sys
 from collections.abc import Callable, Sequence

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from nicol_app.bench.latency.trials import Trial
-from nicol_app.bench.result import Target
+from nicol_app.bench.result import Target, at_least, at_most
 
 _ANSWERED = ("question", "action")
 _ROWS = {
@@ -51,7 +51,7 @@ def speed_up(own: dict[str, Any], baseline: dict[str, Any]) -> dict[str, float]:
 
 def targets(own: dict[str, Any], ratios: dict[str, float]) -> list[Target]:
     found = [
-        Target(f"times faster to {row.replace('_', ' ')}", ratio, _SPEED_UP, ratio >= _SPEED_UP)
+        at_least(f"times faster to {row.replace('_', ' ')}", ratio, _SPEED_UP)
         for row in ("first_audio", "first_audio_of_questions")
         if (ratio := ratios.get(row))
     ]
@@ -60,6 +60,6 @@ def targets(own: dict[str, Any], ratios: dict[str, float]) -> list[Target]:
         ("p95 s from recognition to silence", "silence_after_recognition", "p95", _SILENCE),
     ):
         if (value := own.get(row, {}).get(key)) is not None:
-            found.append(Target(name, value, most, value <= most))
+            found.append(at_most(name, value, most))
     missed = sum(own[row]["trials"] - own[row]["timed"] for row in _OUTCOMES if row in own)
-    return [*found, Target("trials without their outcome", missed, 0, not missed)]
+    return [*found, at_most("trials without their outcome", missed, 0)]

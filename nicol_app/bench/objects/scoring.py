@@ -21,12 +21,12 @@ class Outcome:
 
 
 def outcomes(truth: Sequence[TableObject], reports: Sequence[TableObject]) -> list[Outcome]:
-    def apart(pair: tuple[TableObject, TableObject]) -> float:
+    def gap(pair: tuple[TableObject, TableObject]) -> float:
         return math.dist(pair[0].position[:2], pair[1].position[:2])
 
     missed, spare, found = list(truth), list(reports), []
-    for thing, report in sorted(((t, r) for t in truth for r in reports), key=apart):
-        if thing in missed and report in spare and (error := apart((thing, report))) < _NEAR:
+    for thing, report in sorted(((t, r) for t in truth for r in reports), key=gap):
+        if thing in missed and report in spare and (error := gap((thing, report))) < _NEAR:
             missed.remove(thing)
             spare.remove(report)
             colour = "".join(report.attributes).removeprefix("colour: ")
