@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import os
 import sys
+import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 
@@ -74,10 +75,16 @@ class Chat:
         table: Sequence[TableObject],
         on_event: Callable[[Event], None],
         robot: Robot | None = None,
+        clock: Callable[[], float] = time.monotonic,
     ) -> None:
         """Each new conversation starts at `table`, unless a `robot` brings its own world."""
         self._table, self._robot = table, ImaginedRobot(table)
-        self.conversation = Conversation(settings, robot or self._robot, on_event)
+        self.conversation = Conversation(settings, robot or self._robot, on_event, clock=clock)
+
+    @property
+    def objects(self) -> Sequence[TableObject]:
+        """What lies on the imagined table."""
+        return self._robot.objects
 
     async def apply(self, line: Line) -> list[Event]:
         if line.reset:
@@ -95,6 +102,7 @@ def open_chat(
     table: Sequence[TableObject] = (),
     on_event: Callable[[Event], None] = lambda _: None,
     robot: Robot | None = None,
+    clock: Callable[[], float] = time.monotonic,
 ) -> Iterator[tuple[Chat, asyncio.Runner]]:
     """Starts the local model unless the profile names a server."""
     with contextlib.ExitStack() as stack:
@@ -104,7 +112,7 @@ def open_chat(
             stack.callback(LocalServer(ServerSettings(**profile["llm"])).close)
         runner = stack.enter_context(asyncio.Runner())
         settings = ChatSettings(**profile["chat_manager"])
-        chat = Chat(settings, table, on_event, robot)
+        chat = Chat(settings, table, on_event, robot, clock)
         stack.callback(chat.conversation.memory.close)
         if settings.warm_up:
             runner.run(chat.conversation.warm_up())

@@ -8,12 +8,17 @@ import itertools
 import json
 import sys
 import threading
+from collections.abc import Callable, Sequence
 from typing import TextIO
 
-from nicol_app.bodiless import Chat, in_a_row, open_chat, parse_line
+from nicol_app.bodiless import Chat, Line, in_a_row, open_chat, parse_line
+from nicol_app.study.journal import Journal
+from nicol_app.study.settings import LogSettings, prepare_log
+from nicol_app.transcript import event_line, tell
 from nicol_chat.conversation import Event
 from nicol_core.errors import NicolError
 from nicol_core.profiles import Profile
+from nicol_core.scene import TableObject
 
 _MAX_LINE = 1_000_000  # characters
 
@@ -21,11 +26,37 @@ _MAX_LINE = 1_000_000  # characters
 def run_chat(profile: Profile, names: str, jsonl: bool) -> int:
     """The exit status: 1 if a line was refused."""
     table = in_a_row([name.strip() for name in names.split(",") if name.strip()])
-    with open_chat(profile, table, _print_json if jsonl else _print_text) as (chat, runner):
-        return runner.run(_converse(chat, jsonl))
+    journal = None
+
+    def on_event(event: Event) -> None:
+        if journal:
+            journal.event(event)
+        (_print_json if jsonl else _print_text)(event)
+
+    def on_line(line: Line) -> None:
+        if journal:
+            _log_line(journal, line, table)
+
+    with contextlib.ExitStack() as stack:
+        if prepare_log("none", profile):
+            journal = Journal(LogSettings(**profile["recorder"]), tell)
+            stack.callback(journal.close)
+            journal.see_table(table)
+        chat, runner = stack.enter_context(open_chat(profile, table, on_event))
+        return runner.run(_converse(chat, jsonl, on_line))
 
 
-async def _converse(chat: Chat, jsonl: bool) -> int:
+def _log_line(journal: Journal, line: Line, first_table: Sequence[TableObject]) -> None:
+    if line.reset:
+        journal.reset()
+        journal.see_table(first_table)
+    if line.objects is not None:
+        journal.see_table(line.objects)
+    if line.status:
+        journal.note("status", text=line.status)
+
+
+async def _converse(chat: Chat, jsonl: bool, on_line: Callable[[Line], None]) -> int:
     # Never closed, as that would wait for a read that Ctrl-C has left behind.
     source = open(sys.stdin.fileno(), encoding="utf-8-sig", errors="replace", closefd=False)  # noqa: SIM115
     status = 0
@@ -40,7 +71,7 @@ async def _converse(chat: Chat, jsonl: bool) -> int:
             raise NicolError(f"Line {number} is longer than {_MAX_LINE:,} characters.")
         try:
             if line.strip():
-                await (_apply(line, chat) if jsonl else chat.conversation.turn(line))
+                await (_apply(line, chat, on_line) if jsonl else chat.conversation.turn(line))
         except NicolError as error:
             print(f"nicol: line {number}: {error}", file=sys.stderr)
             status = 1
@@ -62,7 +93,7 @@ async def _next_line(source: TextIO) -> str:
     return await asyncio.wrap_future(line)
 
 
-async def _apply(text: str, chat: Chat) -> None:
+async def _apply(text: str, chat: Chat, on_line: Callable[[Line], None]) -> None:
     """A line with a fault changes nothing. If it has `user`, its turn still ends in `done`."""
     try:
         entry = json.loads(text)
@@ -74,6 +105,7 @@ async def _apply(text: str, chat: Chat) -> None:
         if isinstance(entry, dict) and "user" in entry:
             await chat.conversation.turn(functools.partial(_refuse, error))
         raise
+    on_line(line)
     await chat.apply(line)
 
 
@@ -86,12 +118,5 @@ def _print_json(event: Event) -> None:
 
 
 def _print_text(event: Event) -> None:
-    match event["event"]:
-        case "say":
-            print(f"SAY      {event['text']}", flush=True)
-        case "action":
-            print(f"ACTION   {event['name']}({', '.join(event['args'])})", flush=True)
-        case "thought" | "error" as kind:
-            print(f"{kind.upper():8} {event['text']}", flush=True)
-        case "rejected":
-            print(f"REJECTED {event['text']} {event['reason']}", flush=True)
+    if line := event_line(event):
+        print(line, flush=True)

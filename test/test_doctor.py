@@ -1,4 +1,4 @@
-"""`nicol doctor`, on the simulator's pictures through a wide lens."""
+"""`nicol doctor` for a real robot, on the simulator's pictures through a wide lens."""
 
 import os
 from pathlib import Path
@@ -10,7 +10,9 @@ from scipy.ndimage import binary_erosion, distance_transform_edt
 from test_camera_source import video
 from test_eye import CALIBRATION, eye_profile
 
-from nicol_app.doctor import robot, run_doctor
+from nicol_app.doctor import robot
+from nicol_app.doctor.run import CHECKS, examine
+from nicol_app.doctor.visit import Visit
 from nicol_core.body import HEAD, REST, Trajectory
 from nicol_core.errors import NicolError
 from nicol_drivers.eye.start import prepare
@@ -21,6 +23,12 @@ from nicol_drivers.sim.world import World
 
 OFFSETS = {"table_height": 0.83, "offset": [0.01, -0.02, 0.0], "rotation": [0.03, -0.05, 0.02]}
 TURNED = (0.5, 0.9)
+
+
+def run_doctor(profile, image, output):
+    findings = list(examine(Visit(profile, {"image": image, "output": output}), CHECKS[-1:]))
+    print(*(f"{each.mark:4}  {each.name:11}  {each.words}" for each in findings), sep="\n")
+    return int(any(each.mark == "MEND" for each in findings))
 
 
 @pytest.fixture(autouse=True)
@@ -81,7 +89,7 @@ def test_the_outline_meets_the_table_only_with_the_true_settings(photo, monkeypa
 def test_without_a_robot_nothing_is_wrong_and_nothing_is_written(capsys):
     assert run_doctor(eye_profile(), None, None) == 0
     said = capsys.readouterr().out
-    assert "No NICOL answers here" in said and "MEND" not in said
+    assert "No real NICOL is named" in said and "MEND" not in said
     assert not list(Path().iterdir())
 
 

@@ -1,7 +1,11 @@
-"""The checks of a real robot. None of them moves it."""
+"""The checks of a real robot. None of them moves it. They run in order, in one process."""
 
 import tempfile
+from dataclasses import dataclass
 from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
 
 from nicol_app.doctor.outline import draw_table
 from nicol_app.doctor.visit import Absent, Visit
@@ -18,70 +22,87 @@ from nicol_drivers.eye.mounting import write_urdf
 from nicol_drivers.eye.settings import EyeSettings
 from nicol_drivers.nicol.probe import read_posture
 
-_EXPOSURE = 1.0  # s that a camera gets to set it
+EXPOSURE = 1.0  # s that a camera gets to set it
 _DARK = 16  # of 255, for the brightest part
 
 
+@dataclass
+class _Found:
+    """By the checks so far."""
+
+    eye: EyeSettings | None = None
+    posture: Joints | None = None
+    lens: Lens | None = None
+    picture: NDArray[np.uint8] | None = None
+
+
+_found = _Found()
+
+
 def check_settings(visit: Visit) -> str:
-    eye = visit.eye = EyeSettings(**visit.profile["eye"])
+    eye = _found.eye = EyeSettings(**visit.profile["eye"])
     return f"Table at {eye.table_height:g} m; camera offset {eye.offset}, rotation {eye.rotation}."
 
 
 def check_posture(visit: Visit) -> str:
+    named = visit.profile["nicol"] != load_profile()["nicol"] or visit.options.get("bridge_port")
+    named = named or (visit.options.get("host") and not visit.options.get("coppelia"))
+    if not (named or visit.image or visit.profile["eye"]["source"]):
+        raise Absent("No real NICOL is named. `nicol sim` needs none; --host names one.")
     try:
-        visit.posture = read_posture(visit.profile)
+        _found.posture = read_posture(visit.profile)
     except NicolError as error:
-        if visit.profile["nicol"] != load_profile()["nicol"]:  # So one is expected.
-            raise
-        if visit.image or visit.profile["eye"]["source"]:
-            raise Absent(str(error)) from None
-        raise Absent("No NICOL answers here. `nicol sim` needs none; --host names one.") from None
-    return f"It answers. Its head is at {_angles(visit.posture)}."
+        raise (NicolError if named else Absent)(str(error)) from None
+    return f"It answers. Its head is at {_angles(_found.posture)}."
 
 
 def check_calibration(visit: Visit) -> str:
-    eye = _settings(visit)
+    eye = _settings()
     if not (eye.calibration or eye.source or visit.image):
         raise Absent("None is named; --calibration FILE names one.")
-    lens = visit.lens = eye.lens()
+    lens = _found.lens = eye.lens()
     return f"For {lens.width} x {lens.height} pixels, with a focal length of {lens.fx:.0f}."
 
 
 def check_picture(visit: Visit) -> str:
-    eye = _settings(visit)
+    eye = _settings()
     if visit.image:
         picture = read_picture(visit.image)
     elif eye.source:
-        source = eye.camera(visit.lens) if visit.lens else find_source(eye.source)
-        picture = first_picture(source, _EXPOSURE)
+        source = eye.camera(_found.lens) if _found.lens else find_source(eye.source)
+        picture = first_picture(source, EXPOSURE)
     else:
         raise Absent("No camera is named; --eye SOURCE names one, and --image FILE a picture.")
-    if picture.max() < _DARK:
-        raise NicolError("The picture is black. Is the light off, or the lens covered?")
-    if visit.lens:
-        visit.lens = fitted(visit.lens, picture.shape[1], picture.shape[0])
-    visit.picture = picture
+    check_light(picture)
+    if _found.lens:
+        _found.lens = fitted(_found.lens, picture.shape[1], picture.shape[0])
+    _found.picture = picture
     return f"{visit.image or eye.source} gives a picture."
 
 
 def check_table(visit: Visit) -> str:
-    if visit.picture is None or not visit.lens:
+    if _found.picture is None or not _found.lens:
         raise Absent("Drawing its outline needs a picture and the calibration.")
-    camera = _camera(_settings(visit), visit.lens, visit.posture or REST)
-    check_output(visit.output, visit.image)
-    picture = draw_table(visit.picture, camera)
-    picture.save(file := visit.output or new_picture("table-outline"), quality=90)
-    assumed = "" if visit.posture else f" It assumes the head's rest posture, {_angles(REST)}."
+    camera = _camera(_settings(), _found.lens, _found.posture or REST)
+    check_output(output := visit.options.get("output"), visit.image)
+    picture = draw_table(_found.picture, camera)
+    picture.save(file := output or new_picture("table-outline"), quality=90)
+    assumed = "" if _found.posture else f" It assumes the head's rest posture, {_angles(REST)}."
     return (
         f"Its outline is drawn in {file}.{assumed} If it misses the table's edges, set "
         "eye.rotation, eye.table_height and eye.offset."
     )
 
 
-def _settings(visit: Visit) -> EyeSettings:
-    if not visit.eye:
+def check_light(picture: NDArray[np.uint8]) -> None:
+    if picture.max() < _DARK:
+        raise NicolError("The picture is black. Is the light off, or the lens covered?")
+
+
+def _settings() -> EyeSettings:
+    if not _found.eye:
         raise Absent("Mend the settings first.")
-    return visit.eye
+    return _found.eye
 
 
 def _angles(posture: Joints) -> str:

@@ -1,28 +1,27 @@
-"""What the checks share."""
+"""What the checks share. It needs no library that may be what is broken."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
-
-from nicol_core.body import Joints
-from nicol_core.camera import Lens
 from nicol_core.profiles import Profile
-from nicol_drivers.eye.settings import EyeSettings
 
 
 class Absent(Exception):
     """There is nothing to check, and that is no fault. The message says how to give it some."""
 
 
-@dataclass
+@dataclass(frozen=True)
 class Visit:
-    profile: Profile
-    image: Path | None
-    output: Path | None
-    # What the checks so far have found.
-    eye: EyeSettings | None = None
-    posture: Joints | None = None
-    lens: Lens | None = None
-    picture: NDArray[np.uint8] | None = None
+    profile: Profile  # with the options in it
+    options: Mapping[str, Any]  # of the command; one that was not given is None or missing
+
+    @property
+    def local_llm(self) -> bool:
+        return not self.profile["chat_manager"]["llm"]
+
+    @property
+    def image(self) -> Path | None:
+        """In place of the eye's picture."""
+        return self.options.get("image")

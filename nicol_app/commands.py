@@ -1,0 +1,92 @@
+"""What each command of `nicol` runs. Each imports only what it needs, so `chat` needs no extras."""
+
+import dataclasses
+from argparse import Namespace
+from collections.abc import Callable
+
+from nicol_app.bodies import apply_options
+from nicol_core.profiles import Profile, load_profile
+
+
+def _talking(arguments: Namespace, avatar: bool = False) -> Profile:
+    """The profile of a command that talks, checked before anything slow starts."""
+    from nicol_app.llm import check_chat, embody_avatar, talking_profile
+
+    profile = talking_profile(arguments.profile, arguments.llm, arguments.model)
+    if avatar:
+        embody_avatar(profile, getattr(arguments, "world", None))
+    if getattr(arguments, "remember", False):
+        profile["chat_manager"]["memory"] = "keep"
+    check_chat(profile)
+    return profile
+
+
+def _robot(arguments: Namespace) -> int:
+    from nicol_app.robot import run_robot
+
+    profile = _talking(arguments, avatar=arguments.command == "avatar")
+    body = apply_options(arguments.command, profile, vars(arguments))
+    return run_robot(body, profile, browser=not arguments.no_browser)
+
+
+def _chat(arguments: Namespace) -> int:
+    from nicol_app.chat import run_chat
+
+    apply_options("sim", profile := _talking(arguments), {"log": arguments.log})
+    return run_chat(profile, arguments.objects, arguments.jsonl)
+
+
+def _replay(arguments: Namespace) -> int:
+    from nicol_app.study.replay.run import Request, run_replay
+
+    return run_replay(Request(*(getattr(arguments, f.name) for f in dataclasses.fields(Request))))
+
+
+def _doctor(arguments: Namespace) -> int:
+    from nicol_app.doctor.run import run_doctor
+
+    return run_doctor(vars(arguments))
+
+
+def _memory(arguments: Namespace) -> int:
+    from nicol_app.llm import embody_avatar
+    from nicol_app.memory import run_memory
+
+    profile = load_profile(arguments.profile)
+    if arguments.avatar:
+        embody_avatar(profile, None)
+    return run_memory(profile, arguments.erase, arguments.json)
+
+
+def _bench(arguments: Namespace) -> int:
+    from nicol_app.bench.run import run_bench
+
+    if "llm" in arguments:
+        return run_bench(_talking(arguments, avatar=arguments.name == "xr"), arguments)
+    return run_bench(load_profile(arguments.profile), arguments)
+
+
+def _transcribe(arguments: Namespace) -> int:
+    from nicol_app.transcribe import run_transcribe
+
+    return run_transcribe(load_profile(arguments.profile), arguments.files)
+
+
+def _detect(arguments: Namespace) -> int:
+    from nicol_app.detect import run_detect
+
+    profile = load_profile(arguments.profile)
+    return run_detect(profile, arguments.image, arguments.labels, arguments.json, arguments.output)
+
+
+# Each returns the exit status.
+COMMANDS: dict[str, Callable[[Namespace], int]] = {
+    **dict.fromkeys(("sim", "coppelia", "robot", "avatar"), _robot),
+    "chat": _chat,
+    "replay": _replay,
+    "doctor": _doctor,
+    "memory": _memory,
+    "bench": _bench,
+    "transcribe": _transcribe,
+    "detect": _detect,
+}

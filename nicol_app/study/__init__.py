@@ -1,0 +1,1 @@
+"""For studies: the log of a conversation, its recordings, and its replay."""
