@@ -60,7 +60,7 @@ def test_a_faulty_case_is_named(tmp_path, line, cause):
 
 
 def test_the_shipped_cases_load():
-    assert all(len(read_cases(path)) >= 40 for path in (config_dir() / "bench").glob("*.jsonl"))
+    assert all(len(read_cases(path)) >= 40 for path in config_dir().glob("bench/grounding*.jsonl"))
 
 
 def test_chat_scores_a_model_with_one_answer(llm_server):

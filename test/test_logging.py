@@ -127,6 +127,10 @@ def test_the_table_is_logged_only_when_it_has_changed(desk):
     for x in (0.5, 0.504, 0.497, 0.6, 0.6):
         desk.journal.see_table([TableObject("a", "lemon", (x, 0.0, 0.8))])
     assert [line["objects"][0]["x"] for line in lines(desk.files()[0])[2:]] == [0.5, 0.6]
+    for x in (0.5, 0.504):
+        desk.journal.see_truth([TableObject("a", "lemon", (x, 0.0, 0.8), attributes=(str(x),))])
+        desk.hear(2)
+    assert kinds(desk.files()[0])[4:] == ["truth", "heard", "heard"]
 
 
 def test_a_log_opens_wherever_a_kill_has_cut_it(desk):

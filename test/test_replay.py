@@ -3,11 +3,12 @@
 import json
 
 import pytest
-from fakes import CASES, of_kind
+from fakes import CASES, Robot, of_kind, run_virtually, talk
 from test_cli import nicol
 
 from nicol_app.study.format import write_things
 from nicol_app.study.reading import read_log
+from nicol_app.study.replay import script
 from nicol_app.study.replay.bodies import WholeRobot
 from nicol_app.study.replay.play import play
 from nicol_core.errors import NicolError
@@ -102,8 +103,18 @@ def test_only_what_was_done_is_done_again_and_words_stay_words(tmp_path):
     path = written(tmp_path, objects(("lemon", 0.5, 0)), *turn(1, "Hi\x1b]0;x\x07", *steps))
     result = nicol("replay", path)
     labels = [line[:8].strip() for line in result.stdout.splitlines()]
-    assert labels == ["USER", "LEFT OUT", "LEFT OUT", "SAY", "REJECTED"]
+    assert labels == ["USER", "LEFT OUT", "LEFT OUT", "SAY", "ACTION"]
+    assert "ACTION   point(lemon)" in result.stdout
     assert "\x1b" not in result.stdout
+
+
+def test_the_avatars_objects_go_by_their_ids(tmp_path):
+    cube = "red-cube"
+    steps = [action("GetEnvironment"), action("ScaleObject", "cube", "1.5", ids=[cube])]
+    header = HEADER | {"body": "avatar", "settings": {"avatar": {"scene": "cubes"}}}
+    path = written(tmp_path, *turn(1, "Bigger", *steps), header=header)
+    (again,) = json.loads(nicol("replay", path, "--json", bare=False).stdout)["turns"]
+    assert again["whole"] and of_kind(again["events"], "action")[1]["object_ids"] == [cube]
 
 
 class Console:
@@ -146,19 +157,30 @@ def test_a_simulated_table_is_laid_and_seen_before_the_turn(tmp_path, capsys):
     assert capsys.readouterr().err.count("no hammer") == 1
 
 
-def test_a_real_robot_is_waited_for_and_the_namesake_at_the_same_place_is_meant(tmp_path, capsys):
-    console = Console(("lemon", 0.5, -0.3), ("lemon", 0.5, 0.3), simulated=False, disabled=5)
-    table = objects(("lemon", 0.5, 0.28), ("lemon", 0.5, -0.3))
-    played(console, table, *turn(1, "", action("give", "lemon", ids=["lemon-1"])), folder=tmp_path)
-    ((route, reply),) = console.requests
-    assert route == "reply" and "enable the robot" in capsys.readouterr().err
-    path = written(
-        tmp_path,
-        objects(("lemon", 0.5, -0.3), ("lemon", 0.5, 0.3)),
-        *turn(1, "", action("give", reply[6:-2])),
-    )
-    (again,) = json.loads(nicol("replay", path, "--json").stdout)["turns"]
-    assert again["events"][0]["object_ids"] == ["lemon-2"]
+def test_a_real_robot_is_waited_for_and_never_enabled(tmp_path, capsys):
+    console = Console(("pear", 0.5, 0), simulated=False, disabled=5)
+    played(console, objects(("lemon", 0.5, 0)), *turn(1, "", action("wave")), folder=tmp_path)
+    assert console.requests == [("reply", "<wave()>")]
+    assert capsys.readouterr().err.count("enable the robot") == 1
+
+
+@pytest.mark.parametrize(
+    "places",
+    [
+        [(0.5, -0.3), (0.5, 0.3)],
+        [(0.4, 0), (0.7, 0)],
+        [(0.5, -0.3), (0.5, 0.3), (0.5, 0)],
+        [(0.5, -0.3), (0.5, 0.3), (0.5, 0.1), (0.5, -0.1)],
+    ],
+)
+def test_of_namesakes_the_one_at_the_logged_place_is_meant(places):
+    then = parse_objects([{"name": "lemon", "x": x + 0.02, "y": y} for x, y in places])
+    now = parse_objects([{"name": "lemon", "x": x, "y": y} for x, y in reversed(places)])
+    (robot := Robot()).objects = now
+    conversation, _ = talk(robot)
+    for logged, present in zip(then, reversed(now), strict=True):
+        reply = script.reply([action("give", "lemon", ids=[logged.id])], then, now)
+        assert run_virtually(conversation.perform(reply))[0]["object_ids"] == [present.id]
 
 
 def test_a_refusal_ends_its_turn_and_a_stop_the_replay(tmp_path):
@@ -190,8 +212,8 @@ def test_another_model_is_asked_the_same_turns_with_the_same_senses(llm_server, 
         (4, False, False),
     ]
     first, second = (request["messages"] for request in llm_server.requests)
-    assert "A while ago: It rains." in first[-1]["content"] and "pointing" in first[-1]["content"]
-    assert second[-2]["content"] == "I am the operator." and "pointing" not in second[-1]["content"]
+    assert "A while ago: It rains." in first[-1]["content"] and "points" in first[-1]["content"]
+    assert second[-2]["content"] == "I am the operator." and "points" not in second[-1]["content"]
     assert llm_server.requests[0]["temperature"] == 0.5
     shown = nicol("replay", path, "--llm", llm_server.url).stdout
     assert "  SAY      Sure.\n" in shown and "- SAY      Hi.\n+ SAY      Sure.\n" in shown

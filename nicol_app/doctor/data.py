@@ -1,5 +1,6 @@
 """What cannot be made again: the memory, the taught objects and the logs. They are only read."""
 
+import dataclasses
 import json
 import os
 import shutil
@@ -26,9 +27,9 @@ def check_remembered(visit: Visit) -> str:
     from nicol_chat.memory.store import MemoryFile
     from nicol_chat.settings import ChatSettings
 
-    found = []
+    settings, found = ChatSettings(**visit.profile["chat_manager"]), []
     for avatar in (False, True):
-        path = memory_path(ChatSettings(**visit.profile["chat_manager"] | {"avatar": avatar}))
+        path = memory_path(dataclasses.replace(settings, avatar=avatar))
         if entries := MemoryFile(path).read():
             found.append(f"{path} holds {len(entries)} {'entries' if entries[1:] else 'entry'}.")
     if not found:

@@ -35,13 +35,12 @@ CHECKS: tuple[Mapping[str, str], ...] = (
     {"language": "models:check_language"},
     {"hearing": "models:check_hearing"},
     {"voice": "models:check_voice"},
-    {"objects": "models:check_objects"},
     {"people": "models:check_people"},
+    {"objects": "models:check_objects", "taught": "data:check_taught"},
     {"llm server": "llm:check_server"},
     {"microphone": "devices:check_microphone", "speaker": "devices:check_speaker"},  # one card
     {"camera": "devices:check_camera"},
     {"data": "data:check_folder", "remembered": "data:check_remembered", "log": "data:check_log"},
-    {"taught": "data:check_taught"},
     {"coppelia": "coppelia:check_simulator"},
     {
         "settings": "robot:check_settings",

@@ -7,7 +7,7 @@ import os
 import time
 from collections import deque
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -49,7 +49,8 @@ class Journal:
         self._states: dict[str, Entry] = {}  # each as it is now
         self._unwritten: set[str] = set()  # of those
         self._early: deque[Entry] = deque(maxlen=_MOST_EARLY)
-        self._table: Sequence[TableObject] | None = None
+        self._table: Sequence[TableObject] | None = None  # as last logged
+        self._truth: Sequence[TableObject] | None = None
         self._warned = False
         if self._log.path:
             self._log.gap = "restart"
@@ -103,6 +104,13 @@ class Journal:
             self._table = things
             self.state("objects", objects=write_things(things))
 
+    def see_truth(self, things: Sequence[TableObject]) -> None:
+        """A simulator's attribute is the orientation, which creeps even at rest."""
+        places = [replace(thing, attributes=()) for thing in things]
+        if self._truth is None or _differ(self._truth, places):
+            self._truth = places
+            self.state("truth", urgent=False, objects=write_things(things))
+
     def reset(self) -> None:
         """The next line begins a new log."""
         self.note("reset")
@@ -117,7 +125,7 @@ class Journal:
 
     def _write(self, entries: list[Entry]) -> None:
         log = self._log
-        waiting = [*self._early, *(self._states[record] for record in sorted(self._unwritten))]
+        waiting = [*(self._states[record] for record in sorted(self._unwritten)), *self._early]
         gap = [{"record": "gap", "at": self.now, "reason": log.gap}] if log.gap else []
         lines = sorted([*waiting, *gap], key=lambda entry: entry["at"]) + entries
         try:

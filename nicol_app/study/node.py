@@ -36,7 +36,7 @@ def _log(node: RosNode, journal: Journal) -> None:
         journal.note("gesture", name=gesture.name, object_ids=list(gesture.object_ids))
 
     def on_truth(table: msg.TableObjects) -> None:
-        journal.state("truth", urgent=False, objects=write_things(messages.read_objects(table)))
+        journal.see_truth(messages.read_objects(table))
 
     def on_view(message: msg.View) -> None:
         view = messages.read_view(message)

@@ -85,7 +85,7 @@ def read_log(path: Path, warn: Callable[[str], None]) -> Log:
             entry = json.loads(line)
         except (ValueError, RecursionError):
             if reader.header and number == len(lines):
-                warn(f"{path}, line {number}: the log breaks off here; the rest is read.")
+                warn(f"{path}, line {number}: the log breaks off in this line, which is left out.")
                 break
             entry = None
         try:

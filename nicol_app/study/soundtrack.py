@@ -26,7 +26,8 @@ class Soundtrack:
         """One that exists is continued."""
         self._file = os.open(path, os.O_RDWR | os.O_CREAT, PRIVATE)
         self._length = max(0, os.fstat(self._file).st_size - _HEADER.size) // _WIDTH
-        self._rate, self._resampler = 0, None
+        self._rate = 0
+        self._resampler: soxr.ResampleStream | None = None
 
     def hear(self, sound: Sound, ended: float) -> None:
         """A microphone's next stretch. Its samples stay in one piece while it keeps time."""

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from nicol_app.study.format import Entry
 from nicol_app.study.reading import Turn
-from nicol_chat.language.names import spoken
+from nicol_chat.spatial.places import whereabouts
 from nicol_chat.turn import ASK
 from nicol_core.scene import TableObject
 from nicol_core.turns import MAX_TEXT
@@ -69,7 +69,9 @@ def _called(thing: TableObject, now: Sequence[TableObject]) -> str:
     if len(namesakes) < 2:
         return thing.full_name
     nearest = min(namesakes, key=lambda other: math.dist(other.position[:2], thing.position[:2]))
-    return spoken(now)[now.index(nearest)].removeprefix("the ")
+    where = whereabouts(namesakes)[namesakes.index(nearest)]
+    # Those words are addressed to the user, and a tag is read as the user's own.
+    return f"{thing.full_name} {where.replace('your', 'my').replace('you', 'me')}"
 
 
 def _plain(text: str) -> str:
