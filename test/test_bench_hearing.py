@@ -12,7 +12,7 @@ from nicol_app.bench.asr import bench_asr
 from nicol_app.bench.latency.figures import speed_up, summary, targets
 from nicol_app.bench.latency.room import Room
 from nicol_app.bench.latency.trials import Log, User
-from nicol_app.cli import _parser, _run
+from nicol_app.cli import _run
 from nicol_core.audio import Sound
 from nicol_core.errors import NicolError
 from nicol_core.profiles import load_profile
@@ -77,7 +77,7 @@ def test_errors_are_counted_and_speech_among_the_noise_is_a_turn(tmp_path, capsy
         shutil.copy(CASES / "thank-you.flac", tmp_path / folder)
     table = "Text\tFile\r\nThank you, my friend!\tthank-you.flac\r\n"
     (tmp_path / "speech/Transcripts.TSV").write_bytes(table.encode("utf-16"))
-    assert _run(_parser().parse_args(["bench", "asr", str(tmp_path / "speech"), "--json"])) == 0
+    assert _run(["bench", "asr", str(tmp_path / "speech"), "--json"]) == 0
     result = json.loads(capsys.readouterr().out)
     assert result["word_error_rate"] == {"tuned": 50, "live": 50, "full_window": 50}
     assert [target["met"] for target in result["targets"]] == [True, False]
