@@ -54,6 +54,8 @@ _EVERYWHERE = (
     Option("address", "console.address", "IP", "to serve it on, with HTTPS and a token"),
     Option("microphone", "sound.microphone", "NAME", _DEVICE),
     Option("speaker", "sound.speaker", "NAME", _DEVICE),
+    Option("log", "recorder.folder", "DIR", "log each conversation in this folder"),
+    Option("record", "recorder.record", "KINDS", "audio, video or audio,video, beside the log"),
 )
 _SHARED = (
     *_EVERYWHERE,

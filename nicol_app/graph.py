@@ -12,6 +12,7 @@ from pathlib import Path
 from nicol_app.bodies import DRIVERS
 from nicol_app.llm import use_local_llm
 from nicol_app.models import prepare_models
+from nicol_app.study.settings import prepare_log
 from nicol_core.body import HEAD
 from nicol_core.errors import NicolError
 from nicol_core.keep import begin_run
@@ -33,6 +34,7 @@ _NODES = (
     ("face", "nicol_actions.face.node", 0),
     ("gaze", "nicol_actions.gaze.node", 0),
     ("arms", "nicol_actions.arms.node", 0),
+    ("recorder", "nicol_app.study.node", 2),
     ("chat_manager", "nicol_chat.node", 0),
 )
 _OF_THE_ROBOT = ("camera", "objects", "people", "face", "gaze", "arms")
@@ -63,6 +65,7 @@ def robot_graph(body: str, profile: Profile, folder: Path) -> list[Process]:
     if camera := profile["camera"]["source"]:
         check_source(camera)
     _check_console(profile)
+    logged = prepare_log(body, profile)
     if avatar := body == "avatar":
         drivers = [_avatar(profile)]
     else:
@@ -75,6 +78,7 @@ def robot_graph(body: str, profile: Profile, folder: Path) -> list[Process]:
     if local:
         environment |= use_local_llm(profile)
     needed = {"llm": local, "sound": bool(microphone or speaker), "camera": bool(camera)}
+    needed["recorder"] = logged
     needed |= dict.fromkeys(_OF_THE_ROBOT if avatar else (), False)
     nodes = [node for driver in drivers for node in driver.nodes]
     nodes += [node for node in _NODES if needed.get(node[0], True)]

@@ -26,6 +26,7 @@ def offered_skills() -> list[Skill]:
 def talking_profile(name_or_file: str, llm: str | None, model: str | None) -> Profile:
     """A profile with `--llm` and `--model` applied, checked before anything slow starts."""
     profile = load_profile(name_or_file)
+    profile["recorder"]["profile"] = name_or_file
     chat = profile["chat_manager"]
     chat["llm"] = llm or chat["llm"]
     if chat["llm"]:

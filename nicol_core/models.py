@@ -1,11 +1,13 @@
 """The model store: each model is downloaded and converted once, and is then used offline."""
 
+import contextlib
 import hashlib
 import importlib.util
 import shutil
 import sys
 import urllib.request
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextvars import ContextVar
 from http.client import HTTPException
 from pathlib import Path
 
@@ -19,6 +21,23 @@ _TIMEOUT = 30.0  # s for which a download may stall
 
 class DownloadError(NicolError):
     """A host could not be reached, or would not serve a file."""
+
+
+class NotStoredError(Exception):
+    """Inside `inventory`: this model would have been downloaded or made."""
+
+
+_INVENTORY: ContextVar[list[Path] | None] = ContextVar("inventory", default=None)
+
+
+@contextlib.contextmanager
+def inventory() -> Iterator[list[Path]]:
+    """Inside it, `stored` makes nothing. The list gets each folder that is asked for."""
+    token = _INVENTORY.set(folders := list[Path]())
+    try:
+        yield folders
+    finally:
+        _INVENTORY.reset(token)
 
 
 def brief(error: Exception) -> str:
@@ -41,6 +60,10 @@ def stored(name: str, build: Callable[[Path, Path], None]) -> Path:
     downloads are not repeated. Put a version in `name` to retire what older code has built.
     """
     folder = cache_dir() / "models" / name.replace("/", "--")
+    if (asked := _INVENTORY.get()) is not None:
+        asked.append(folder)
+        if not folder.is_dir():
+            raise NotStoredError(name)
     if folder.is_dir():
         return folder
     work = folder.with_name(folder.name + ".partial")

@@ -118,6 +118,13 @@
     user_zone: [0.88, -1.5, 0.0, 3.0, 1.5, 2.5]  # two corners, in m, of a box that no arm enters
     planner: builtin          # or moveit, for the ways through free space
 
+/**/recorder:
+  ros__parameters:
+    folder: ""                # for a log of each conversation; empty: none is kept
+    record: ""                # what to store beside it: audio, video or audio,video
+    profile: ""               # the profile's name; the starters fill this in
+    about: ""                 # the run, as JSON for each log's first line; likewise
+
 /**/console:
   ros__parameters:
     port: 8750
