@@ -2,7 +2,7 @@ import pytest
 
 from nicol_chat.llm import weights
 from nicol_core.errors import NicolError
-from nicol_core.models import stored
+from nicol_core.models import DownloadError, stored
 
 
 @pytest.fixture(autouse=True)
@@ -15,9 +15,9 @@ def test_a_failed_build_leaves_no_model_but_keeps_its_downloads():
         scratch.mkdir()
         (scratch / "download").write_text("weights")
         (target / "half").touch()
-        raise OSError("No space left on device")
+        raise DownloadError("The connection was lost.")
 
-    with pytest.raises(NicolError, match="No space left"):
+    with pytest.raises(NicolError, match="was lost"):
         stored("maker/model", fail)
     folder = stored("maker/model", lambda to, scratch: (scratch / "download").rename(to / "whole"))
     assert [path.name for path in folder.iterdir()] == ["whole"]
