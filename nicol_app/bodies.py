@@ -1,10 +1,14 @@
 """The commands that start a whole robot, and their options, for the CLI and `ros2 launch` alike."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from typing import TYPE_CHECKING, Any
 
+from nicol_app.layout import Layout, read_names, read_namespace
 from nicol_core.errors import NicolError
-from nicol_core.profiles import Profile
+
+if TYPE_CHECKING:  # The launch files import this module, in a Python without our libraries.
+    from nicol_core.profiles import Profile
 
 # The packages of nicol_drivers that each body needs.
 DRIVERS = {
@@ -54,6 +58,10 @@ _EVERYWHERE = (
     Option("address", "console.address", "IP", "to serve it on, with HTTPS and a token"),
     Option("microphone", "sound.microphone", "NAME", _DEVICE),
     Option("speaker", "sound.speaker", "NAME", _DEVICE),
+    Option("namespace", "", "NAME", "the ROS namespace of every node", read_namespace),
+    Option("without", "", "A,B", "nodes to leave out", read_names),
+    Option("only", "", "A,B", "the only nodes to start", read_names),
+    Option("remote", "", "A,B", "nodes that run elsewhere: wait for them", read_names),
 )
 _SHARED = (
     *_EVERYWHERE,
@@ -83,7 +91,30 @@ OPTIONS = {
 }
 
 
-def apply_options(command: str, profile: Profile, chosen: Mapping[str, object]) -> str:
+def launch_options(command: str) -> list[Option]:
+    """Those of `OPTIONS`, and those that the command line declares by itself."""
+    return [
+        Option("profile", "", "NAME_OR_FILE", "settings to use (default: default)"),
+        Option("llm", "", "URL", "an OpenAI-compatible base URL; its key goes in NICOL_LLM_KEY"),
+        Option("model", "", "NAME", "the model on that server; without llm, a local one"),
+        Option("remember", "", "", "true keeps the memory across restarts", _flag),
+        Option("scene", "", "SCENE", "cubes (default), corridor, aircraft or a file")
+        if command == "avatar"
+        else Option("tf", "", "", "false leaves out robot_state_publisher", _flag),
+        *OPTIONS[command],
+    ]
+
+
+def read_layout(body: str, profile: "Profile", chosen: Mapping[str, Any]) -> Layout:
+    given = {each.name: chosen[each.name] for each in fields(Layout) if chosen.get(each.name)}
+    if body == "ros2_control":  # The robot's own topics lie in the root, so ours cannot.
+        ours = profile["ros2_control"]
+        ours["namespace"] = given.get("namespace", ours["namespace"])
+        given["namespace"] = read_namespace(ours["namespace"])
+    return Layout(**given)
+
+
+def apply_options(command: str, profile: "Profile", chosen: Mapping[str, object]) -> str:
     """Write the chosen options into the profile, and return the body that they select."""
     body = str(chosen.get("driver") or "nicol") if command == "robot" else command
     for option in OPTIONS[command]:

@@ -1,17 +1,17 @@
 """The nodes of the robot. The `nicol` command and the launch files both start them from here."""
 
-import errno
 import importlib
 import os
-import socket
 import sys
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from nicol_app.bodies import DRIVERS
+from nicol_app.layout import WHOLE, Layout
 from nicol_app.llm import use_local_llm
 from nicol_app.models import prepare_models
+from nicol_app.ports import free_port
 from nicol_core.body import HEAD
 from nicol_core.errors import NicolError
 from nicol_core.keep import begin_run
@@ -36,6 +36,17 @@ _NODES = (
     ("chat_manager", "nicol_chat.node", 0),
 )
 _OF_THE_ROBOT = ("camera", "objects", "people", "face", "gaze", "arms")
+_CONDITIONS = {
+    "llm": "without the URL of another server",
+    "sound": "with a microphone or a speaker",
+    "camera": "with a camera.source",
+    "eye": "with an eye.source or an eye.topic",
+}
+# These drivers call on the robot as they prepare, which a machine without such nodes need not.
+_SETS_UP = {
+    "nicol": ("nicol", "arms", "gaze"),
+    "ros2_control": ("ros2_control", "arms", "gaze", "eye"),
+}
 _DEFAULT_ENVIRONMENT = {
     "ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST",
     "OMP_WAIT_POLICY": "passive",
@@ -55,47 +66,86 @@ def node_environment() -> dict[str, str]:
     return _DEFAULT_ENVIRONMENT | dict(os.environ)
 
 
-def robot_graph(body: str, profile: Profile, folder: Path) -> list[Process]:
-    """Fetch what the robot needs, and write its parameter file into `folder`."""
-    local = not profile["chat_manager"]["llm"]
+def node_names(body: str) -> list[str]:
+    """Every node that a robot with this body can have."""
+    absent = _OF_THE_ROBOT if body == "avatar" else ()
+    return [*DRIVERS.get(body, [body]), *(name for name, _, _ in _NODES if name not in absent)]
+
+
+def robot_graph(
+    body: str, profile: Profile, folder: Path, layout: Layout = WHOLE, restarts: bool = True
+) -> list[Process]:
+    """Fetch what the layout's nodes need, and write their parameter file into `folder`."""
+    layout.check(node_names(body))
     microphone, speaker = profile["sound"]["microphone"], profile["sound"]["speaker"]
-    check_devices(microphone, speaker)
-    if camera := profile["camera"]["source"]:
+    camera, local = profile["camera"]["source"], not profile["chat_manager"]["llm"]
+    if layout.starts("sound"):
+        check_devices(microphone, speaker)
+    if camera and layout.starts("camera"):
         check_source(camera)
-    _check_console(profile)
-    if avatar := body == "avatar":
-        drivers = [_avatar(profile)]
-    else:
-        _check_motion(profile)
-        drivers = [_driver(package, profile, folder) for package in DRIVERS[body]]
-    prepare_models(profile, sight=not avatar)
-    environment = node_environment() | begin_run()
+    if layout.starts("console"):
+        _check_console(profile)
+    drivers = _drivers(body, profile, folder, layout)
+    needed = {"llm": local, "sound": bool(microphone or speaker), "camera": bool(camera)}
+    nodes = [node for driver in drivers for node in driver.nodes]
+    nodes += [node for node in _NODES if node[0] in node_names(body) and needed.get(node[0], True)]
+    nodes = [node for node in nodes if layout.starts(node[0])]
+    here = [name for name, _, _ in nodes]
+    _check_started(here, layout)
+    environment = node_environment()
+    if local and {"llm", "chat_manager"} & set(here):
+        environment |= use_local_llm(profile, "llm" in here, "chat_manager" in here)
+    prepare_models(profile, here)
+    environment |= begin_run() if restarts else {}
     for driver in drivers:
         environment |= driver.environment
-    if local:
-        environment |= use_local_llm(profile)
-    needed = {"llm": local, "sound": bool(microphone or speaker), "camera": bool(camera)}
-    needed |= dict.fromkeys(_OF_THE_ROBOT if avatar else (), False)
-    nodes = [node for driver in drivers for node in driver.nodes]
-    nodes += [node for node in _NODES if needed.get(node[0], True)]
-    names = [name for name, _, _ in nodes]
+    names = [*here, *layout.remote]
     profile["console"] |= {
         "nodes": names,
-        "microphone": not microphone,
-        "speaker": not speaker,
-        "camera": not (camera or avatar),
+        "microphone": not (microphone and "sound" in names),
+        "speaker": not (speaker and "sound" in names),
+        "camera": not ("camera" in names or body == "avatar"),
         "engaged_only": profile["asr"]["engaged_only"] and profile["asr"]["mode"] != "push_to_talk",
         "push_to_talk": profile["asr"]["mode"] == "push_to_talk",
     }
-    profile["chat_manager"]["wait_for"] = [name for name in names if name != "chat_manager"]
-    profile["camera"]["wait_for"] = [name for name in names if name != "camera"]
-    return _processes(nodes, profile, folder, environment, "".join(d.namespace for d in drivers))
+    for waiting in ("chat_manager", "camera"):  # ROS takes no empty list.
+        profile[waiting]["wait_for"] = [name for name in names if name != waiting] or [""]
+    namespace = layout.namespace or "".join(driver.namespace for driver in drivers)
+    # Another starter may have the rest of the robot, and the same folder.
+    file = folder / (f"parameters-{here[0]}.yaml" if layout.only else "parameters.yaml")
+    arguments = ros_arguments(profile, file, namespace)
+    _tell_reach(layout, environment)
+    return _processes(nodes, arguments, environment)
 
 
 def some_nodes(names: Collection[str], profile: Profile, folder: Path) -> list[Process]:
     """Of the simulated robot, without fetching anything."""
     nodes = [each for each in (*_driver("sim", profile, folder).nodes, *_NODES) if each[0] in names]
-    return _processes(nodes, profile, folder, node_environment(), "")
+    return _processes(nodes, ros_arguments(profile, folder / "parameters.yaml"), node_environment())
+
+
+def ros_arguments(profile: Profile, file: Path, namespace: str = "") -> list[str]:
+    """Writes the profile to `file`, which they name."""
+    try:
+        write_profile(profile, file)
+    except OSError as error:
+        raise NicolError(f"Cannot write {file}: {error.strerror}.") from None
+    arguments = ["--ros-args", "--params-file", str(file), "--disable-external-lib-logs"]
+    return arguments + (["-r", f"__ns:={namespace}"] if namespace else [])
+
+
+def _drivers(body: str, profile: Profile, folder: Path, layout: Layout) -> list[Driver]:
+    if body == "avatar":
+        return [_avatar(profile)]
+    if layout.starts("arms") or layout.starts("gaze"):
+        _check_motion(profile)
+    if not layout.starts("eye"):  # Its camera is elsewhere. Its mounting counts here too.
+        profile["eye"] |= {"source": "", "calibration": ""}
+    return [
+        _driver(package, profile, folder)
+        for package in DRIVERS[body]
+        if package not in _SETS_UP or any(map(layout.starts, _SETS_UP[package]))
+    ]
 
 
 def _driver(package: str, profile: Profile, folder: Path) -> Driver:
@@ -120,17 +170,7 @@ def _check_console(profile: Profile) -> None:
     console = profile["console"]
     access = open_access(console["address"], console["certificate"])
     for address in [LOOPBACK, *(access.addresses if access else ())]:
-        family = socket.AF_INET6 if ":" in address else socket.AF_INET
-        try:
-            with socket.create_server((address, console["port"]), family=family) as probe:
-                console["port"] = probe.getsockname()[1]
-        except OSError as error:
-            if error.errno == errno.EADDRNOTAVAIL:
-                raise NicolError(f"This machine does not have the address {address}.") from None
-            raise NicolError(
-                f"Cannot use port {console['port']}: {os.strerror(error.errno or 0)}. "
-                "Choose another with --port."
-            ) from None
+        console["port"] = free_port(address, console["port"], "--port or console.port")
     if access:
         print(*access.links(console["port"]), sep="\n", file=sys.stderr, flush=True)
 
@@ -149,16 +189,27 @@ def _check_motion(profile: Profile) -> None:
         moveit.check()
 
 
+def _check_started(nodes: Collection[str], layout: Layout) -> None:
+    for name in layout.only:
+        if name not in nodes:
+            raise NicolError(f"The {name} node runs only {_CONDITIONS[name]}.")
+    if not nodes:
+        raise NicolError("No node is left to start.")
+
+
+def _tell_reach(layout: Layout, environment: dict[str, str]) -> None:
+    if environment["ROS_AUTOMATIC_DISCOVERY_RANGE"] == "SUBNET":
+        line = "With ROS_AUTOMATIC_DISCOVERY_RANGE=SUBNET, anyone on the network can use the robot."
+    elif layout.remote and not environment.get("ROS_STATIC_PEERS"):
+        line = f"To find {', '.join(layout.remote)} on another machine, set ROS_STATIC_PEERS."
+    else:
+        return
+    print(line, file=sys.stderr, flush=True)
+
+
 def _processes(
-    nodes: Sequence[tuple[str, str, int]],
-    profile: Profile,
-    folder: Path,
-    environment: dict[str, str],
-    namespace: str,
+    nodes: Sequence[tuple[str, str, int]], arguments: list[str], environment: dict[str, str]
 ) -> list[Process]:
-    write_profile(profile, parameters := folder / "parameters.yaml")
-    arguments = ["--ros-args", "--params-file", str(parameters), "--disable-external-lib-logs"]
-    arguments += ["-r", f"__ns:={namespace}"] if namespace else []
     return [
         # -P keeps the working directory off the import path.
         Process(name, ["nice", f"-n{nice}", sys.executable, "-Pm", module, *arguments], environment)

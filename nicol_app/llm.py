@@ -1,18 +1,25 @@
 """Chooses between the local language model and the user's server."""
 
+import contextlib
+import os
 import secrets
-import socket
+import tempfile
 
 from nicol_actions.catalogue import all_skills
+from nicol_app.ports import free_port
 from nicol_chat.llm.client import KEY_VARIABLE, check_url
 from nicol_chat.llm.weights import gguf_file
 from nicol_chat.memory.memory import check_memory
 from nicol_chat.persona import load_persona
 from nicol_chat.settings import ChatSettings
 from nicol_core.errors import NicolError
+from nicol_core.paths import data_dir
 from nicol_core.profiles import Profile, load_profile
 from nicol_core.skills import Skill
 from nicol_perception.objects.skills import SKILLS
+
+_LOOPBACK = "127.0.0.1"
+_KNOWN_PORT = 8751
 
 
 def offered_skills() -> list[Skill]:
@@ -50,12 +57,33 @@ def embody_avatar(profile: Profile, scene: str | None) -> None:
     profile["avatar"]["scene"] = scene or profile["avatar"]["scene"]
 
 
-def use_local_llm(profile: Profile) -> dict[str, str]:
-    """Point the chat manager at the local server. Both need the returned environment."""
-    server = profile["llm"]
-    server["model"] = str(gguf_file(server["model"]))
-    if not server["port"]:
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            server["port"] = probe.getsockname()[1]
-    profile["chat_manager"] |= {"llm": f"http://127.0.0.1:{server['port']}/v1", "warm_up": True}
-    return {KEY_VARIABLE: secrets.token_urlsafe()}
+def use_local_llm(profile: Profile, server: bool = True, client: bool = True) -> dict[str, str]:
+    """Point the chat manager at the local server. Both need the returned environment.
+
+    Where only one of the two is to start, they meet on a known port, with a lasting key.
+    """
+    llm, together = profile["llm"], server and client
+    llm["port"] = llm["port"] or (0 if together else _KNOWN_PORT)
+    if server:
+        llm["port"] = free_port(_LOOPBACK, llm["port"], "llm.port")
+        llm["model"] = str(gguf_file(llm["model"]))
+    profile["chat_manager"] |= {"llm": f"http://{_LOOPBACK}:{llm['port']}/v1", "warm_up": True}
+    key = secrets.token_urlsafe() if together else os.environ.get(KEY_VARIABLE) or _lasting_key()
+    return {KEY_VARIABLE: key}
+
+
+def _lasting_key() -> str:
+    file = data_dir() / "llm-key"
+    try:
+        if not file.exists():
+            file.parent.mkdir(parents=True, exist_ok=True)
+            # The link appears whole and private, and of two starts at once only one makes it.
+            with (
+                tempfile.NamedTemporaryFile("w", dir=file.parent) as new,
+                contextlib.suppress(FileExistsError),
+            ):
+                print(secrets.token_urlsafe(), file=new, flush=True)
+                os.link(new.name, file)
+        return file.read_text(errors="replace").strip()
+    except OSError as error:
+        raise NicolError(f"Cannot keep the LLM's key in {file}: {error.strerror}.") from None
