@@ -1,3 +1,4 @@
+import sys
 from pathlib import Path
 
 from setuptools import find_packages, setup
@@ -15,6 +16,10 @@ PACKAGES = [
 MODEL_STORE = ["huggingface-hub>=0.30", "safetensors>=0.4", "tqdm>=4.60"]
 MESSAGES = ["diagnostic", "geometry", "sensor", "std", "trajectory", "visualization"]
 SHARED = [*Path("config").rglob("*.*"), *Path("launch").glob("*.launch.py")]
+# colcon builds no wheel, and runs this in ROS's Python, where a `nicol` command would not work.
+# `./run setup` has noted the Python that has our libraries.
+COLCON = not {"bdist_wheel", "dist_info", "editable_wheel", "sdist"} & set(sys.argv)
+NOTES = [str(path) for path in Path().glob(".ros-python") if COLCON]
 
 setup(
     name=NAME,
@@ -26,7 +31,8 @@ setup(
     package_data={"nicol_app.console": ["web/*", "web/*/*"]},
     data_files=[
         ("share/ament_index/resource_index/packages", [f"resource/{NAME}"]),
-        (f"share/{NAME}", ["package.xml"]),
+        (f"share/{NAME}", ["package.xml", *NOTES]),
+        (f"lib/{NAME}", sorted(map(str, Path("libexec").iterdir()))),  # for `ros2 run`
         *((f"share/{NAME}/{path.parent}", [str(path)]) for path in SHARED),
     ],
     install_requires=["aiohttp>=3.10", "filelock>=3.12", "numpy", "pyyaml>=6", "regex", "yarl"],
@@ -100,7 +106,7 @@ setup(
         ],
     },
     entry_points={
-        "console_scripts": ["nicol = nicol_app.cli:main"],
+        "console_scripts": [] if COLCON else ["nicol = nicol_app.cli:main"],
         "nicol_chat.skills.arms": ["wave = nicol_actions.wave:wave"],
     },
 )

@@ -1,43 +1,78 @@
-"""What the launch files share. Only they import this, since it needs ROS's `launch`."""
+"""What the launch files share. It runs in ROS's Python, which need not have our libraries."""
 
 import atexit
-import shutil
-import tempfile
-from pathlib import Path
+import json
+import subprocess
+from typing import Any
 
+from ament_index_python.packages import PackageNotFoundError, get_package_prefix
 from launch import Action, LaunchContext, LaunchDescription
-from launch.actions import DeclareLaunchArgument, ExecuteProcess, OpaqueFunction
+from launch.actions import DeclareLaunchArgument, ExecuteProcess, LogInfo, OpaqueFunction
 
-from nicol_app.bodies import OPTIONS, apply_options
-from nicol_app.graph import robot_graph
-from nicol_app.llm import talking_profile
+from nicol_app.bodies import launch_options
+from nicol_core.errors import NicolError
+from nicol_core.paths import node_python
 
-_SHARED = (
-    ("profile", "default", "Name or file"),
-    ("llm", "", "An LLM server's base URL"),
-    ("model", "", "The language model"),
-)
+_RESPAWN_DELAY = 2.0  # s
+_TF = "robot_state_publisher"
 
 
 def describe(command: str) -> LaunchDescription:
     """The processes of `nicol COMMAND`, with its options as launch arguments."""
 
-    def processes(context: LaunchContext) -> list[Action]:
-        given = context.launch_configurations
-        folder = Path(tempfile.mkdtemp(prefix="nicol-"))
-        atexit.register(shutil.rmtree, folder)
-        profile = talking_profile(given["profile"], given["llm"], given["model"])
-        chosen = {each.name: each.read(text) for each in options if (text := given[each.name])}
-        return [
-            ExecuteProcess(cmd=each.command, name=each.name, env=each.environment, output="screen")
-            for each in robot_graph(apply_options(command, profile, chosen), profile, folder)
-        ]
+    def start(context: LaunchContext) -> list[Action]:
+        configured = context.launch_configurations
+        given = {each.name: configured[each.name] for each in options}
+        if pushed := configured.get("ros_namespace"):  # by a launch file that includes this one
+            own = given["namespace"]
+            given["namespace"] = own if own.startswith("/") else f"{pushed}/{own}"
+        if not (plan := _plan(command, given)):
+            return []
+        actions = [_kept_up(**process) for process in plan["processes"]]
+        actions += [_tf(**plan["tf"])] if plan["tf"] else []
+        return actions + ([LogInfo(msg=f"The console is at {plan['url']}")] if plan["url"] else [])
 
-    options = OPTIONS[command]
-    arguments = [*_SHARED, *((each.name, "", each.help) for each in options)]
-    return LaunchDescription(
-        [
-            *(DeclareLaunchArgument(n, default_value=v, description=d) for n, v, d in arguments),
-            OpaqueFunction(function=processes),
-        ]
+    options = launch_options(command)
+    declared = [
+        DeclareLaunchArgument(o.name, default_value="", description=o.help) for o in options
+    ]
+    return LaunchDescription([*declared, OpaqueFunction(function=start)])
+
+
+def _plan(command: str, given: dict[str, str]) -> Any:
+    """What `nicol_app.plan` answers, or None after Ctrl-C."""
+    planner = subprocess.Popen(
+        [node_python(), "-Pm", "nicol_app.plan", command, json.dumps(given)],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+    )
+    atexit.register(planner.communicate)
+    try:
+        line = next(iter(planner.stdout or ()), b"")
+    except KeyboardInterrupt:
+        planner.terminate()
+        return None
+    plan = json.loads(line) if line else {"refusal": "The start has failed; the cause is above."}
+    if "refusal" in plan:
+        raise NicolError(plan["refusal"])  # `launch` prints it as one line, and exits with 1.
+    return plan
+
+
+def _tf(arguments: list[str], environment: dict[str, str]) -> Action:
+    try:
+        prefix = get_package_prefix(_TF)
+    except PackageNotFoundError:
+        return LogInfo(msg=f"There is no TF, since {_TF} is not installed. The robot needs none.")
+    return _kept_up(_TF, [f"{prefix}/lib/{_TF}/{_TF}", *arguments], environment)
+
+
+def _kept_up(name: str, command: list[str], environment: dict[str, str]) -> Action:
+    return ExecuteProcess(
+        # After SIGTERM or SIGKILL, `launch` would leave its processes running.
+        cmd=["setpriv", "--pdeathsig", "TERM", *command],
+        name=name,
+        env=environment,
+        output="screen",
+        respawn=True,
+        respawn_delay=_RESPAWN_DELAY,
     )

@@ -1,6 +1,7 @@
 """Where the shipped configuration and the user's data and cache lie."""
 
 import os
+import sys
 from pathlib import Path
 
 from nicol_core.errors import NicolError
@@ -24,6 +25,13 @@ def config_dir() -> Path:
 def urdf_file() -> Path:
     """The robot's description. The starters name a copy here that has a real robot's offsets."""
     return user_path(os.environ.get("NICOL_URDF", "") or str(config_dir() / "nicol.urdf"))
+
+
+def node_python() -> str:
+    """The Python with our libraries: the one that `./run` has set up beside a real ROS, or this."""
+    note = config_dir().parent / ".ros-python"
+    noted = note.read_text().strip() if note.is_file() else ""
+    return noted if os.access(noted, os.X_OK) else sys.executable
 
 
 def data_dir() -> Path:
