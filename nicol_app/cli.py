@@ -9,7 +9,8 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NoReturn
 
-from nicol_app.bodies import OPTIONS, Option, apply_options
+from nicol_app.bodies import OPTIONS, Option, apply_options, read_layout
+from nicol_app.refusals import REFUSALS, explain
 from nicol_core.errors import NicolError
 
 _ENDING = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
@@ -229,7 +230,7 @@ def _run(arguments: argparse.Namespace) -> int:
     from nicol_app.robot import run_robot
 
     body = apply_options(arguments.command, profile, vars(arguments))
-    return run_robot(body, profile, browser=not arguments.no_browser)
+    return run_robot(body, profile, not arguments.no_browser, read_layout(body, profile, given))
 
 
 def _interrupt(*_: object) -> NoReturn:
@@ -249,9 +250,6 @@ def main(argv: Sequence[str] | None = None) -> int:
         return _run(arguments)
     except KeyboardInterrupt:
         return 0
-    except ModuleNotFoundError as error:
-        message = f"{error}. Use ./run, or install the extras: pip install '.[local-llm,robot]'"
-    except (NicolError, OSError) as error:
-        message = str(error)
-    print(f"nicol: {message}", file=sys.stderr)
-    return 1
+    except REFUSALS as error:
+        print(f"nicol: {explain(error)}", file=sys.stderr)
+        return 1

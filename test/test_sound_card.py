@@ -271,7 +271,7 @@ def test_ending_closes_the_devices(library):
 def test_the_browser_does_what_the_sound_card_does_not(
     library, monkeypatch, tmp_path, microphone, speaker
 ):
-    monkeypatch.setattr(graph, "prepare_models", lambda _: None)
+    monkeypatch.setattr(graph, "prepare_models", lambda *_: None)
     profile = load_profile()
     profile["chat_manager"]["llm"] = "http://127.0.0.1/v1"
     profile["sound"] = {"microphone": microphone, "speaker": speaker}
@@ -284,7 +284,7 @@ def test_the_browser_does_what_the_sound_card_does_not(
 
 
 def test_a_wrong_name_is_refused_before_any_model_is_fetched(library, monkeypatch, tmp_path):
-    monkeypatch.setattr(graph, "prepare_models", lambda _: pytest.fail("Models came first."))
+    monkeypatch.setattr(graph, "prepare_models", lambda *_: pytest.fail("Models came first."))
     profile = load_profile()
     profile["sound"]["speaker"] = "tuba"
     with pytest.raises(NicolError, match="no speaker 'tuba'"):

@@ -6,8 +6,9 @@ import sys
 from collections.abc import Collection, Iterator
 from typing import Any
 
+from nicol_app.domain import own_domain
 from nicol_app.graph import node_environment, some_nodes
-from nicol_app.robot import own_domain, running_robot
+from nicol_app.robot import running_robot
 from nicol_app.supervisor import Supervisor
 from nicol_core.errors import NicolError
 from nicol_core.profiles import Profile, load_profile

@@ -11,6 +11,5 @@ def check() -> None:
     except ImportError as error:
         raise NicolError(
             f"`planner: moveit` needs moveit_py ({error}). Run `sudo apt-get install "
-            "ros-jazzy-moveit ros-jazzy-moveit-py`, and start from a colcon workspace, since ./run "
-            "ignores a sourced ROS; see docs/moveit.md."
+            "ros-jazzy-moveit ros-jazzy-moveit-py`, and source ROS; see docs/moveit.md."
         ) from None
