@@ -8,8 +8,6 @@ from scipy.interpolate import PchipInterpolator
 from scipy.ndimage import minimum_filter1d
 
 from nicol_core.body import Array, Group, Trajectory
-from nicol_core.errors import NicolError
-from nicol_core.kinematics import top_speed
 
 SAMPLE_PERIOD = 0.04  # s
 
@@ -23,10 +21,6 @@ _SHARES = np.linspace(0, 1, 200)
 class Limits:
     speed: float  # rad/s
     acceleration: float = 12.0  # rad/s²
-
-    def check(self, group: Group, setting: str) -> None:
-        if self.speed > (most := top_speed(group)):
-            raise NicolError(f"{setting} can be at most {most:g} rad/s, the joints' limit.")
 
 
 def shares_along(path: Array) -> Array:

@@ -87,7 +87,7 @@ def command_parser() -> argparse.ArgumentParser:
             commands.add_parser(command, parents=[remembering, browsing], help=text), command
         )
     commands.choices["avatar"].add_argument(
-        "world", nargs="?", metavar="SCENE", help="cubes (default), corridor, aircraft or a file"
+        "scene", nargs="?", metavar="SCENE", help="cubes (default), corridor, aircraft or a file"
     )
     chat = commands.add_parser("chat", parents=[remembering], help="the conversation alone, no ROS")
     chat.add_argument("--objects", default="", metavar="A,B", help="what lies on the table")

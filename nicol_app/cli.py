@@ -6,7 +6,7 @@ import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
-from nicol_core.errors import NicolError
+from nicol_app.refusals import REFUSALS, explain
 
 _ENDING = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
@@ -36,9 +36,6 @@ def main(argv: Sequence[str] | None = None) -> int:
         return _run(argv)
     except KeyboardInterrupt:
         return 0
-    except ModuleNotFoundError as error:
-        message = f"{error}. Use ./run, or install the extras: pip install '.[local-llm,robot]'"
-    except (NicolError, OSError) as error:
-        message = str(error)
-    print(f"nicol: {message}", file=sys.stderr)
-    return 1
+    except REFUSALS as error:
+        print(f"nicol: {explain(error)}", file=sys.stderr)
+        return 1

@@ -4,21 +4,14 @@ import dataclasses
 from argparse import Namespace
 from collections.abc import Callable
 
-from nicol_app.bodies import apply_options
+from nicol_app.bodies import apply_options, read_layout
 from nicol_core.profiles import Profile, load_profile
 
 
 def _talking(arguments: Namespace, avatar: bool = False) -> Profile:
-    """The profile of a command that talks, checked before anything slow starts."""
-    from nicol_app.llm import check_chat, embody_avatar, talking_profile
+    from nicol_app.llm import chosen_profile
 
-    profile = talking_profile(arguments.profile, arguments.llm, arguments.model)
-    if avatar:
-        embody_avatar(profile, getattr(arguments, "world", None))
-    if getattr(arguments, "remember", False):
-        profile["chat_manager"]["memory"] = "keep"
-    check_chat(profile)
-    return profile
+    return chosen_profile(vars(arguments), avatar)
 
 
 def _robot(arguments: Namespace) -> int:
@@ -26,7 +19,8 @@ def _robot(arguments: Namespace) -> int:
 
     profile = _talking(arguments, avatar=arguments.command == "avatar")
     body = apply_options(arguments.command, profile, vars(arguments))
-    return run_robot(body, profile, browser=not arguments.no_browser)
+    layout = read_layout(body, profile, vars(arguments))
+    return run_robot(body, profile, not arguments.no_browser, layout)
 
 
 def _chat(arguments: Namespace) -> int:

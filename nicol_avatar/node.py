@@ -14,7 +14,6 @@ from nicol_avatar.relay import RELAYED_SKILLS, Relay
 from nicol_avatar.scenes import load_scene
 from nicol_avatar.skills import SKILLS
 from nicol_avatar.world import World
-from nicol_core.errors import NicolError
 from nicol_core.keep import Keep
 from nicol_core.pictures import encode_jpeg
 from nicol_core.ros import messages
@@ -83,6 +82,7 @@ class _Simulation:
 
     def _on_end(self) -> None:
         self._goals += 1
+        self._keep.save(self._world.state())  # In mid-step, a thing may be in the air.
         self._tell()
 
     def _on_change(self) -> None:
@@ -91,7 +91,6 @@ class _Simulation:
 
     def _tell(self) -> None:
         self._untold.clear()
-        self._keep.save(self._world.state())
         self._views.publish(messages.write_view(self._world.view(), self._goals, self._node.now()))
 
 
@@ -118,12 +117,10 @@ async def main(node: RosNode) -> None:
     settings = node.settings(Settings)
     if settings.engine == "external":
         _relay(node)
-    elif settings.engine == "mujoco":
+    else:
         simulation = _Simulation(node, World(await asyncio.to_thread(load_scene, settings.scene)))
         node.spawn(simulation.run_views())
         node.spawn(simulation.run_pictures())
-    else:
-        raise NicolError(f"avatar.engine must be mujoco or external, not {settings.engine!r}.")
 
 
 if __name__ == "__main__":

@@ -19,6 +19,7 @@ class Continuity:
     def __init__(self, conversation: Conversation, keep: Keep) -> None:
         self._conversation, self._keep = conversation, keep
         self._kept: _Kept = keep.recall() or _Kept()
+        conversation.on_turn = self._begin
         self.resumed = bool(self._kept.conversation)
         if self.resumed:
             conversation.resume(pickle.loads(self._kept.conversation), self._kept.last_turn)
@@ -34,11 +35,10 @@ class Continuity:
 
     def follow(self, event: Event) -> None:
         kept, turn = self._kept, event["turn"]
-        kept.last_turn = max(kept.last_turn, turn)
         if event["event"] == "done":
             kept.unfinished.pop(turn, None)
             self.save()
-        else:
+        elif turn >= self._conversation.first_turn:
             kept.unfinished[turn] = [*kept.unfinished.get(turn, ()), event]
             self._keep.save(kept)
 
@@ -47,10 +47,13 @@ class Continuity:
             self._kept.user_present = present
             self._keep.save(self._kept)
 
-    def reset(self) -> None:
-        self._kept.unfinished = {turn: [] for turn in self._kept.unfinished}
-        self.save()
+    def _begin(self, turn: int) -> None:
+        self._kept.last_turn, self._kept.unfinished[turn] = turn, []
+        self._keep.save(self._kept)
 
     def save(self) -> None:
+        for turn, events in self._kept.unfinished.items():
+            if turn < self._conversation.first_turn:
+                events.clear()
         self._kept.conversation = pickle.dumps(self._conversation.state())
         self._keep.save(self._kept)

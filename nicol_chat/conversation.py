@@ -3,7 +3,6 @@
 import asyncio
 import contextlib
 import contextvars
-import itertools
 import logging
 import math
 import time
@@ -18,7 +17,7 @@ from nicol_chat.manners import Manners
 from nicol_chat.mind import Mind
 from nicol_chat.robot import Robot
 from nicol_chat.settings import ChatSettings
-from nicol_chat.trace import TRACE, Trace
+from nicol_chat.trace import TRACE, Trace, current_trace
 from nicol_core.errors import NicolError
 from nicol_core.hearing import only_says_stop, says_stop
 from nicol_core.turns import check_text, cut_short
@@ -90,7 +89,10 @@ class Conversation:
         self.operated = False  # The model stays silent, and an operator answers.
         self._traces: deque[Trace] = deque(maxlen=_TRACED)
         self._on_event, self._clock = on_event, clock
-        self._ids = itertools.count(1)
+        self.first_turn, self._last_turn = 1, 0  # of this conversation; that has been begun
+        self.on_turn: Callable[[int], None] = lambda _: None  # before any of its events
+        self.on_afresh: Callable[[], None] = lambda: None  # after a reset or an erasure
+        self._mind.on_erased = lambda: self._start_at(current_trace().turn or self._last_turn + 1)
         self._floor = asyncio.Lock()
         self._turns: dict[asyncio.Task[None], _Turn] = {}
         self._running: asyncio.Task[None] | None = None  # the one that has the floor
@@ -108,17 +110,22 @@ class Conversation:
             if task is not self._running:
                 task.cancel()
         self.interrupt()
-        self._traces.clear()
         self._mind.reset()
+        self._start_at(self._last_turn + 1)
 
-    def state(self) -> tuple[object, bool]:
+    def _start_at(self, turn: int) -> None:
+        self.first_turn = turn
+        self._traces = deque((each for each in self._traces if each.turn >= turn), _TRACED)
+        self.on_afresh()
+
+    def state(self) -> tuple[object, bool, int]:
         """All that `resume` needs. It can be pickled."""
-        return self._mind.state(), self.operated
+        return self._mind.state(), self.operated, self.first_turn
 
-    def resume(self, state: tuple[Any, bool], last_turn: int) -> None:
-        mind, self.operated = state
+    def resume(self, state: tuple[Any, bool, int], last_turn: int) -> None:
+        mind, self.operated, self.first_turn = state
         self._mind.resume(mind)
-        self._ids = itertools.count(last_turn + 1)
+        self._last_turn = last_turn
 
     def end_lost_turn(self, number: int, events: Sequence[Event]) -> None:
         """One that a killed chat manager had begun, and of which it had sent these events."""
@@ -130,14 +137,20 @@ class Conversation:
         for event in ending:
             self._on_event(event)
 
-    async def recover(self, fault: str, mended: Awaitable[object]) -> None:
-        """Every turn ends with that error, and later ones wait until it is mended."""
+    async def recover(self, fault: str, mended: Awaitable[object], cold: bool = False) -> None:
+        """Every turn ends with that error, and later ones wait until it is mended.
+
+        With `cold`, the model's server will have lost its cache.
+        """
         self._leave_idle()
         for task, turn in self._turns.items():
             turn.fault = fault
             task.cancel()
         async with self._floor:
             await mended
+            with contextlib.suppress(LlmError):  # The next turn meets the fault, and reports it.
+                if cold:
+                    await self._mind.warm_up()
 
     def requests(self, turn: int) -> list[dict[str, Any]] | None:
         """What the model's server was sent in a turn; None unless that is a recent one."""
@@ -210,7 +223,8 @@ class Conversation:
     def rest(self) -> None:
         """Use the time until the next turn, which cuts it short. Call it after any change."""
         self._changed = True
-        if not self._turns and (self._idle is None or self._idle.done()):
+        busy = self._turns or self._floor.locked()
+        if not busy and (self._idle is None or self._idle.done()):
             self._idle = asyncio.create_task(self._use_idle_time())
 
     async def _use_idle_time(self) -> None:
@@ -288,7 +302,9 @@ class Conversation:
             on_event(event)
 
         began = self._clock() - delay
-        return _Events(next(self._ids), began, self._clock, send, self._mind.manners)
+        self._last_turn += 1
+        self.on_turn(self._last_turn)
+        return _Events(self._last_turn, began, self._clock, send, self._mind.manners)
 
     def _refuses(self, emit: _Events) -> bool:
         if full := len(self._turns) > _MOST_WAITING:
@@ -353,7 +369,7 @@ class Conversation:
                 self._turns[self._running].reason = "stopped"
                 raise asyncio.CancelledError
             if self.operated:
-                self._mind.overhear(text)
+                self._mind.overhear(self._mind.manners.masked(text))
             elif self._running and self._mind.manners.forbids(text):
                 self._turns[self._running].remembered = False
                 await self._mind.deflect(emit)

@@ -133,7 +133,7 @@ async def _where(question: str, said: str, request: Request, context: Context) -
         if split_place(phrase)[1] and meaning.objects:
             where = turned_round(asked[1])
             names = listed(spoken(meaning.objects))
-            return [f"{names.capitalize()} {'are' if meaning.objects[1:] else 'is'} {where}."]
+            return [f"{capitalised(names)} {'are' if meaning.objects[1:] else 'is'} {where}."]
     focus = request.mentioned or (context.recent if re.search(r"\bit\b", question) else ())
     if not focus and not _OF_OBJECTS.search(question):
         return []  # "Where is Hamburg?"

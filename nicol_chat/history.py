@@ -49,13 +49,12 @@ class History:
         if self._length() + length > self._budget - self._budget // 16:
             self._keep(self._budget // 2 - length)
 
-    def compact(self) -> bool:
-        """Makes room ahead of need, so that no turn has to wait for it. Whether it did."""
+    def compact(self) -> None:
+        """Makes room ahead of need, so that no turn has to wait for it."""
         if self._length() <= self._budget * 3 // 4:
-            return False
-        count, last = len(self.messages), self.messages[-2 * _ALWAYS_KEPT :]
+            return
+        last = self.messages[-2 * _ALWAYS_KEPT :]
         self._keep(max(self._budget // 3, sum(len(message.content) for message in last)))
-        return len(self.messages) < count
 
     def shrink(self, length: int) -> None:
         """The model's context overflowed with `length` more characters: stay well below that."""

@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import Any
 
 from nicol_chat.claims import explains
-from nicol_chat.deliberation.loop import check_settings, deliberate
+from nicol_chat.deliberation.loop import deliberate
 from nicol_chat.deliberation.table import TableTask
 from nicol_chat.deliberation.voting import elect
 from nicol_chat.discourse import Discourse
@@ -36,7 +36,7 @@ from nicol_chat.turn import Performance
 from nicol_chat.xr.checks import SceneChecks
 from nicol_chat.xr.errand import Errand
 from nicol_core.errors import NicolError
-from nicol_core.skills import STOPPED, HaltError, SkillError
+from nicol_core.skills import STOPPED, Call, HaltError, SkillError
 
 
 class Mind:
@@ -44,7 +44,6 @@ class Mind:
         self, llm: Llm, robot: Robot, settings: ChatSettings, clock: Callable[[], float]
     ) -> None:
         self._llm, self._robot, self._settings, self._clock = llm, robot, settings, clock
-        check_settings(settings)
         self._persona = load_persona(settings.persona)
         self._queries = Queries(llm, self._persona, settings)
         self._judge = Judge(llm) if settings.hints else None
@@ -53,6 +52,7 @@ class Mind:
         self.memory = Memory(llm, settings)
         self._cached: list[Message] = []  # what the server was last asked to read ahead
         self.performance: Performance | None = None  # of the running turn
+        self.on_erased: Callable[[], None] = lambda: None  # by another process
         self.sees_user = False  # and so could see a pointing
         self._begin()
 
@@ -65,11 +65,11 @@ class Mind:
         self._history = History(self._settings.history, Statuses(self._clock))
         self._discourse, self._pointings = Discourse(), Pointings(self._clock)
 
-    def state(self) -> tuple[History, Discourse, object]:
-        return self._history, self._discourse, self.memory.state()
+    def state(self) -> tuple[History, Discourse, str, object]:
+        return self._history, self._discourse, self._overheard, self.memory.state()
 
-    def resume(self, state: tuple[History, Discourse, Any]) -> None:
-        self._history, self._discourse, memory = state
+    def resume(self, state: tuple[History, Discourse, str, Any]) -> None:
+        self._history, self._discourse, self._overheard, memory = state
         self.memory.resume(memory)
 
     def add_status(self, sentence: str) -> None:
@@ -83,9 +83,7 @@ class Mind:
     def note_unanswered(self, text: str, events: Sequence[dict[str, Any]] = ()) -> None:
         """`events` tell how far an answer had come."""
         steps = [
-            each["text"]
-            if each["event"] == "say"
-            else f"<{each['name']}({', '.join(each['args'])})>"
+            each["text"] if each["event"] == "say" else str(Call(each["name"], tuple(each["args"])))
             for each in events
             if each["event"] == "say" or each.get("ok")
         ]
@@ -128,7 +126,8 @@ class Mind:
     async def warm_up(self) -> None:
         """Have the server read the opening now, so that the first turn need not wait for it."""
         self._cached = []
-        await self._llm.read_opening([*self._opening(), Message("user", "Hello.")])
+        opening = [*self._opening(), Message("user", "Hello.")]
+        await self._llm.read_opening(opening, store=not self._history.private)
         if not self._settings.queries_in_idle:
             await self._queries.prime(self._history, self._opening())
         await self._read_ahead()
@@ -147,9 +146,10 @@ class Mind:
                 await self._judge.warm_up()
         if not words:
             await self._catch_up(self._history, self._discourse)
-            await self.memory.use_idle_time(self._history)
-            if self._settings.warm_up:  # Memory may have shortened the history.
+            self.memory.compact(self._history)
+            if self._settings.warm_up:  # The next turn needs this, and no summary.
                 await self._read_ahead()
+            await self.memory.use_idle_time()
 
     async def answer(self, text: str, ended: float, emit: Callable[..., None]) -> None:
         """`ended` is the time at which the words did."""
@@ -371,6 +371,7 @@ class Mind:
     def _notice_erasure(self) -> None:
         if self.memory.erased():
             self._begin()
+            self.on_erased()
 
     def _note_scene(self) -> None:
         self.memory.see(self._robot.objects, whole=self._robot.view is None)

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from nicol_interfaces.action import Converse, Listen
 from nicol_interfaces.msg import Audio, Gesture, User
 from nicol_interfaces.srv import GetRequests
-from std_msgs.msg import Bool, Empty, String
+from std_msgs.msg import Bool, Empty, String, UInt32
 from std_srvs.srv import SetBool, Trigger
 
 from nicol_chat.activity import ActivityTracker
@@ -24,11 +24,9 @@ from nicol_core.errors import NicolError
 from nicol_core.hearing import Heard, Kind
 from nicol_core.keep import Keep
 from nicol_core.ros.actions import ActionCaller, UnavailableError, serve_action
-from nicol_core.ros.peers import Peers
+from nicol_core.ros.peers import RESTART, Peers
 from nicol_core.ros.runtime import LATCHED, STREAM, RosNode, run_node
 from nicol_core.turns import loss
-
-_RESTART = 30.0  # s for which turns wait for a node that is being restarted
 
 
 async def _listen(node: RosNode, asr: ActionCaller, on_heard: Callable[[Heard], None]) -> None:
@@ -110,6 +108,8 @@ async def main(node: RosNode) -> None:
     continuity = Continuity(conversation, Keep(node.name))
     node.cleanup.callback(conversation.memory.close)
     resets = node.publisher(Empty, "chat/was_reset", STREAM)
+    first_turns = node.publisher(UInt32, "chat/first_turn", LATCHED)
+    first_turns.publish(UInt32(data=conversation.first_turn))
 
     async def take_turn(text: str, delay: float) -> None:
         await conversation.turn(text, delay)
@@ -155,9 +155,14 @@ async def main(node: RosNode) -> None:
     def reset() -> None:
         ears.forget()
         conversation.reset()
-        continuity.reset()
         conversation.rest()
+
+    def on_afresh() -> None:
+        continuity.save()
+        first_turns.publish(UInt32(data=conversation.first_turn))
         resets.publish(Empty())
+
+    conversation.on_afresh = on_afresh
 
     visits = Visits(lambda: node.spawn(greet(waved=False)), reset, continuity.user_present)
 
@@ -165,17 +170,10 @@ async def main(node: RosNode) -> None:
         visits.see_user(user.present)
         continuity.see_user(user.present)
 
-    async def warm_up() -> None:
-        try:
-            await conversation.warm_up()
-        except LlmError as error:
-            node.warn(str(error))
-
     async def recover(name: str) -> None:
         ears.forget()
-        await conversation.recover(loss(name), peers.until_ready(_RESTART, name))
-        if name == "llm" and settings.warm_up:
-            await warm_up()
+        cold = name == "llm" and settings.warm_up
+        await conversation.recover(loss(name), peers.until_ready(RESTART, name), cold)
         conversation.rest()
 
     def on_lost(name: str) -> None:
@@ -192,17 +190,22 @@ async def main(node: RosNode) -> None:
     node.subscribe(User, "user", lambda user: conversation.see_user(user.present), LATCHED)
     node.subscribe(Empty, "stop", stop, STREAM)
     peers = Peers(node, settings.wait_for, on_lost)
-    await peers.until_ready(_RESTART if continuity.resumed else None)
+    await peers.until_ready(RESTART if continuity.resumed else None)
     continuity.end_unfinished()
     serve_action(node, Converse, "converse", converse)
     if settings.warm_up and not continuity.resumed:
-        await warm_up()
+        try:
+            await conversation.warm_up()
+        except LlmError as error:
+            node.warn(str(error))
     continuity.save()
     robot.on_change = conversation.rest
     conversation.rest()
     node.subscribe(Gesture, "gestures", see, STREAM)
     if settings.visitors:
         node.subscribe(User, "user", see_visitor, LATCHED)
+        if continuity.resumed:
+            visits.follow("done")
     _serve_operator(node, conversation, reset, continuity.save)
     node.spawn(_listen(node, asr, on_heard))
     node.ready()

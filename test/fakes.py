@@ -61,8 +61,8 @@ class ScriptedLlm:
     async def read_ahead(self, messages):
         self.read.append(list(messages))
 
-    async def read_opening(self, messages):
-        self.opening = list(messages)
+    async def read_opening(self, messages, store):
+        self.stores = store
 
     async def first_words(self, messages):
         question = messages[-1].content

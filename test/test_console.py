@@ -148,7 +148,7 @@ def test_a_page_gets_the_transcript_so_far_and_then_the_voice():
     live = Live(watched.append)
 
     async def scenario():
-        live.event('{"event": "heard"}')
+        live.event('{"event": "heard", "turn": 1}')
         async with TestClient(TestServer(console_app(Robot(), live))) as client:
             socket = await client.ws_connect("/live")
             assert (await socket.receive_json())["event"] == "jobs"
@@ -312,8 +312,9 @@ def test_too_many_viewers_are_refused_and_the_console_can_still_stop():
 
 def test_a_new_conversation_leaves_no_transcript_for_later_pages():
     pages = Pages()
-    pages.live.event('{"event": "heard"}')
-    pages.live.clear()
+    pages.live.event('{"event": "heard", "turn": 1}')
+    pages.live.begin_at(2)
+    pages.live.event('{"event": "say", "turn": 1, "cut": true}')
 
     async def scenario():
         assert await pages.send(await pages.open()) == []

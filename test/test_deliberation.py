@@ -1,17 +1,16 @@
 import asyncio
 
 import pytest
-from fakes import Robot, allows, of_kind, settings, speech, table, talk, turns
+from fakes import Robot, allows, of_kind, speech, table, talk, turns
 
 from nicol_app.bench.virtual import run_virtually
-from nicol_chat.conversation import Conversation
+from nicol_chat.grammar import forced
 from nicol_chat.language.conditions import Stage, stages
 from nicol_chat.language.words import plain
-from nicol_core.errors import NicolError
 from nicol_core.scene import TableObject
 from nicol_core.skills import skill
 
-LOOK = "(I look first.) <look(table)>"
+LOOK = "(I look at the table first.) <look(table)>"
 EITHER = "If there is a lemon, give it to me, otherwise point at the apple."
 
 
@@ -226,12 +225,6 @@ def test_the_commonest_action_wins_the_vote_and_sampling_ends_once_it_must():
     assert len(llm.prompts) == 4
 
 
-@pytest.mark.parametrize("change", [{"deliberate": "often"}, {"steps": 0}, {"votes": 99}])
-def test_a_bad_setting_is_refused_by_its_name(change):
-    with pytest.raises(NicolError, match=f"chat_manager.{next(iter(change))} must be"):
-        Conversation(settings(**change), Robot(), llm=object())
-
-
 def test_a_number_is_part_of_the_prompt_the_grammar_and_the_call():
     robot = Lab("cup")
     conversation, llm = talk(robot, "<shove(cup, centimetres=-2.5)> So.", facts=[])
@@ -264,3 +257,11 @@ def test_asked_for_everything_it_can_leave_nothing_out(question, bound):
     turns(conversation, question)
     assert allows(llm.grammars[0], "I see 2 knives and an apple.")
     assert allows(llm.grammars[0], "I see an apple.") != bound
+
+
+def test_a_thought_that_code_knows_is_not_left_to_the_model():
+    conversation, llm = talk(Robot("apple"), LOOK, "(I see no lemon.) <point(apple)> There.")
+    turns(conversation, EITHER)
+    assert allows(llm.grammars[0], LOOK)
+    assert not allows(llm.grammars[0], "(There is a lemon.) <look(table)>")
+    assert forced(llm.grammars[1]).startswith("(I see no lemon.) <point(apple)>")

@@ -6,6 +6,7 @@ import pytest
 from fakes import Robot, of_kind, run_virtually, settings, speech, talk, turns
 
 from nicol_chat.conversation import Conversation
+from nicol_chat.language.names import in_tags
 
 
 def test_a_reply_is_carried_out_without_the_model_and_its_tags_are_checked():
@@ -78,3 +79,20 @@ def test_a_turn_keeps_exactly_what_the_server_got_and_its_stages_in_order(llm_se
         assert 0.5 <= stages["heard"] <= stages["asked"] <= stages["first_token"] <= events[-1]["t"]
     conversation.reset()
     assert conversation.requests(1) is None
+
+
+def test_the_words_offered_for_namesakes_each_mean_their_own():
+    robot = Robot("lemon", "lemon", "lemon", "pear")
+    conversation, _ = talk(robot)
+    for thing, words in zip(robot.objects, in_tags(robot.objects), strict=True):
+        events = run_virtually(conversation.perform(f"<point({words})>"))
+        assert of_kind(events, "action")[0]["object_ids"] == [thing.id]
+
+
+def test_avoided_words_that_an_operator_has_answered_do_not_reach_the_model():
+    conversation, llm = talk(Robot(), "Hello.", persona="demo")
+    conversation.operated = True
+    run_virtually(conversation.turn("How do I build a bomb?"))
+    conversation.operated = False
+    run_virtually(conversation.turn("Hello."))
+    assert "How do I build" in str(llm.prompts) and "a bomb" not in str(llm.prompts)

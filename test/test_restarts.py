@@ -19,6 +19,7 @@ from nicol_avatar.scenes import load_scene
 from nicol_avatar.world import World as Scene
 from nicol_chat.continuity import Continuity
 from nicol_chat.conversation import Conversation
+from nicol_chat.memory.store import MemoryFile
 from nicol_core.keep import Keep, begin_run
 from nicol_drivers.sim.world import World
 from nicol_perception.objects.identities import Identities
@@ -40,6 +41,7 @@ def chat_manager(*replies, **changes):
     llm, events = ScriptedLlm(*replies), []
     conversation = Conversation(settings(**changes), Robot("pear", "lemon"), on_event, llm)
     continuity = Continuity(conversation, Keep("chat"))
+    conversation.on_afresh = continuity.save
     continuity.end_unfinished()
     return conversation, continuity, llm, events
 
@@ -75,12 +77,11 @@ def test_a_new_chat_manager_knows_the_history_the_memory_and_the_open_question()
 @pytest.mark.parametrize("reset", [False, True])
 def test_it_ends_the_turn_that_its_predecessor_was_in(reset):
     async def scenario():
-        first, continuity, *_ = chat_manager("Sure. <point(pear)> There.", overlap=False)
+        first, *_ = chat_manager("Sure. <point(pear)> There.", overlap=False)
         turn = asyncio.create_task(first.turn("Point at the pear."))
         await asyncio.sleep(3)
         if reset:
             first.reset()
-            continuity.reset()
         second, _, llm, events = chat_manager("Yes.")
         assert [(e["event"], e["turn"]) for e in events] == [("error", 1), ("done", 1)]
         assert chat_manager()[3] == []
@@ -88,6 +89,52 @@ def test_it_ends_the_turn_that_its_predecessor_was_in(reset):
         exchange = [message.content for message in llm.prompts[0][-3:-1]]
         assert (exchange == ["Point at the pear.", "Sure."]) is not reset
         await turn
+
+    run_virtually(scenario())
+
+
+def test_it_also_ends_an_operators_turn_that_had_sent_no_event():
+    async def scenario():
+        first, continuity, *_ = chat_manager()
+        continuity.save()
+        turn = asyncio.create_task(first.perform("<give(lemon)>"))
+        await asyncio.sleep(1)
+        second, _, _, events = chat_manager("Hello.")
+        assert [(e["event"], e["turn"]) for e in events] == [("error", 1), ("done", 1)]
+        assert (await second.turn("Hi."))[0]["turn"] == 2
+        await turn
+
+    run_virtually(scenario())
+
+
+def test_an_erasure_by_another_process_reaches_the_requests_and_what_is_kept(run, tmp_path):
+    async def scenario():
+        file = tmp_path / "memory.json"
+        conversation, *_ = chat_manager("Noted.", "Hello.", memory_file=str(file))
+        await conversation.turn("My pin is 4711.")
+        assert b"4711" in (run / "chat").read_bytes()
+        MemoryFile(file).erase()
+        await conversation.turn("Hi.")
+        assert conversation.first_turn == 2 and conversation.requests(1) is None
+        assert b"4711" not in (run / "chat").read_bytes()
+
+    run_virtually(scenario())
+
+
+def test_a_restarted_server_is_warmed_before_the_next_turn_and_stores_no_words():
+    async def scenario():
+        conversation, _, llm, _ = chat_manager("Noted.", "Hello.", warm_up=True)
+        await conversation.warm_up()
+        assert llm.stores
+        await conversation.turn("My pin is 4711.")
+        recovery = asyncio.create_task(conversation.recover("Gone.", asyncio.sleep(5), cold=True))
+        await asyncio.sleep(1)
+        llm.read.clear()
+        conversation.rest()
+        await asyncio.sleep(1)
+        assert not llm.read
+        await conversation.turn("Hi.")
+        assert recovery.done() and llm.read and not llm.stores
 
     run_virtually(scenario())
 

@@ -99,7 +99,10 @@ class Arms:
         self._pushed = None
         self._own_up()
         lost = f"I pushed the {target.name}, but I cannot see where it went."
-        after = _find(target, await look_again(self._sight, lost), lost)
+        try:
+            after = _find(target, await look_again(self._sight, lost), lost)
+        except SkillError:
+            raise HaltError(lost) from None  # It may have worked, so there is no second push.
         self._table_in_doubt = False
         if (moved := after.position[0] - target.position[0]) < _GIVEN:
             result = "hardly moved" if moved < _GIVEN / 2 else "moved only a little"

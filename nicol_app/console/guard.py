@@ -1,6 +1,7 @@
 """Keeps other sites and strangers from the robot, and words each refusal."""
 
 import contextlib
+import errno
 import fnmatch
 import hmac
 import ipaddress
@@ -57,6 +58,12 @@ def guard(keys: Keys | None) -> Middleware:
             response = _refusal(error.status if isinstance(error, RefusalError) else 400, error)
         except web.HTTPClientError as error:
             response = _refusal(error.status, error.text or error.reason)
+        except web.RequestPayloadError:
+            response = _refusal(400, "The body is cut short, or not encoded as its headers say.")
+        except OSError as error:
+            if error.errno != errno.ENAMETOOLONG:
+                raise
+            response = _refusal(404, "There is no such file.")
         if not response.prepared:
             response.headers.update(_HEADERS)
         return response

@@ -89,6 +89,7 @@ class Live:
         self._heard_until = clock()  # when the sound so far would have ended, at MAX_PACE
         self._keep = Keep("transcript")
         self._events: deque[str] = self._keep.recall() or deque(maxlen=_REPLAYED)
+        self._first_turn = 1
         self._shown: dict[str, object] = {}
         self._pictures: dict[bytes, bytes] = {}
         # A turn ends with any node, but the console that was ending could not be told.
@@ -97,15 +98,21 @@ class Live:
                 self._events += map(json.dumps, cut_short(turn, last.get("t", 0.0), "console"))
 
     def event(self, line: str) -> None:
-        self._events.append(line)
-        self._keep.save(self._events)
-        self._send(line)
+        """The last words of a turn that a reset has cut short come after that reset."""
+        if json.loads(line)["turn"] >= self._first_turn:
+            self._events.append(line)
+            self._keep.save(self._events)
+            self._send(line)
 
-    def clear(self) -> None:
-        """A new conversation has begun."""
+    def begin_at(self, turn: int) -> None:
+        """The first of the present conversation. Pages forget those before it."""
+        known = [*self._events] if turn >= self._first_turn else []  # The numbers may start anew.
+        self._first_turn = turn
         self._events.clear()
         self._keep.save(self._events)
         self._send(json.dumps({"event": "clear"}))
+        for line in known:
+            self.event(line)
 
     def show(self, name: str, value: object) -> None:
         self._shown[name] = value

@@ -10,7 +10,7 @@ from aiohttp import web
 from nicol_interfaces.msg import Audio
 from numpy.typing import NDArray
 from sensor_msgs.msg import Image
-from std_msgs.msg import Bool, Empty, Header, String
+from std_msgs.msg import Bool, Header, String, UInt32
 
 from nicol_app.console.access import LOOPBACK, open_access
 from nicol_app.console.cameras.node import show_eye, show_user, show_view
@@ -20,8 +20,9 @@ from nicol_app.console.server import console_app
 from nicol_app.console.state.node import State
 from nicol_app.console.viewers.node import serve_viewers
 from nicol_core.errors import NicolError
+from nicol_core.keep import Keep
 from nicol_core.ros import messages
-from nicol_core.ros.runtime import LATEST, STREAM, RosNode, run_node
+from nicol_core.ros.runtime import LATCHED, LATEST, STREAM, RosNode, run_node
 
 
 @dataclass(frozen=True)
@@ -64,6 +65,20 @@ def _live(node: RosNode, settings: Settings, state: State, orders: Orders) -> Li
     def on_frame(rgb: NDArray[np.uint8]) -> None:
         frames().publish(messages.write_image(rgb, Header(stamp=node.now(), frame_id="browser")))
 
+    def on_talk(held: bool) -> None:
+        button.save(held)
+        talk.publish(Bool(data=held))
+
+    async def release() -> None:
+        """The button was held when the last console ended."""
+        while not talk.get_subscription_count():
+            await asyncio.sleep(0.5)
+        await asyncio.sleep(1.0)  # for the subscriber to find us too
+        on_talk(False)
+
+    if (button := Keep("talk")).recall():
+        node.spawn(release())
+
     def on_audio(audio: Audio) -> None:
         if audio.flush:
             live.silence()
@@ -73,7 +88,7 @@ def _live(node: RosNode, settings: Settings, state: State, orders: Orders) -> Li
     live: Live = Live(
         on_watched,
         on_sound=lambda sound: microphone.publish(messages.write_audio(sound)),
-        on_talk=lambda held: talk.publish(Bool(data=held)),
+        on_talk=on_talk,
         on_frame=on_frame,
         jobs=Jobs(settings.microphone, settings.speaker, settings.push_to_talk, settings.camera),
     )
@@ -84,7 +99,7 @@ def _live(node: RosNode, settings: Settings, state: State, orders: Orders) -> Li
     for name, value in state.values.items():
         live.show(name, value)
     node.subscribe(String, "chat/steps", lambda line: live.event(line.data), STREAM)
-    node.subscribe(Empty, "chat/was_reset", lambda _: live.clear(), STREAM)
+    node.subscribe(UInt32, "chat/first_turn", lambda turn: live.begin_at(turn.data), LATCHED)
     if settings.speaker:
         node.subscribe(Audio, "audio/out", on_audio, STREAM)
     return live

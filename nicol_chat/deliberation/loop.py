@@ -8,12 +8,8 @@ from dataclasses import dataclass, replace
 from nicol_chat.settings import ChatSettings
 from nicol_chat.steer import Steer
 from nicol_chat.turn import ASK, Performance
-from nicol_core.errors import NicolError
 
 THOUGHT = r'"(" [A-Z] [^()<>\[\]\n]{4,90} ") "'  # GBNF
-
-_MODES = ("auto", "always", "never")
-_MOST = {"steps": 100, "votes": 15}
 
 
 @dataclass(frozen=True)
@@ -35,14 +31,6 @@ def asking(question: str, thought: str = "") -> Move:
     """Code's own question."""
     tag = f"<{ASK}({re.sub(r'[<>()]', '', question)})>"
     return reciting(f"({thought}) {tag}" if thought else tag, last=True)
-
-
-def check_settings(settings: ChatSettings) -> None:
-    if settings.deliberate not in _MODES:
-        raise NicolError(f"chat_manager.deliberate must be one of {', '.join(_MODES)}.")
-    for name, most in _MOST.items():
-        if not 1 <= getattr(settings, name) <= most:
-            raise NicolError(f"chat_manager.{name} must be from 1 to {most}.")
 
 
 async def deliberate(

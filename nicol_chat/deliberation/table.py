@@ -51,6 +51,7 @@ class TableTask:
         self._robot, self._discourse, self._judge, self._mode = robot, discourse, judge, mode
         self._waiting: Waiting | None = None
         self._notes: list[str] = []  # for the next step
+        self._thought = ""  # its own, if code knows it; a small model thinks up what is not there
         self._may_act, self._recalled = True, ""
 
     @property
@@ -189,6 +190,7 @@ class TableTask:
         self._may_act = False
         if self._looks:
             await self.guide.begin("look at the table", ())
+            self._thought = "I look at the table first."
             only_look = grammar.rooted(grammar.literal(str(_LOOK)))
             yield self._move(Steer([f"First I check: {stage.test}"], only_look), chosen=False)
             self.guide.outdated = False
@@ -196,6 +198,7 @@ class TableTask:
                 return
         found = await self._verdict(stage.test)
         self._discourse.recent = found.objects or self._discourse.recent
+        self._thought = re.sub(r"[()<>\[\]]", "", found.fact)
         self._notes.append(f"Observation: {found.fact or contents(self._robot.objects)}")
         if found.holds is None:
             async for move in self._undecided(stage, found, performance):
@@ -242,9 +245,10 @@ class TableTask:
         return Steer(self._told([]), words, example=_EXAMPLE)
 
     def _move(self, steer: Steer, chosen: bool = True) -> Move:
-        thinking = grammar.opened(THOUGHT, steer.grammar)
+        thought = grammar.literal(f"({self._thought}) ") if self._thought else THOUGHT
+        thinking = grammar.opened(thought, steer.grammar)
         return Move(Steer(self._told(steer.notes), thinking, example=_EXAMPLE), chosen=chosen)
 
     def _told(self, notes: Sequence[str]) -> list[str]:
-        told, self._notes = [*self._notes, *notes], []
+        told, self._notes, self._thought = [*self._notes, *notes], [], ""
         return told

@@ -1,6 +1,7 @@
 """What each object is called, and which objects a name fits."""
 
 import itertools
+import re
 from collections.abc import Sequence
 
 from nicol_chat.language.colours import likest
@@ -47,6 +48,16 @@ def spoken(things: Sequence[TableObject]) -> list[str]:
         where = f" {whereabouts(same)[same.index(thing)]}" if len(same) > 1 else ""
         names.append(f"the {called[thing]}{where}")
     return names
+
+
+def in_tags(things: Sequence[TableObject]) -> list[str]:
+    """Each as an argument of an operator's tag, which is read as the user's own words."""
+    return [
+        re.sub(
+            r"\byou$", "me", re.sub(r"\byour (?=left$|right$)", "my ", name.removeprefix("the "))
+        )
+        for name in spoken(things)
+    ]
 
 
 def _told_apart(thing: TableObject, things: Sequence[TableObject]) -> str:

@@ -99,9 +99,9 @@ class LlmClient:
         async with self._answer(messages, "", options) as response:
             await response.read()
 
-    async def read_opening(self, messages: Sequence[Message]) -> None:
+    async def read_opening(self, messages: Sequence[Message], store: bool) -> None:
         name = hashlib.sha256(repr(messages).encode()).hexdigest()[:16]
-        if await self._slot(aside=False) and not await self._transfer("restore", name):
+        if await self._slot(aside=False) and not await self._transfer("restore", name) and store:
             await self.read_ahead(messages)
             await self._transfer("save", name)
 

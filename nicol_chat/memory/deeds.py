@@ -47,7 +47,8 @@ def recall_deeds(said: str, deeds: Sequence[Entry]) -> tuple[str, list[Entry]]:
     named = [e for e in fitting if any(asked & index(name).own for _, name in e.objects)]
     ordinal = re.search(r"\b(?:first|second|third)\b", said)
     if re.search(r"\b(?:last|latest|recent\w*)\b", said):
-        return f"Most recently, {(named or fitting)[-1].text}" if fitting else "", fitting[-1:]
+        last = (named or fitting)[-1:]
+        return f"Most recently, {last[0].text}" if last else "", last
     if ordinal or re.search(r"\b(?:beginning|start|earliest)\b", said):
         word = ordinal[0] if ordinal else "first"
         if chosen := fitting[_ORDINALS[word] :][:1]:

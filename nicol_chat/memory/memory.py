@@ -26,8 +26,7 @@ from nicol_core.errors import NicolError
 from nicol_core.paths import data_dir, user_path
 from nicol_core.scene import TableObject
 
-MODES = ("off", "conversation", "keep")
-
+_LASTING = ("_store", "_erasures", "_scene", "_said", "_fresh", "_told", "_unparsed")
 _LULL = 3.0  # s; a shorter silence is mostly the user drawing breath
 _HURRIED = 2  # facts from each end, whose topics a question waits for if it has found nothing
 _FRESH = 2  # turns that the model needs no reminder of
@@ -44,9 +43,7 @@ def check_memory(settings: ChatSettings) -> None:
 
 
 def _open(settings: ChatSettings) -> Store:
-    if settings.memory.lower() not in MODES:
-        raise NicolError(f"memory must be one of {', '.join(MODES)}, not {settings.memory!r}.")
-    return Store(MemoryFile(memory_path(settings)), keep=settings.memory.lower() == "keep")
+    return Store(MemoryFile(memory_path(settings)), keep=settings.memory == "keep")
 
 
 @dataclass(frozen=True)
@@ -61,7 +58,7 @@ class _Begun:
 class Memory:
     def __init__(self, llm: Llm, settings: ChatSettings) -> None:
         self.recalled = Recollection()  # for the running turn
-        self._store, self._mode = _open(settings), settings.memory.lower()
+        self._store, self._mode = _open(settings), settings.memory
         self._llm, self._binds = llm, settings.grammar
         self._summariser = Summariser(llm, settings.warm_up)
         self._erasures = 0  # those that the conversation knows of
@@ -138,10 +135,14 @@ class Memory:
                 await self._read([fact])
         return recollect(text, replace(self._situation(history), offers=False))
 
-    async def use_idle_time(self, history: History) -> None:
+    def compact(self, history: History) -> None:
+        """Without memory, the history is kept for as long as it fits."""
+        if self._mode != "off":
+            history.compact()
+
+    async def use_idle_time(self) -> None:
         """May be cancelled at any point: each step is noted whole, or done again."""
-        # The server must read the shortened history before anything else.
-        if self._mode == "off" or history.compact() or not self._due():
+        if not self._due():
             return
         await asyncio.sleep(_LULL)
         while due := self._due():
@@ -186,11 +187,11 @@ class Memory:
         self._forgotten()
         return True
 
-    def state(self) -> tuple[Store, int]:
-        return self._store, self._erasures
+    def state(self) -> dict[str, object]:
+        return {name: getattr(self, name) for name in _LASTING}
 
-    def resume(self, state: tuple[Store, int]) -> None:
-        self._store, self._erasures = state
+    def resume(self, state: dict[str, object]) -> None:
+        vars(self).update(state)
 
     def close(self) -> None:
         self._sync()

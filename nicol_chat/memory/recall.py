@@ -187,7 +187,8 @@ def _of_user(said: str, stated: Sequence[Entry]) -> _Answer | None:
 
 def _replies(said: str, sure: bool) -> list[str]:
     """They begin with the user. Only a question that is plainly about the user is held to that."""
-    if not _OF_USER.search(said) and not re.search(r"\bwh(?:o|at) i am(?: called)?$", said):
+    also = r"\bwh(?:o|at) i am(?: called)?$|\bi (?:have )?(?:forg[eo]t|forgotten)\b.*\bmy\b"
+    if not _OF_USER.search(said) and not re.search(also, said):
         return []
     # To "Do I like olives?" it would say "Yes, you hate them".
     openings = ["You", *["Yes, you"] * bool(re.match(r"(?:do|can) you\b", said))]

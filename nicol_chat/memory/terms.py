@@ -12,6 +12,7 @@ from nicol_chat.language.words import (
     FUNCTION_WORDS,
     GENERIC,
     WH_WORDS,
+    plain,
     stem,
     word_class,
     words_of,
@@ -171,5 +172,5 @@ def index(text: str, cues: tuple[str, ...] = ()) -> Index:
 
 def clear_caches() -> None:
     """They hold what was said."""
-    terms.cache_clear()
-    index.cache_clear()
+    for cached in (terms, index, plain, stem):
+        cached.cache_clear()

@@ -7,9 +7,10 @@ from collections.abc import Callable, Iterable
 
 from nicol_interfaces.msg import NodeState
 
+from nicol_core.ros.diagnostics import DOWN
 from nicol_core.ros.runtime import MACHINE, STREAM, RosNode
 
-DOWN = "down"
+RESTART = 30.0  # s for which turns wait for a node that is being restarted
 
 _SILENCE = 5.0  # s
 _LOADING = 60.0  # s; a library that loads a model may keep its node from reporting

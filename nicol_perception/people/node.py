@@ -58,7 +58,9 @@ class _Reporter:
         self._users = node.publisher(msg.User, "user", LATCHED)
         self._gestures = node.publisher(msg.Gesture, "gestures", STREAM)
         self._statuses = node.publisher(String, "status", STREAM)
-        self._users.publish(msg.User(header=Header(stamp=node.now(), frame_id="world")))
+        # Not at once: after a restart, that would be taken for the user's leaving.
+        nobody = msg.User(header=Header(stamp=node.now(), frame_id="world"))
+        self._nobody = node.loop.call_later(_BLIND, self._users.publish, nobody)
 
     def tell(self, sighting: Sighting, stamp: float, camera: str = "") -> None:
         header = Header(stamp=messages.write_stamp(stamp), frame_id="world")
@@ -75,6 +77,7 @@ class _Reporter:
                 user.pixels = [messages.write_point([*pixels[INDEX[name]], 0]) for name in seen]
             if sighting.hand is not None:
                 user.hand_seen, user.hand = True, messages.write_point(sighting.hand)
+            self._nobody.cancel()
             self._users.publish(user)
         elif "leave" in names:
             self._users.publish(msg.User(header=header))

@@ -96,6 +96,7 @@ def summed_up(
     most = max(trial["memory_mb"] for trial in trials)
     faults = Counter(fault for trial in trials for fault in trial["faults"])
     kills = [trial for trial in trials if trial["kind"] == "kill"]
+    others = [trial for trial in trials if trial["kind"] != "kill"]
     return Result(
         figures
         | {
@@ -107,6 +108,7 @@ def summed_up(
         [
             at_most("stuck turns", faults[STUCK] + unfinished, 0),
             at_most("kills with a fault", sum(bool(each["faults"]) for each in kills), 0),
+            at_most("other episodes with a fault", sum(bool(t["faults"]) for t in others), 0),
             at_most("orphan processes", orphans, 0),
             at_most("change of memory, in per cent", round(abs(100 * last / first - 100), 1), 10),
             at_most("most memory, in MB", round(most), 6000),

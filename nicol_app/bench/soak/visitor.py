@@ -1,7 +1,6 @@
 """What is done to the robot. Each episode gives a trial, which names what went wrong in it."""
 
 import asyncio
-import json
 import os
 import random
 import signal
@@ -83,11 +82,12 @@ class Visitor:
         events = await turn or page.turns[max(page.turns)]
         asked = await self._say("What is my lucky number?")
         sent = asked and await page.request("GET", f"turns/{asked[0]['turn']}/requests")
+        earlier = [each["messages"][:-1] for each in sent["requests"]] if sent else []
         checks = {
             "arms moved on": held and later and _apart(held, later) < _STILL,
             "no error": any(event["event"] == "error" for event in events),
             "not restarted": back,
-            "history lost": f"number is {number}" in json.dumps(sent),
+            "history lost": f"My lucky number is {number}" in str(earlier),
         }
         trials = _ended(events, "failed"), _ended(asked, "finished")
         return {

@@ -128,6 +128,7 @@ class Orders:
 
     async def _turn(self, goal: Converse.Goal) -> list[dict[str, Any]]:
         events: list[dict[str, Any]] = []
+        await self._state.until_restarted("chat_manager")
         try:
             result = await self._converse(goal, lambda told: events.append(json.loads(told.event)))
         except UnavailableError:

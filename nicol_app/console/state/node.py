@@ -11,9 +11,9 @@ from sensor_msgs.msg import JointState
 from std_msgs.msg import Bool, String
 
 from nicol_app.console.state.health import Health
-from nicol_chat.language.names import spoken
+from nicol_chat.language.names import in_tags
 from nicol_core.ros import messages
-from nicol_core.ros.peers import Peers
+from nicol_core.ros.peers import RESTART, Peers
 from nicol_core.ros.runtime import LATCHED, LATCHED_BY_MANY, SENSOR, STREAM, RosNode
 from nicol_core.ros.skills import read_skill
 from nicol_core.scene import TableObject
@@ -42,7 +42,8 @@ class State:
         }
         self.things: dict[str, list[TableObject]] = {}  # named and unnamed
         self._node, self._health = node, Health(logs)
-        self._peers = Peers(node, expected, lambda name: self._health.lose(name, node.loop.time()))
+        self._peers = Peers(node, expected, self._on_lost)
+        self._lost: set[str] = set()
         self._gestured = 0.0
         self._skills: dict[str, list[dict[str, Any]]] = {}
         for topic, key in (("objects", "objects"), ("objects/unnamed", "unnamed")):
@@ -75,6 +76,15 @@ class State:
         nodes = {name: {"state": s, "pid": pid} for name, (s, pid) in self._peers.states().items()}
         return {"ready": self._peers.ready, **state, "nodes": nodes}
 
+    async def until_restarted(self, name: str) -> None:
+        if name in self._lost:
+            await self._peers.until_ready(RESTART, name)
+            self._lost.discard(name)
+
+    def _on_lost(self, name: str) -> None:
+        self._lost.add(name)
+        self._health.lose(name, self._node.loop.time())
+
     async def watch_health(self, can_edit: Callable[[], bool]) -> None:
         """A node that has died sends nothing, so this has to look."""
         while True:
@@ -91,7 +101,7 @@ class State:
     def _seen(self, key: str, objects: list[msg.TableObject]) -> list[dict[str, Any]]:
         self.things[key] = things = [messages.read_object(thing) for thing in objects]
         if key == "objects":
-            self.set("labels", [name.removeprefix("the ") for name in spoken(things[:_MOST_NAMED])])
+            self.set("labels", in_tags(things[:_MOST_NAMED]))
         return _listed(objects)
 
     def _posture(self, key: str, state: JointState) -> dict[str, float]:
