@@ -202,7 +202,7 @@ def test_a_fact_in_unknown_words_is_offered_until_the_model_has_given_its_topics
     memory = told("I have a corgi.", "I adore Casablanca.", llm=Talker("dog, pet", "movie, film"))
     assert "corgi" in notes(memory, "What is my pet?")
     assert UNSURE in notes(memory, "What is my pet?")
-    run_virtually(memory.use_idle_time(empty_history()))
+    run_virtually(memory.use_idle_time())
     assert notes(memory, "What is my pet?") == "The user has a corgi."
     assert notes(memory, "Which is my favourite film?") == "The user adores Casablanca."
     assert notes(memory, "What is my job?") == UNKNOWN
@@ -279,11 +279,11 @@ SMALL_TALK = ("Where is Lima?", "Name a metal.", "How far is the moon?", "Sugges
 def test_exchanges_are_summarised_in_batches_and_outlasted_by_their_summary():
     llm = Talker("We talked about Lima, a metal, the moon and soup.")
     memory = told(*SMALL_TALK[:3], llm=llm)
-    run_virtually(memory.use_idle_time(empty_history()))
+    run_virtually(memory.use_idle_time())
     assert not llm.aside_prompts
     tell(memory, SMALL_TALK[3], "Try borscht.")
     for _ in range(2):
-        run_virtually(memory.use_idle_time(empty_history()))
+        run_virtually(memory.use_idle_time())
     assert len(llm.aside_prompts) == 1
     assert "borscht" in notes(memory, "Which soup did you suggest?")
     for number in range(LIMITS["exchange"]):
@@ -310,7 +310,7 @@ def test_a_summary_that_is_not_borne_out_is_dropped(summary):
     llm = Talker(summary)
     memory = told(*SMALL_TALK, llm=llm)
     for _ in range(2):
-        run_virtually(memory.use_idle_time(empty_history()))
+        run_virtually(memory.use_idle_time())
     assert (texts(memory, "summary"), len(llm.aside_prompts)) == ([], 1)
     assert len(texts(memory, "exchange")) == 4
 
@@ -318,7 +318,7 @@ def test_a_summary_that_is_not_borne_out_is_dropped(summary):
 def test_on_our_server_an_aside_keeps_the_judges_cache_and_is_read_in_pieces():
     llm = Talker("We talked about Lima.")
     memory = told(*SMALL_TALK, llm=llm, warm_up=True)
-    run_virtually(memory.use_idle_time(empty_history()))
+    run_virtually(memory.use_idle_time())
     assert all(prompt[: len(OPENING)] == OPENING for prompt in llm.aside_prompts)
     assert [prompt[-1].content.count("User:") for prompt in llm.aside_prompts] == [1, 2, 3, 4]
     assert texts(memory, "summary") == ["We talked about Lima."]
@@ -352,7 +352,7 @@ def test_what_is_under_way_at_a_reset_is_not_noted_after_it():
         assert not texts(conversation.memory, "fact")
         for text in SMALL_TALK:
             tell(conversation.memory, text)
-        idle = asyncio.create_task(conversation.memory.use_idle_time(empty_history()))
+        idle = asyncio.create_task(conversation.memory.use_idle_time())
         await asyncio.sleep(4)
         conversation.memory.erase()
         await idle

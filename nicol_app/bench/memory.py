@@ -74,7 +74,7 @@ class _Trial:
 def bench_memory(profile: Profile, turns: int) -> Result:
     if turns < LEAST_TURNS:
         raise NicolError(f"--turns must be at least {LEAST_TURNS}.")
-    if profile["chat_manager"]["memory"].lower() == "keep":  # The user's file stays out of it.
+    if profile["chat_manager"]["memory"] == "keep":  # The user's file stays out of it.
         profile["chat_manager"]["memory"] = "conversation"
     with open_chat(profile) as (_, runner):
         settings = ChatSettings(**profile["chat_manager"])

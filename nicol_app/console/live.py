@@ -95,7 +95,7 @@ class Live:
         # A turn ends with any node, but the console that was ending could not be told.
         for turn, last in {each["turn"]: each for each in map(json.loads, self._events)}.items():
             if last.get("event") != "done":
-                self._events += map(json.dumps, cut_short(turn, last.get("t", 0.0), "console"))
+                self._events.extend(map(json.dumps, cut_short(turn, last.get("t", 0.0), "console")))
 
     def event(self, line: str) -> None:
         """The last words of a turn that a reset has cut short come after that reset."""

@@ -40,11 +40,8 @@ def check_libraries(visit: Visit) -> str:
 def check_profile(visit: Visit) -> str:
     load_profile(name := visit.options["profile"])
     from nicol_app.llm import offered_skills
-    from nicol_chat.deliberation.loop import check_settings
     from nicol_chat.persona import load_persona
-    from nicol_chat.settings import ChatSettings
 
-    check_settings(chat := ChatSettings(**visit.profile["chat_manager"]))
-    load_persona(chat.persona)
+    load_persona(visit.profile["chat_manager"]["persona"])
     skills = ", ".join(skill.name for skill in offered_skills())
     return f"{find_config('profiles', name)}, with the skills {skills}."

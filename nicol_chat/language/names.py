@@ -52,12 +52,8 @@ def spoken(things: Sequence[TableObject]) -> list[str]:
 
 def in_tags(things: Sequence[TableObject]) -> list[str]:
     """Each as an argument of an operator's tag, which is read as the user's own words."""
-    return [
-        re.sub(
-            r"\byou$", "me", re.sub(r"\byour (?=left$|right$)", "my ", name.removeprefix("the "))
-        )
-        for name in spoken(things)
-    ]
+    names = (name.removeprefix("the ") for name in spoken(things))
+    return [re.sub(r" you$", " me", re.sub(r" your (?=left$|right$)", " my ", n)) for n in names]
 
 
 def _told_apart(thing: TableObject, things: Sequence[TableObject]) -> str:

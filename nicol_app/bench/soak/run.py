@@ -1,6 +1,7 @@
 """Starts the robot as a user does, keeps it busy, and sums up."""
 
 import asyncio
+import dataclasses
 import itertools
 import statistics
 import sys
@@ -19,7 +20,6 @@ from nicol_app.bench.result import Result, at_most
 from nicol_app.bench.soak.machine import Machine
 from nicol_app.bench.soak.page import Page
 from nicol_app.bench.soak.visitor import STUCK, Trial, Visitor
-from nicol_app.models import prepare_models
 from nicol_core.audio import Samples
 from nicol_core.errors import NicolError
 from nicol_core.profiles import Profile, load_profile, write_profile
@@ -43,13 +43,14 @@ def bench_soak(profile: Profile, minutes: float) -> Result:
     profile |= {node: defaults[node] for node in ("sim", "sound", "camera", "console")}
     profile["console"]["port"] = 0
     profile["asr"] |= {"mode": "open", "engaged_only": False}
-    if profile["chat_manager"]["memory"].lower() == "keep":  # The user's file stays out of it.
+    if profile["chat_manager"]["memory"] == "keep":  # The user's file stays out of it.
         profile["chat_manager"]["memory"] = "conversation"
-    prepare_models(profile)
-    voice = defaults["speech"] | {"voice": script.USER_VOICE, "speed": script.USER_SPEED}
-    clip = open_voice(VoiceSettings(**voice))(script.INTERRUPTION).for_speech() * np.float32(0.5)
+    voice = VoiceSettings(**defaults["speech"])
+    voice = dataclasses.replace(voice, voice=script.USER_VOICE, speed=script.USER_SPEED)
+    clip = open_voice(voice)(script.INTERRUPTION).for_speech() * np.float32(0.5)
     with tempfile.TemporaryDirectory() as folder:
         write_profile(profile, file := Path(folder, "soak.yaml"))
+        print("Starting the robot twice; missing models are fetched first.", file=sys.stderr)
         orphans = Machine(file, output := Path(folder, "output")).close()
         machine = Machine(file, output)
         try:
@@ -65,7 +66,8 @@ async def _visit(
     machine: Machine, clips: Mapping[str, Samples], minutes: float
 ) -> tuple[list[Trial], int]:
     """The trials, and how many turns the page has seen begin and never end."""
-    clock, trials = asyncio.get_running_loop().time, []
+    clock = asyncio.get_running_loop().time
+    trials: list[Trial] = []
     began, episodes = clock(), itertools.cycle(_ROUND)
     async with aiohttp.ClientSession(machine.url) as session:
         visitor = Visitor(page := Page(session), clips)

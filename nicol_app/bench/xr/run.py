@@ -35,7 +35,7 @@ def bench_xr(profile: Profile, file: Path | None, scenario: str | None) -> Resul
     if not cases:
         raise NicolError(f"{path} holds no case of the scenario {wanted}.")
     crowd = measure_crowd()
-    if profile["chat_manager"]["memory"].lower() == "keep":  # The user's own stays out of it.
+    if profile["chat_manager"]["memory"] == "keep":  # The user's own stays out of it.
         profile["chat_manager"]["memory"] = "conversation"
     body = AvatarBody(scenes[cases[0].scenario])
     with open_chat(profile, robot=body) as (chat, runner):

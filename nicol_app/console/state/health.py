@@ -21,6 +21,7 @@ _JOBS = {
     "nicol": "Body",
     "objects": "Object tracking",
     "people": "Pose and gestures",
+    "recorder": "Log and recording",
     "ros2_control": "Body",
     "sim": "Simulator",
     "sound": "Sound card",
