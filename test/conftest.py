@@ -1,4 +1,5 @@
 import os
+import signal
 import socket
 import tempfile
 
@@ -14,6 +15,8 @@ os.environ["ROS_DOMAIN_ID"] = str(20 + os.getpid() % 80)
 _DATA = tempfile.TemporaryDirectory(prefix="nicol-test-")
 os.environ["NICOL_DATA"] = _DATA.name
 os.environ.pop("NICOL_LLM_KEY", None)
+# A background job ignores Ctrl-C, and so would the programs that the tests interrupt.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture

@@ -193,6 +193,17 @@ def test_a_push_that_misses_is_reported():
         rig.run(rig.arms.push(wrong[0]))
 
 
+def test_a_push_whose_outcome_is_not_seen_must_not_be_tried_again():
+    rig = Rig(("lemon", 0.5, 0.3))
+
+    async def nothing():
+        return []
+
+    rig.next_look = nothing
+    with pytest.raises(HaltError, match="cannot see where it went"):
+        rig.run(rig.arms.push(rig.objects()[0]))
+
+
 def test_an_object_that_has_gone_is_not_pushed():
     rig = Rig(("lemon", 0.5, 0))
     lemon = rig.objects()[0]

@@ -104,6 +104,14 @@ def test_a_wav_body_is_known_however_it_is_labelled(kind):
         ("GET", "/stage/prop?name=anvil", {}, 400, "anvil"),
         ("GET", "/view/live", {"headers": {"Origin": "http://other.example"}}, 403, "own console"),
         ("POST", "/api/stop", {"headers": {"Host": "127.0.0.1:x"}}, 403, "own console"),
+        (
+            "POST",
+            "/api/say",
+            {"data": "{}", "headers": {"Content-Encoding": "gzip"}},
+            400,
+            "encoded",
+        ),
+        ("GET", f"/static/{'x' * 300}", {}, 404, "no such file"),
         ("GET", "/api/say", {}, 405, "Method Not Allowed"),
         ("POST", "/api/stop", {"headers": {"Origin": "http://other.example"}}, 403, "own console"),
         ("POST", "/api/stop", {"headers": {"Host": "other.example"}}, 403, "own console"),
@@ -152,7 +160,7 @@ def test_a_page_gets_the_transcript_so_far_and_then_the_voice():
         async with TestClient(TestServer(console_app(Robot(), live))) as client:
             socket = await client.ws_connect("/live")
             assert (await socket.receive_json())["event"] == "jobs"
-            assert await socket.receive_json() == {"event": "heard"}
+            assert await socket.receive_json() == {"event": "heard", "turn": 1}
             assert (await socket.receive_json())["changes"] == {"voice_here": True}
             live.sound(Sound(np.ones(1, np.float32), 256))
             assert await socket.receive_bytes() == b"PCM \x00\x01\x00\x00\xff\x7f"

@@ -87,15 +87,17 @@ def test_an_ordinary_turn_is_the_same_single_request_as_without_deliberation(tex
 )
 def test_a_condition_is_decided_by_what_the_look_finds(after, seen, right, wrong):
     robot = Lab("apple", after=after)
-    conversation, llm = talk(robot, LOOK, f"(So be it.) {right} There.", facts=[])
+    conversation, llm = talk(robot, LOOK, f"({seen}) {right} There.", facts=[])
     events = turns(conversation, EITHER)
     assert robot.calls == ["<look(table)>", right]
     kinds = [event["event"] for event in events]
     assert kinds == ["heard", "thought", "action", "thought", "action", "say", "done"]
     assert f"[Observation: {seen}]" in llm.asked[1]
     assert allows(llm.grammars[0], LOOK) and not allows(llm.grammars[0], "<look(table)>")
-    assert allows(llm.grammars[1], f"(So be it.) {right} There.")
-    assert not allows(llm.grammars[1], f"(So be it.) {wrong} There.")
+    assert allows(llm.grammars[1], f"({seen}) {right} There.")
+    assert not allows(llm.grammars[1], f"({seen}) {wrong} There.")
+    assert not allows(llm.grammars[0], "(There is a lemon.) <look(table)>")
+    assert not allows(llm.grammars[1], f"(I see a hat.) {right} There.")
 
 
 def test_the_example_comes_before_the_task_and_stays_out_of_history():
@@ -133,7 +135,8 @@ def test_counts_colours_kinds_and_places_are_computed(test, holds):
     facts = ["lemon fruit", "apple fruit"]
     conversation, llm = talk(Robot("lemon", "apple", "red cup"), LOOK, "So.", facts=facts)
     turns(conversation, f"If {test}, point at the apple.")
-    assert allows(llm.grammars[1], "(So I point.) <point(apple)> There.") == holds
+    thought = forced(llm.grammars[1])
+    assert allows(llm.grammars[1], f"{thought}<point(apple)> There.") == holds
 
 
 def test_what_is_not_in_sight_is_looked_for():
@@ -257,11 +260,3 @@ def test_asked_for_everything_it_can_leave_nothing_out(question, bound):
     turns(conversation, question)
     assert allows(llm.grammars[0], "I see 2 knives and an apple.")
     assert allows(llm.grammars[0], "I see an apple.") != bound
-
-
-def test_a_thought_that_code_knows_is_not_left_to_the_model():
-    conversation, llm = talk(Robot("apple"), LOOK, "(I see no lemon.) <point(apple)> There.")
-    turns(conversation, EITHER)
-    assert allows(llm.grammars[0], LOOK)
-    assert not allows(llm.grammars[0], "(There is a lemon.) <look(table)>")
-    assert forced(llm.grammars[1]).startswith("(I see no lemon.) <point(apple)>")

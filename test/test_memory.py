@@ -11,6 +11,7 @@ from nicol_chat.conversation import Conversation
 from nicol_chat.history import History
 from nicol_chat.judge import OPENING
 from nicol_chat.llm.port import LlmError
+from nicol_chat.memory.deeds import deed, recall_deeds
 from nicol_chat.memory.entry import LIMITS
 from nicol_chat.memory.memory import Memory
 from nicol_chat.memory.recall import BUDGET, UNKNOWN, UNSURE
@@ -429,3 +430,37 @@ def test_five_hundred_turns(pause):
     if pause:  # No turn had to read more than its own words.
         read = {tuple(messages[:-1]) for messages in llm.read}
         assert all(tuple(prompt[:-1]) in read for prompt in llm.prompts[1:])
+
+
+def test_a_pause_that_shortens_the_history_goes_on_to_summarise():
+    conversation, _ = chat(llm=Talker("We talked about Lima."), history=100)
+
+    async def run():
+        for text in SMALL_TALK:
+            await conversation.turn(text)
+        conversation.rest()
+        await asyncio.sleep(60)
+
+    run_virtually(run())
+    assert texts(conversation.memory, "summary") == ["We talked about Lima."]
+
+
+def test_what_the_user_has_forgotten_must_be_told():
+    memory = told("Remember that my gate code is 1234.")
+    assert "1234" in notes(memory, "I have forgotten my gate code.")
+    assert memory.recalled.grammar.startswith('root ::= ("You")')
+
+
+@pytest.mark.parametrize("question", ["How do I earn my living?", "How do I make a living?"])
+def test_my_within_a_phrase_names_nothing_that_is_owned(question):
+    assert "baker" in notes(told("I work as a baker."), question)
+
+
+def test_the_last_deed_with_a_named_object_is_also_its_source():
+    deeds = [
+        entry
+        for name in ("lemon", "cup")
+        for entry in deed({"name": "give", "args": [name], "object_ids": [name], "ok": True})
+    ]
+    note, sources = recall_deeds("when did you last give me the lemon", deeds)
+    assert "lemon" in note and sources == deeds[:1]

@@ -99,6 +99,15 @@ def test_a_turn_without_a_side_asks_which_way_and_the_answer_resumes_the_task(ob
     assert actions(turns(conversation, "To the left.")) == ["RotateBy(-45)", "MoveBy(0, 0.5)"]
 
 
+def test_giving_up_is_acknowledged_without_the_model():
+    conversation, _, _ = avatar("corridor")
+    events = turns(conversation, "Turn 90 degrees", "Never mind.")
+    assert speech(events) == "All right." and not actions(events)
+    assert actions(turns(conversation, "Turn 90 degrees", "Forget it, go to the plant")) == [
+        "MoveTo(plant)"
+    ]
+
+
 def test_a_new_order_or_a_new_conversation_drops_the_question():
     conversation, _, _ = avatar("corridor")
     assert actions(turns(conversation, "Turn 90 degrees", "Go to the plant")) == ["MoveTo(plant)"]

@@ -29,7 +29,7 @@ _REST = r" [^<>\[\]\n]+"
 
 _ASKING = re.compile(
     r"\b(?:(?:tell|remind|greet|call) me|(?:say|recall|repeat|list|spell|remember) (?:my|what)"
-    r"|suggest|recommend|summari[sz]e|i (?:forgot|forget|wonder))\b"
+    r"|suggest|recommend|summari[sz]e|i (?:have )?(?:forgot|forgotten|forget|wonder))\b"
 )
 _ADVICE = re.compile(r"\b(?:should|suggest|recommend|(?:can|could|may) i)\b")
 _PLAIN = re.compile(
@@ -240,7 +240,8 @@ def _names(stated: Sequence[Entry]) -> list[Entry]:
 def _owned(said: str) -> list[str]:
     """The terms for what follows "my". An entry without any of them is about something else."""
     owned = re.search(r"\b(?:my|our) ((?:(?!(?:is|was|in|at|on|for|to|and)\b)\w+ ?){1,3})", said)
-    found = [each for each in terms(owned[1]) if each not in LIGHT] if owned else []
+    asked = set(terms(said)) - LIGHT  # without the words of a phrase, as in "earn my living"
+    found = [each for each in terms(owned[1]) if each in asked] if owned else []
     return found[:1] if found and is_being(found[0]) else found[:2]
 
 

@@ -19,7 +19,8 @@ from nicol_chat.language.words import (
 )
 
 _PHRASES = {
-    r"for a living|earn (?:my|a) (?:living|money)|line of work|by trade|what do i do$": "job",
+    r"for a living|(?:earn|make) (?:my|a) (?:living|money)": "job",
+    r"line of work|by trade|what do i do$": "job",
     r"how old|years? old|years of age": "age",
     r"who am i$|who i am$|(?:call|address) me|go by": "name",
     r"(?:come|comes|came|am|is|am i|originally) from|gr[eo]ws? up|home ?town|born in": "origin",

@@ -52,7 +52,7 @@ class Errand(SceneChecks):
         """`recalled` is memory's grammar for an answer."""
         self._notes, self._performance = list(notes), performance
         said, waiting = with_digits(text), self._discourse.unfinished
-        if gives_up(text):
+        if dropped := bool(waiting) and gives_up(text):
             waiting = None
         if self._settings.deliberate == "never":
             steps = self._in_one_pass(said)
@@ -64,6 +64,11 @@ class Errand(SceneChecks):
         else:
             verbs = {choices.verb_of(s) for s in self._robot.skills if s.name not in PLANNED}
             found = calls(text, self._robot.skills) or orders(said, self.names, verbs)
+            if dropped and all(
+                order.kind is Kind.REMARK or gives_up(order.text) for order in found
+            ):
+                yield _saying("All right.")
+                return
             found = answered(waiting, said, found, self.names) if waiting else found
             steps = self._work(found, said, recalled)
         async for move in steps:
