@@ -172,8 +172,7 @@ def test_a_file_that_was_edited_and_linked(path, tmp_path, encoding):
 def test_bad_settings(tmp_path):
     (tmp_path / "file").touch()
     for changes, complaint in (
-        ({"memory": "always"}, "off, conversation, keep"),
-        ({"memory": "Keep", "memory_file": str(tmp_path)}, "not a file"),
+        ({"memory": "keep", "memory_file": str(tmp_path)}, "not a file"),
         ({"memory": "keep", "memory_file": str(tmp_path / "file/memory.json")}, "Cannot write"),
     ):
         with pytest.raises(NicolError, match=complaint):

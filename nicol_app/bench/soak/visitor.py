@@ -39,6 +39,8 @@ class Visitor:
         return _ended(await self._say(request.format(await self._object())), "finished")
 
     async def scene(self) -> Trial:
+        """After a stop or a kill, the head stays turned and the arm hides a part of the table."""
+        await self._say("Wave at me.")
         names = self._random.sample(sorted(FAMILIAR), 3)
         places = zip(names, self._random.sample(_PLACES, 3), strict=True)
         objects = [{"name": name, "x": x, "y": y} for name, (x, y) in places]
