@@ -26,6 +26,11 @@ def until(condition, timeout=60):
     return value
 
 
+def ask(node, send, *arguments):
+    """The future of a request. rclpy drops an answer that overtakes another thread's send."""
+    return until(node.executor.create_task(send, *arguments).result)
+
+
 def alive(pid):
     with contextlib.suppress(FileNotFoundError, ProcessLookupError):
         return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0] != "Z"

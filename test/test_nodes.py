@@ -12,7 +12,7 @@ from fakes import LEMON_WAV, LlmServer, clip, of_kind
 from nicol_interfaces.action import Listen, Step
 from nicol_interfaces.msg import Audio, Skill, SkillParameter, SkillSet
 from rclpy.action import ActionClient, ActionServer
-from stack import Stack, alive, ros_node, until
+from stack import Stack, alive, ask, ros_node, until
 from std_msgs.msg import String
 from std_srvs.srv import Trigger
 
@@ -102,10 +102,10 @@ def test_cancelling_a_long_goal_silences_it(node):
     client = ActionClient(node, Step, "speech/step")
     until(lambda: client.server_is_ready() and speaker.get_publisher_count())
     goal = Step.Goal(kind=Step.Goal.SAY, text="This goes on and on and on, " * 8)
-    handle = until(client.send_goal_async(goal).result)
+    handle = until(ask(node, client.send_goal_async, goal).result)
     until(lambda: sounds)
     handle.cancel_goal_async()
-    assert until(handle.get_result_async().result).status == GoalStatus.STATUS_CANCELED
+    assert until(ask(node, handle.get_result_async).result).status == GoalStatus.STATUS_CANCELED
     assert until(lambda: sounds[1:])[0].flush
 
 
@@ -174,8 +174,8 @@ def test_a_spoken_stop_ends_a_turn_without_the_llm(stack, llm, speak):
 def test_listening_on_demand_times_out(node):
     client = ActionClient(node, Listen, "listen")
     until(client.server_is_ready)
-    handle = until(client.send_goal_async(Listen.Goal(timeout=0.5)).result)
-    answer = until(handle.get_result_async().result)
+    handle = until(ask(node, client.send_goal_async, Listen.Goal(timeout=0.5)).result)
+    answer = until(ask(node, handle.get_result_async).result)
     assert (answer.status, answer.result.text) == (GoalStatus.STATUS_SUCCEEDED, "")
 
 
@@ -219,12 +219,12 @@ def test_two_goals_for_one_arm_take_turns_and_the_stop_service_ends_both(stack, 
 
     def send_two():
         goal = Step.Goal(kind=Step.Goal.ACTION, name="point", args=["table"])
-        handles = [until(client.send_goal_async(goal).result) for _ in range(2)]
-        return [handle.get_result_async() for handle in handles]
+        handles = [until(ask(node, client.send_goal_async, goal).result) for _ in range(2)]
+        return [ask(node, handle.get_result_async) for handle in handles]
 
     before, results = arms(stack), send_two()
     until(lambda: arms(stack) != pytest.approx(before, abs=0.15))
-    assert until(stop.call_async(Trigger.Request()).result).success
+    assert until(ask(node, stop.call_async, Trigger.Request()).result).success
     assert [until(each.result).result.message for each in results] == ["I was stopped."] * 2
     assert comes_to_a_halt_short_of_rest(stack)
     assert [until(each.result).result.message for each in send_two()] == ["", ""]

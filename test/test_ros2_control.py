@@ -12,7 +12,7 @@ from nicol_interfaces.action import Step
 from nicol_interfaces.msg import BodyState
 from rclpy.action import ActionClient
 from sensor_msgs.msg import JointState
-from stack import ros_node, until
+from stack import ask, ros_node, until
 from std_msgs.msg import Empty
 from std_srvs.srv import SetBool
 
@@ -296,10 +296,10 @@ def test_the_arm_node_points_with_it_and_every_end_holds_it(node, robot, tmp_pat
 
     def point():
         goal = Step.Goal(kind=Step.Goal.ACTION, name="point", args=["table"])
-        return answer(steps.send_goal_async(goal)).get_result_async()
+        return ask(node, answer(ask(node, steps.send_goal_async, goal)).get_result_async)
 
     def enable():
-        until(lambda: answer(enabler.call_async(SetBool.Request(data=True))).success)
+        until(lambda: answer(ask(node, enabler.call_async, SetBool.Request(data=True))).success)
         until(lambda: not states[-1].refusal)
 
     def under_way():

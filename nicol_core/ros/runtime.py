@@ -28,6 +28,8 @@ from rclpy.qos import (
 from rclpy.signals import SignalHandlerOptions
 
 from nicol_core.errors import NicolError
+from nicol_core.keep import Keep
+from nicol_core.paths import config_dir
 from nicol_core.ros import diagnostics
 from nicol_core.ros.parameters import declare_settings
 
@@ -167,10 +169,22 @@ class RosNode:
         return {told: at for told, at in self._warned.items() if now - at < _REPEAT}
 
 
+def _avoid_dead_port(name: str) -> None:
+    """A restarted node would reopen the shared-memory port of the one that was killed.
+
+    Peers that still hold that port may then delete it, which leaves the new node deaf for good.
+    """
+    started = Keep(f"{name}-started")
+    if started.recall():
+        os.environ.setdefault("FASTRTPS_DEFAULT_PROFILES_FILE", str(config_dir() / "dds-udp.xml"))
+    started.save(True)
+
+
 def run_node(name: str, main: Callable[[RosNode], Coroutine[Any, Any, None]]) -> NoReturn:
     """Call `main`, which may return once all is set up, and run until SIGINT or SIGTERM."""
 
     async def run() -> NoReturn:
+        _avoid_dead_port(name)
         try:
             rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
         except RuntimeError as refusal:  # such as a parameter file that ROS cannot parse
