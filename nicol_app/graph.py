@@ -51,6 +51,7 @@ _SETS_UP = {
 }
 _DEFAULT_ENVIRONMENT = {
     "ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST",
+    "AIOHTTP_NOSENDFILE": "1",  # Over TLS, a tab that closes would log a traceback.
     "OMP_WAIT_POLICY": "passive",
     "OPENBLAS_NUM_THREADS": "1",
     "PYTHONUNBUFFERED": "1",

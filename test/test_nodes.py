@@ -232,7 +232,7 @@ def test_two_goals_for_one_arm_take_turns_and_the_stop_service_ends_both(stack, 
 
 
 @pytest.mark.parametrize(
-    "name", ["arms", "asr", "chat_manager", "face", "gaze", "objects", "people", "sim", "speech"]
+    "name", ["sim", "arms", "asr", "chat_manager", "face", "gaze", "objects", "people", "speech"]
 )
 def test_a_killed_node_ends_the_turn_and_comes_back(stack, llm, name):
     def table():

@@ -204,3 +204,19 @@ def test_a_node_that_keeps_dying_is_tried_less_often_and_leaves_no_child(tmp_pat
     children = list(map(int, (tmp_path / "x.log").read_text().split()))
     assert len(children) == 10
     until(lambda: not any(map(alive, children)))
+
+
+def test_a_ready_node_that_hangs_with_the_gil_ends_and_says_where():
+    script = (
+        "import asyncio, re\n"
+        "from nicol_core.ros import runtime\n"
+        "runtime._HUNG = 3.0\n"
+        "async def spins(node):\n"
+        "    node.ready()\n"
+        "    await asyncio.sleep(2.5)\n"
+        "    re.match('(a+)+b', 'a' * 99)\n"
+        "runtime.run_node('face', spins)\n"
+    )
+    command = [sys.executable, "-c", script, "--ros-args", "--disable-external-lib-logs"]
+    ended = subprocess.run(command, capture_output=True, text=True, timeout=120, check=False)
+    assert ended.returncode == 1 and "Timeout" in ended.stderr and "in spins" in ended.stderr

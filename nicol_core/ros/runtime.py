@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import dataclasses
+import faulthandler
 import functools
 import os
 import re
@@ -46,6 +47,7 @@ SENSOR = qos_profile_sensor_data
 _BOOT = Path("/proc/sys/kernel/random/boot_id").read_text().strip()
 MACHINE = f"{_BOOT}/{Path('/proc/self/ns/pid').stat().st_ino}"
 
+_HUNG = 20.0  # s in which the loop of a ready node has not run
 _REPEAT = 60.0  # s before a warning is given again
 
 
@@ -148,8 +150,12 @@ class RosNode:
         if self._diagnostics.get_subscription_count():
             self._diagnostics.publish(report.message(self.ros.get_namespace(), self.now()))
 
+    @property
+    def is_ready(self) -> bool:
+        return bool(self._state.state == NodeState.READY)
+
     def ready(self) -> None:
-        if self._state.state != NodeState.READY:
+        if not self.is_ready:
             self._state.state = NodeState.READY
             self._states.publish(self._state)
 
@@ -180,6 +186,14 @@ def _avoid_dead_port(name: str) -> None:
     started.save(True)
 
 
+async def _end_if_hung(node: RosNode) -> None:
+    """So that it is restarted. This needs no GIL, which Fast DDS has been seen to spin with."""
+    while True:
+        if node.is_ready:  # Loading a model may take any time.
+            faulthandler.dump_traceback_later(_HUNG, exit=True)
+        await asyncio.sleep(2.0)
+
+
 def run_node(name: str, main: Callable[[RosNode], Coroutine[Any, Any, None]]) -> NoReturn:
     """Call `main`, which may return once all is set up, and run until SIGINT or SIGTERM."""
 
@@ -203,6 +217,7 @@ def run_node(name: str, main: Callable[[RosNode], Coroutine[Any, Any, None]]) ->
 
         threading.Thread(target=spin, daemon=True).start()
         node.spawn(node.report_state())
+        node.spawn(_end_if_hung(node))
         node.spawn(main(node))
         error = await node.ended
         if isinstance(error, NicolError):
