@@ -11,7 +11,7 @@ from nicol_avatar.room import KINDS, build_room
 from nicol_avatar.shadows import MAX_SHADOWS, cast_shadows
 from nicol_avatar.solids import CYLINDER, Solids
 from nicol_avatar.world import World, gaze_axes
-from nicol_core.errors import NicolError
+from nicol_core.rendering import open_renderer
 
 SIZE = (960, 600)
 
@@ -75,14 +75,7 @@ class Renderer:
 
     def _renderer(self, smooth: bool) -> mujoco.Renderer:
         if smooth not in self._renderers:
-            model, (width, height) = self._model, SIZE
+            model = self._model
             model.vis.quality.offsamples = 4 * smooth
-            try:
-                renderer = mujoco.Renderer(model, height, width, model.ngeom + MAX_SHADOWS)
-            except Exception as error:  # Each OpenGL back end fails in a way of its own.
-                raise NicolError(
-                    f"Cannot render ({error}). On Debian or Ubuntu, run: "
-                    "sudo apt-get install libegl1 libegl-mesa0 libgl1-mesa-dri"
-                ) from error
-            self._renderers[smooth] = renderer
+            self._renderers[smooth] = open_renderer(model, *SIZE, model.ngeom + MAX_SHADOWS)
         return self._renderers[smooth]

@@ -4,7 +4,7 @@ import mujoco
 import numpy as np
 from numpy.typing import NDArray
 
-from nicol_core.errors import NicolError
+from nicol_core.rendering import open_renderer
 from nicol_drivers.sim.stage import EYE_LENS
 from nicol_drivers.sim.world import Snapshot
 
@@ -36,13 +36,7 @@ class Renderer:
         model = snapshot.model
         if self._renderer is None or self._renderer.model is not model:
             self.close()
-            try:
-                self._renderer = mujoco.Renderer(model, EYE_LENS.height, EYE_LENS.width)
-            except Exception as error:  # Each OpenGL back end fails in a way of its own.
-                raise NicolError(
-                    f"Cannot render ({error}). On Debian or Ubuntu, run: "
-                    "sudo apt-get install libegl1 libegl-mesa0 libgl1-mesa-dri"
-                ) from error
+            self._renderer = open_renderer(model, EYE_LENS.width, EYE_LENS.height)
             self._data = mujoco.MjData(model)
         self._data.qpos = snapshot.qpos
         mujoco.mj_fwdKinematics(model, self._data)

@@ -1,7 +1,6 @@
 """Files of instructions, each with the state in which it is to leave its scene."""
 
 import itertools
-import json
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
@@ -10,10 +9,10 @@ from typing import Any
 
 import numpy as np
 
+from nicol_app.bench.lines import read_lines
 from nicol_avatar.layout import Scene
 from nicol_avatar.world import World
 from nicol_core.errors import NicolError
-from nicol_core.files import read_text
 from nicol_core.turns import check_text
 
 ADDRESSEES = ("person", "computer")
@@ -76,16 +75,14 @@ class Case:
 
 def read_cases(path: Path, scenes: Mapping[str, Scene]) -> list[Case]:
     cases: dict[str, Case] = {}
-    for number, line in enumerate(read_text(path, _MAX_BYTES).split("\n"), 1):
-        try:
-            if line.strip():
-                case = _case(json.loads(line), f"line-{number}", scenes)
-                if cases.setdefault(case.id, case) is not case:
-                    raise NicolError(f"there is a case {case.id!r} already.")
-        except (ValueError, RecursionError) as error:
-            raise NicolError(f"{path}, line {number}: not one JSON object: {error}.") from None
-        except NicolError as error:
-            raise NicolError(f"{path}, line {number}: {error}") from None
+
+    def parse(entry: object, name: str) -> Case:
+        if (case := _case(entry, name, scenes)).id in cases:
+            raise NicolError(f"there is a case {case.id!r} already.")
+        return case
+
+    for case in read_lines(path, _MAX_BYTES, parse):
+        cases[case.id] = case
     if not cases:
         raise NicolError(f"{path} holds no cases.")
     return list(cases.values())
