@@ -26,7 +26,8 @@ _NODES = (
     ("sound", "nicol_drivers.sound.node", 0),
     ("camera", "nicol_drivers.camera.node", 5),
     ("llm", "nicol_chat.llm.node", 2),
-    ("objects", "nicol_perception.objects.node", 12),
+    # It waits for turns by itself. Behind the model, it would starve during the memory's summaries.
+    ("objects", "nicol_perception.objects.node", 1),
     ("people", "nicol_perception.people.node", 5),
     ("asr", "nicol_perception.hearing.node", 0),
     ("speech", "nicol_actions.speech.node", 0),

@@ -30,7 +30,7 @@ _IDLE = 20.0  # s
 _METHOD = (
     "A page with an open microphone asks questions and for actions, stops the arm, speaks over the "
     "robot and changes the table. From a fifth to two thirds of the time, a node is killed in "
-    "mid-motion after every second episode. Memory is the PSS of all processes after each episode: "
+    "mid-motion after each episode. Memory is the PSS of all processes after each episode: "
     "the median of the last fifth over that of the first. The start is the second of two, and the "
     "load is measured after it, with no page open."
 )
@@ -73,7 +73,7 @@ async def _visit(
         visitor = Visitor(page := Page(session), clips)
         background = [asyncio.create_task(each) for each in (page.stay_open(), page.room.run())]
         while (done := (clock() - began) / (60 * minutes)) < 1:
-            kills = _KILLS[0] < done < _KILLS[1] and len(trials) % 3 == 0
+            kills = _KILLS[0] < done < _KILLS[1] and len(trials) % 2 == 0
             kind = "kill" if kills else next(episodes)
             trial = {"kind": kind, "at": round(done, 3), **await getattr(visitor, kind)()}
             trials.append(trial | {"memory_mb": await asyncio.to_thread(machine.megabytes)})
@@ -104,6 +104,7 @@ def summed_up(
         | {
             "episodes": dict(Counter(trial["kind"] for trial in trials)),
             "faults": dict(faults) or 0,
+            "misnamed_objects": sum(len(trial.get("misnamed", ())) for trial in trials),
             "restart_s": {each["node"]: each["restart_s"] for each in kills if "node" in each},
             "memory_mb": {"first": round(first), "last": round(last), "most": round(most)},
         },

@@ -1,10 +1,11 @@
 """What is done to the robot. Each episode gives a trial, which names what went wrong in it."""
 
 import asyncio
+import math
 import os
 import random
 import signal
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from nicol_app.bench.latency import script
@@ -16,12 +17,15 @@ from nicol_core.body import ARMS
 from nicol_drivers.sim.props import FAMILIAR
 
 Trial = dict[str, Any]
+Thing = Mapping[str, Any]
 
 STUCK = "stuck"
 
 _QUESTIONS = [text.replace(" | ", " ") for kind, text in script.REQUESTS if kind == "question"]
 _PLACES = [(0.5, -0.3), (0.55, -0.1), (0.5, 0.1), (0.55, 0.3)]
 _SET_OUT, _STILL = 0.15, 0.02  # rad
+_SAME_PLACE = 0.05  # m
+_HEARING = 3.0  # s, in which an utterance that was split has given all its turns
 _HOLD = 1.5  # s; the drivers allow the arm node a second of silence
 
 
@@ -44,9 +48,16 @@ class Visitor:
         names = self._random.sample(sorted(FAMILIAR), 3)
         places = zip(names, self._random.sample(_PLACES, 3), strict=True)
         objects = [{"name": name, "x": x, "y": y} for name, (x, y) in places]
+        before = await self._page.until(lambda state: state["ready"])
         await self._page.request("PUT", "scene", {"objects": objects})
-        seen = await self._page.until(lambda s: {t["name"] for t in s["objects"]} == set(names), 20)
-        return {"turn": ", ".join(names), "faults": ["not noticed"] * (not seen)}
+        old = before["objects"] if before else []
+        state = await self._page.until(lambda s: has_noticed(s["objects"], objects, old), 20)
+        seen = {thing["name"] for thing in state["objects"]} if state else {*names}
+        return {
+            "turn": ", ".join(names),
+            "misnamed": sorted({*names} - seen),
+            "faults": ["not noticed"] * (not state),
+        }
 
     async def stop(self) -> Trial:
         turn = await self._set_out()
@@ -56,12 +67,13 @@ class Visitor:
     async def interruption(self) -> Trial:
         turn = asyncio.create_task(self._say(self._random.choice(script.LONG_ANSWERS)))
         await self._page.until(lambda state: state["activity"] == "speaking" or turn.done())
-        _, last = self._page.room.speak(self._clips[script.INTERRUPTION])
-        events = await turn
-        await asyncio.sleep(last + 3.0 - self._clock())
-        await self._page.until(lambda _: not self._page.unfinished)
+        page, known = self._page, len(self._page.turns)
+        _, last = page.room.speak(self._clips[script.INTERRUPTION])
         # A short answer may be over before the words are recognised.
-        return _ended(events, "interrupted", "finished")
+        trial = _ended(await turn, "interrupted", "finished")
+        await asyncio.sleep(last + _HEARING - self._clock())
+        heard = await page.until(lambda _: len(page.turns) > known and not page.unfinished)
+        return trial | {"faults": trial["faults"] + ["not heard"] * (not heard)}
 
     async def kill(self) -> Trial:
         """Each node in turn, while an arm is on its way."""
@@ -113,6 +125,17 @@ class Visitor:
         turn = asyncio.create_task(self._say(f"Point at the {await self._object()}."))
         await self._page.until(lambda state: turn.done() or _apart(before, state) > _SET_OUT)
         return turn
+
+
+def has_noticed(seen: Sequence[Thing], laid: Sequence[Thing], old: Sequence[Thing]) -> bool:
+    """One thing in each place, and none left over from before. A new one may be misnamed."""
+    old_ids = {thing["id"] for thing in old}
+
+    def stands_for(one: Thing, other: Thing) -> bool:
+        near = math.dist((one["x"], one["y"]), (other["x"], other["y"])) < _SAME_PLACE
+        return near and (one["name"] == other["name"] or one["id"] not in old_ids)
+
+    return len(seen) == len(laid) and all(any(stands_for(a, b) for a in seen) for b in laid)
 
 
 def _apart(one: Any, other: Any) -> float:
