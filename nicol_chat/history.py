@@ -9,6 +9,7 @@ from nicol_chat.statuses import Statuses
 
 _LEAST_BUDGET = 1000  # characters
 _ALWAYS_KEPT = 2  # exchanges, when room is made ahead of need
+_FRAME = 20  # characters that the chat template's tokens around a message are worth
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,12 @@ class History:
         last = self.messages[-2 * _ALWAYS_KEPT :]
         self._keep(max(self._budget // 3, sum(len(message.content) for message in last)))
 
+    def keep_readable(self, times: float) -> None:
+        """Keeps the newest exchanges that are that many times as much to read as the oldest."""
+        most = times * _reading(self.messages[:2])
+        while len(self.messages) > 2 * _ALWAYS_KEPT and _reading(self.messages) > most:
+            self._drop_oldest()
+
     def shrink(self, length: int) -> None:
         """The model's context overflowed with `length` more characters: stay well below that."""
         reached = self._length() + length
@@ -64,8 +71,15 @@ class History:
 
     def _keep(self, length: int) -> None:
         while self.messages and self._length() > length:
-            del self.messages[:2]
-            self._table = None
+            self._drop_oldest()
+
+    def _drop_oldest(self) -> None:
+        del self.messages[:2]
+        self._table = None
 
     def _length(self) -> int:
         return sum(len(message.content) for message in self.messages)
+
+
+def _reading(messages: Sequence[Message]) -> int:
+    return sum(len(message.content) + _FRAME for message in messages)

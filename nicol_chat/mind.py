@@ -38,6 +38,8 @@ from nicol_chat.xr.errand import Errand
 from nicol_core.errors import NicolError
 from nicol_core.skills import STOPPED, Call, HaltError, SkillError
 
+_REREADING = 30.0  # s that a server may spend on a history that it has lost
+
 
 class Mind:
     def __init__(
@@ -124,12 +126,13 @@ class Mind:
         await self._performance(guide, emit).say(self._persona.deflection)
 
     async def warm_up(self) -> None:
-        """Have the server read the opening now, so that the first turn need not wait for it."""
-        self._cached = []
+        """Have a server that has none of the prompt read it now, so that no turn waits for that."""
         opening = [*self._opening(), Message("user", "Hello.")]
         await self._llm.read_opening(opening, store=not self._history.private)
         if not self._settings.queries_in_idle:
             await self._queries.prime(self._history, self._opening())
+        await self._fit_to_reading(self._history)
+        self._cached = []
         await self._read_ahead()
 
     async def use_idle_time(self, words: str = "") -> None:
@@ -141,6 +144,8 @@ class Mind:
         self._history.statuses.age()
         self._note_scene()
         if self._settings.warm_up:
+            if self._cached and self._cached[0] != self._opening()[0]:  # A skill was announced.
+                await self.warm_up()
             await self._read_ahead(words)
             if self._judge and not words:
                 await self._judge.warm_up()
@@ -337,6 +342,15 @@ class Mind:
             return
         names = [thing.full_name for thing in self._robot.objects]
         await self._queries.catch_up(history, self._opening(), names, self._table(discourse))
+
+    async def _fit_to_reading(self, history: History) -> None:
+        """Two cores would read a full history for minutes. The oldest exchange shows the pace."""
+        if history.messages:
+            known, end = [*self._opening(), *history.primer], Message("user", "Hello.")
+            await self._llm.read_ahead([*known, end])
+            began = self._clock()
+            await self._llm.read_ahead([*known, *history.messages[:2], end])
+            history.keep_readable(_REREADING / max(self._clock() - began, 1e-3))
 
     async def _read_ahead(self, words: str = "") -> None:
         """The next turn's prompt begins like this one, so a turn that cuts in loses nothing."""

@@ -5,7 +5,9 @@ import mujoco
 from nicol_core.errors import NicolError
 
 
-def open_renderer(model: mujoco.MjModel, width: int, height: int, geoms: int = 10_000) -> mujoco.Renderer:
+def open_renderer(
+    model: mujoco.MjModel, width: int, height: int, geoms: int = 10_000
+) -> mujoco.Renderer:
     """`geoms` is the most that a scene can hold."""
     try:
         return mujoco.Renderer(model, height, width, geoms)

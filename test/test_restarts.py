@@ -139,6 +139,36 @@ def test_a_restarted_server_is_warmed_before_the_next_turn_and_stores_no_words()
     run_virtually(scenario())
 
 
+@pytest.mark.parametrize("loss", ["restart", "new skill"])
+@pytest.mark.parametrize(("per_character", "kept"), [(0.001, 20), (0.08, 6), (1.0, 2)])
+def test_a_server_that_lost_the_history_reads_only_what_it_can_in_time(loss, per_character, kept):
+    class Reader(ScriptedLlm):
+        async def read_ahead(self, messages):
+            cached = self.read[-1] if self.read else []
+            new = [each for each in messages[1:-1] if each not in cached]
+            await asyncio.sleep(per_character * sum(len(each.content) + 20 for each in new))
+            await super().read_ahead(messages)
+
+    async def scenario():
+        llm, robot = Reader(*[f"Yes, {n}." for n in range(10, 31)]), Robot()
+        chosen = settings(warm_up=True, memory="off")
+        conversation = Conversation(chosen, robot, llm=llm, clock=now)
+        await conversation.warm_up()
+        for number in range(10, 30):
+            await conversation.turn(f"Count to {number}.")
+        if loss == "restart":
+            await conversation.recover("Gone.", asyncio.sleep(5), cold=True)
+        else:
+            robot.skills = robot.skills[1:]
+            conversation.rest()
+            await asyncio.sleep(300)
+        await conversation.turn("Go on.")
+        told = [each.content for each in llm.prompts[-1] if "Count to" in each.content]
+        assert told[-1] == "Count to 29." and len(told) == kept
+
+    run_virtually(scenario())
+
+
 def test_a_lost_node_fails_every_turn_and_the_next_waits_for_it():
     async def scenario():
         conversation, *_ = chat_manager("<point(pear)>", "Back.")
