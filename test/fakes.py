@@ -166,6 +166,7 @@ class LlmServer:
         self.requests = []
         self.keys = []
         self.maker = "someone"
+        self.props = {}
         owner = self
 
         class Handler(BaseHTTPRequestHandler):
@@ -173,7 +174,9 @@ class LlmServer:
                 self.send_response(200)
                 self.send_header("Content-Type", "application/json")
                 self.end_headers()
-                self.wfile.write(json.dumps({"data": [{"owned_by": owner.maker}]}).encode())
+                models = {"data": [{"owned_by": owner.maker}]}
+                answer = owner.props if self.path == "/props" else models
+                self.wfile.write(json.dumps(answer).encode())
 
             def do_POST(self):
                 body = self.rfile.read(int(self.headers["Content-Length"]))

@@ -6,13 +6,15 @@ import json
 import math
 import os
 from collections.abc import AsyncGenerator, AsyncIterator, Sequence
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from pathlib import Path
 from typing import Any, NoReturn
 
 import aiohttp
 from aiohttp.http_exceptions import HttpProcessingError
 from yarl import URL
 
+from nicol_chat.llm import openings
 from nicol_chat.llm.dialect import Dialect, is_overflow
 from nicol_chat.llm.port import ContextError, LlmError, Message
 from nicol_chat.trace import current_trace
@@ -22,6 +24,7 @@ KEY_VARIABLE = "NICOL_LLM_KEY"
 
 _RETRY_DELAYS = (0.5, 1.0)  # s
 _BUSY = (429, 502, 503)
+_MALFORMED = (ValueError, LookupError, TypeError)  # from reading JSON of another shape
 _MAX_REPLY = 20_000  # characters, for a server that ignores max_tokens
 
 
@@ -101,9 +104,17 @@ class LlmClient:
 
     async def read_opening(self, messages: Sequence[Message], store: bool) -> None:
         name = hashlib.sha256(repr(messages).encode()).hexdigest()[:16]
-        if await self._slot(aside=False) and not await self._transfer("restore", name) and store:
+        if await self._slot(aside=False) and not await self._restore(name) and store:
             await self.read_ahead(messages)
             await self._transfer("save", name)
+
+    async def _restore(self, name: str) -> bool:
+        """llama.cpp prints two errors when asked for a file that it does not have."""
+        with suppress(aiohttp.ClientError, HttpProcessingError, TimeoutError, *_MALFORMED):
+            async with self._get(self._url.with_path("/props")) as response:
+                if openings.is_missing(Path((await response.json())["model_path"]), name):
+                    return False
+        return await self._transfer("restore", name)
 
     async def _transfer(self, action: str, name: str) -> bool:
         """Between llama.cpp's cache and a file. Whether it worked; if not, only time is lost."""
@@ -156,17 +167,22 @@ class LlmClient:
     async def _maker(self) -> str | None:
         """None if the server does not answer now."""
         try:
-            async with (
-                aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(total=3)) as session,
-                session.get(self._models, headers=self._headers) as response,
-            ):
+            async with self._get(self._models) as response:
                 if response.status not in _BUSY:
                     return str((await response.json())["data"][0]["owned_by"])
         except (aiohttp.ClientConnectorError, TimeoutError):
             pass
-        except (aiohttp.ClientError, HttpProcessingError, ValueError, LookupError, TypeError):
+        except (aiohttp.ClientError, HttpProcessingError, *_MALFORMED):
             return ""
         return None
+
+    @asynccontextmanager
+    async def _get(self, url: URL) -> AsyncIterator[aiohttp.ClientResponse]:
+        async with (
+            aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(total=3)) as session,
+            session.get(url, headers=self._headers) as response,
+        ):
+            yield response
 
     @asynccontextmanager
     async def _answer(

@@ -1,17 +1,14 @@
 """llama.cpp's OpenAI-compatible server, inside this process and on loopback."""
 
-import hashlib
 import os
 from dataclasses import dataclass
 from pathlib import Path
 
 from nicol_chat.llm.client import KEY_VARIABLE
+from nicol_chat.llm.openings import prepared_folder
 from nicol_chat.llm.weights import gguf_file
 from nicol_core.device import on_device
 from nicol_core.errors import NicolError
-from nicol_core.paths import cache_dir
-
-_OPENINGS = 4  # files kept, of about 150 MB each with the default model
 
 
 @dataclass(frozen=True)
@@ -23,20 +20,6 @@ class ServerSettings:
     context: int
     threads: int
     device: str
-
-
-def _openings(model: Path, runtime: str) -> str:
-    """The folder for what this model has read of the prompts' openings; empty if there is none."""
-    try:
-        identity = f"{model.resolve()} {model.stat().st_mtime_ns} {runtime}"
-        root = cache_dir() / "openings"
-        folder = root / hashlib.sha256(identity.encode()).hexdigest()[:16]
-        folder.mkdir(parents=True, exist_ok=True)
-        for old in sorted(root.glob("*/*"), key=lambda file: file.stat().st_mtime)[:-_OPENINGS]:
-            old.unlink()
-    except OSError:
-        return ""
-    return f"{folder}/"
 
 
 class LocalServer:
@@ -57,7 +40,8 @@ class LocalServer:
         params.n_ctx, params.n_parallel, params.kv_unified = settings.context, 2, True
         params.cache_ram_mib = 0
         params.n_cache_reuse = 256  # What a compaction keeps is shifted, and not read again.
-        params.slot_save_path = _openings(Path(params.model.path), xllamacpp.__version__)
+        if openings := prepared_folder(Path(params.model.path)):
+            params.slot_save_path = f"{openings}/"
         params.ui, params.verbosity = False, 1
         for cpu in (params.cpuparams, params.cpuparams_batch):
             cpu.n_threads, cpu.poll = settings.threads or min(8, len(os.sched_getaffinity(0))), 0
