@@ -12,6 +12,7 @@ from nicol_chat.language.names import mentioned, spoken
 from nicol_chat.language.referents import resolve
 from nicol_chat.language.request import Request
 from nicol_chat.language.words import (
+    PRONOUNS,
     capitalised,
     listed,
     plain,
@@ -20,6 +21,8 @@ from nicol_chat.language.words import (
     with_article,
     words_of,
 )
+from nicol_chat.memory.recall import asks
+from nicol_chat.memory.terms import terms
 from nicol_chat.spatial.places import mentions_place, split_place, stated_viewpoint, viewpoint_of
 from nicol_chat.spatial.table import table_graph
 from nicol_chat.spatial.text import describe
@@ -63,6 +66,16 @@ def inventory(names: Sequence[str]) -> str:
     counts = Counter(names)
     told = [with_article(name) if n == 1 else f"{n} {plural(name)}" for name, n in counts.items()]
     return listed(told) if len(told) <= _MOST_LISTED else ""
+
+
+def of_itself(text: str, identity: str) -> list[str]:
+    """The sentences of `identity` that a question is about. A long talk buries them."""
+    words = set(words_of(text))
+    if not asks(text) or not words & {"you", "your"} or words & (PRONOUNS | {"me"}):
+        return []
+    asked = set(terms(text))
+    sentences = re.split(r"(?<=[.!?])\s+", identity.strip())
+    return [each for each in sentences if 2 * len(asked & set(terms(each))) > len(asked)][:2]
 
 
 def pointing(context: Context) -> str:

@@ -14,7 +14,7 @@ from nicol_chat.deliberation.voting import elect
 from nicol_chat.discourse import Discourse
 from nicol_chat.grammar import forced
 from nicol_chat.guide import Guide
-from nicol_chat.hints import contents
+from nicol_chat.hints import contents, of_itself
 from nicol_chat.history import History, News
 from nicol_chat.judge import Judge
 from nicol_chat.language.names import mentioned
@@ -229,6 +229,8 @@ class Mind:
             task.bound = self._settings.grammar and await self._llm.will_obey()
             moves = task.moves(text, notes, performance, recalled.grammar)
         else:
+            if self._settings.hints and not notes:
+                notes = of_itself(text, self._persona.identity)
             moves = task.moves(text, history.statuses.waiting, notes, performance, recalled.grammar)
         reply = functools.partial(self._reply, history, discourse, performance)
         ended = await deliberate(

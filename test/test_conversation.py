@@ -156,3 +156,21 @@ def test_reasoning_that_the_template_opened_is_dropped_and_then_waited_for():
 def test_a_model_that_loops_is_cut_short():
     events = turns(talk(Robot(), "Lemons are sour. " * 30)[0], "A poem, please")
     assert len(of_kind(events, "say")) == 3 and events[-1]["reason"] == "finished"
+
+
+@pytest.mark.parametrize(
+    ("text", "note"),
+    [
+        ("Do you have legs?", " [You have no legs and cannot walk.]"),
+        ("how many HANDS do you have", " [You have a head, two arms and two hands.]"),
+        ("Can you hand it to me?", ""),
+        ("Do spiders have legs?", ""),
+        ("Your legs.", ""),
+        ("Can you tell a joke about legs?", ""),
+    ],
+)
+def test_a_question_about_the_robot_repeats_what_its_identity_says_of_that(text, note):
+    for hints in (True, False):
+        conversation, llm = talk(Robot(), "Well.", hints=hints)
+        turns(conversation, text)
+        assert llm.prompts[0][-1].content.endswith(text + note * hints)
