@@ -30,7 +30,7 @@ _IDLE = 20.0  # s
 _METHOD = (
     "A page with an open microphone asks questions and for actions, stops the arm, speaks over the "
     "robot and changes the table. From a fifth to two thirds of the time, a node is killed in "
-    "mid-motion after each episode. Memory is the PSS of all processes after each episode: "
+    "mid-motion in every second episode. Memory is the PSS of all processes after each: "
     "the median of the last fifth over that of the first. The start is the second of two, and the "
     "load is measured after it, with no page open."
 )
