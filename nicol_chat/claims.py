@@ -1,11 +1,11 @@
-"""Finds the sentences in which the robot says that it has done what it has not."""
+"""Finds the sentences in which the robot says that it has done or sees what it has not."""
 
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from nicol_chat.language.names import mentioned, stems
-from nicol_chat.language.words import FUNCTION_WORDS, GENERIC, plain
+from nicol_chat.language.words import FUNCTION_WORDS, GENERIC, plain, word_class
 from nicol_core.scene import TableObject
 from nicol_core.skills import Call
 
@@ -26,6 +26,9 @@ _CONFIRMING = re.compile(
     r"\b(?:remember\w*|learn\w*|memor\w+|forg[eo]t\w*|noted|got it|done|from now on|now i|i now"
     r"|i (?:will )?(?:know|call|recogni[sz]e))\b"
 )
+_SEEING = re.compile(r"\b(?:i (?:(?:can|do|also|still) )*see|there is|the table holds) (an? .+)")
+_SEEN = re.compile(r"(?:^|(?:,|and) )an? (?!few|lot|couple|number|variety)(\w+(?: \w+){0,2})")
+_NOT_ON_IT = word_class("table person user man woman human hand")
 _HANDS_OFF = ("look", "point")  # these leave an object where it is
 
 
@@ -69,6 +72,19 @@ def unfounded(
         if _presents_falsely(part, deeds, known) or _reports_falsely(part, verbs, deeds, known):
             return True
     return False
+
+
+def sees_falsely(sentence: str, asked: str, objects: Sequence[TableObject]) -> bool:
+    """Whether, in talk of the table, it lists a thing that shares no word with any on it."""
+    said = plain(sentence)
+    seen = _SEEING.search(said)
+    if not seen or _DENIAL.search(said) or re.search(r"\bif\b|\?$", said):
+        return False
+    if not re.search(r"\b(?:(?:the|this|my|your) table|you see \?)", f"{plain(asked)} {said}"):
+        return False
+    known = {word for thing in objects for word in stems(thing.full_name)} | GENERIC | _NOT_ON_IT
+    phrases = _SEEN.findall(re.sub(r" (?=and |on |in )", " , ", seen[1]))
+    return any(not known & set(stems(phrase)) for phrase in phrases)
 
 
 def _presents_falsely(part: str, deeds: Deeds, objects: Sequence[TableObject]) -> bool:

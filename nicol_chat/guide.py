@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from nicol_chat import allowed, grammar
 from nicol_chat.announcement import announcement
-from nicol_chat.claims import Deeds, confirms, unfounded
+from nicol_chat.claims import Deeds, confirms, sees_falsely, unfounded
 from nicol_chat.counting import count
 from nicol_chat.discourse import Discourse, current
 from nicol_chat.grounding import (
@@ -42,7 +42,9 @@ class Guide:
         """Without a judge it gives no hints, and checks tags only against skills and table."""
         self.question: AmbiguousError | None = None  # what the user must be asked
         self.done: list[Call] = []
-        self.outdated = False  # a look has shown that the reply is about another table
+        self.outdated = (
+            False  # a look, or its own words, show that the reply is about another table
+        )
         self.scripted = False  # by an operator, who may teach names too
         self._robot, self._discourse, self._judge = robot, discourse, judge
         self._text, self._news, self._request = "", "", Request()
@@ -184,6 +186,9 @@ class Guide:
     def doubts(self, sentence: str) -> bool:
         if not self._judge:
             return False
+        if sees_falsely(sentence, self._text, self._robot.objects):
+            self.outdated = True
+            return True
         untaught = self._lesson or (self._verbs & SKILLS - {call.name for call in self.done})
         if untaught and confirms(sentence):
             return True

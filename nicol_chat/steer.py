@@ -32,4 +32,7 @@ class Checks(Protocol):
         """Takes note of an action, and returns its tag as history should show it."""
 
     def doubts(self, sentence: str) -> bool:
-        """Whether a sentence claims something that has not happened yet."""
+        """Whether a sentence claims something that has not happened yet.
+
+        One that no action could make true leaves the reply `outdated`.
+        """

@@ -166,13 +166,10 @@ class Performance:
             self.failure = HaltError(deflection)
             return
         match step:
-            case Clause(text) if not self._guide.doubts(text):
-                await self._speech.begin(text, self.record, whole=False)
-            case Say(text) if self._guide.doubts(text):
-                self._held.append(text.removeprefix(self._speech.opening).strip() or text)
-                await self._speech.break_off()
-            case Say(text):
-                await self._speech.begin(text, self.record)
+            case Clause(text) | Say(text) if self._guide.doubts(text):
+                await self._withhold(step)
+            case Clause(text) | Say(text):
+                await self._speech.begin(text, self.record, whole=isinstance(step, Say))
             case Thought(text):
                 await self._robot.think(text)
                 self.record.append(f"({text})")
@@ -183,6 +180,15 @@ class Performance:
                 await self._ask(step)
             case Tag():
                 await self._carry_out(step)
+
+    async def _withhold(self, step: Clause | Say) -> None:
+        if self._guide.outdated:
+            self._emit("rejected", text=step.text, reason="It names what is not on the table.")
+        elif isinstance(step, Say):
+            self._held.append(step.text.removeprefix(self._speech.opening).strip() or step.text)
+        else:
+            return  # The whole sentence follows.
+        await self._speech.break_off()
 
     async def _ask(self, tag: Tag) -> None:
         if not (question := speakable(re.sub(r"^\s*\w+\s*=", "", tag.arguments).strip(" \"'"))):

@@ -122,6 +122,39 @@ def test_other_sentences_pass(reply):
     assert speech(turns(talk(Robot("lemon"), reply)[0], "Talk about the lemon")) == reply
 
 
+@pytest.mark.parametrize(
+    ("text", "reply"),
+    [
+        ("Watch, do you see on the table?", "I see a vase."),
+        ("What else do you see?", "I can also see a lemon and a blue stapler."),
+        ("Hello", "There is a vase on the table."),
+        ("Hello", "The table holds a vase and a lemon."),
+    ],
+)
+def test_what_is_not_on_the_table_is_not_said_to_be_seen(text, reply):
+    conversation, llm = talk(Robot("lemon"), reply, "I see a lemon.")
+    events = turns(conversation, text)
+    assert speech(events) == "I see a lemon." and "The table holds a lemon." in llm.asked[1]
+    assert [event["text"] for event in of_kind(events, "rejected")] == [reply]
+    stubborn, _ = talk(Robot("lemon"), *[reply] * 9)
+    assert speech(turns(stubborn, text)) == "The table holds a lemon."
+
+
+@pytest.mark.parametrize(
+    ("text", "reply"),
+    [
+        ("Look at the table", "I see a ripe lemon and a bowl."),
+        ("Look at the table", "I see a few things, and a person."),
+        ("Look at the table", "I do not see a vase."),
+        ("Look at the table", "There is a lemon on the table, which is a fruit."),
+        ("Can you help?", "I see a way."),
+        ("Do you see what I mean?", "There is a joke in it."),
+    ],
+)
+def test_what_is_on_the_table_or_not_about_it_may_be_seen(text, reply):
+    assert speech(turns(talk(Robot("lemon", "red bowl"), reply, reply)[0], text)) == reply
+
+
 def test_a_claim_waits_for_the_action_that_makes_it_true_and_may_be_recalled():
     conversation, _ = talk(
         Robot("lemon"), "Here is the lemon. <give(lemon)>", "I gave you the lemon."
