@@ -51,6 +51,7 @@ def test_a_request_without_an_answer_misses_the_target_however_quick_the_others(
     assert [target.met for target in targets(trials(1, None), {})] == [True, False]
     assert not speed_up(own, trials(9, None, None))
     assert [target.met for target in targets(trials(None), {})] == [False]
+    assert targets(summary([{"kind": "action"}]), {})[-1].value == 1
 
 
 @pytest.mark.parametrize(

@@ -22,7 +22,12 @@ _ROWS = {
     "standstill_after_word": ("standstill_after_word", ("stop",)),
     "standstill_after_recognition": ("standstill_after_recognition", ("stop",)),
 }
-_OUTCOMES = ("first_audio", "first_motion", "silence_after_onset", "standstill_after_word")
+_OUTCOMES = (  # one for each kind of trial
+    "first_audio_of_questions",
+    "first_motion",
+    "silence_after_onset",
+    "standstill_after_word",
+)
 _SPEED_UP, _FIRST_AUDIO, _SILENCE = 3.0, 2.0, 0.3
 
 
