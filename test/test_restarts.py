@@ -236,14 +236,21 @@ def test_a_node_that_keeps_dying_is_tried_less_often_and_leaves_no_child(tmp_pat
     until(lambda: not any(map(alive, children)))
 
 
-def test_a_ready_node_that_hangs_with_the_gil_ends_and_says_where():
+@pytest.mark.parametrize(
+    "before",
+    [
+        "node.ready()",
+        "node.ready(); await asyncio.sleep(4)",
+        "node.subscribe(runtime.NodeState, 'x', print, runtime.LATEST); await asyncio.sleep(1.5)",
+    ],
+)
+def test_a_node_that_hangs_with_the_gil_ends_and_says_where(before):
     script = (
         "import asyncio, re\n"
         "from nicol_core.ros import runtime\n"
-        "runtime._HUNG = 3.0\n"
+        "runtime._HUNG = runtime._HUNG_IN_START = 3.0\n"
         "async def spins(node):\n"
-        "    node.ready()\n"
-        "    await asyncio.sleep(2.5)\n"
+        f"    {before}\n"
         "    re.match('(a+)+b', 'a' * 99)\n"
         "runtime.run_node('face', spins)\n"
     )

@@ -48,6 +48,7 @@ _BOOT = Path("/proc/sys/kernel/random/boot_id").read_text().strip()
 MACHINE = f"{_BOOT}/{Path('/proc/self/ns/pid').stat().st_ino}"
 
 _HUNG = 20.0  # s in which the loop of a ready node has not run
+_HUNG_IN_START = 300.0  # the same before that, when a model may be loading with the GIL
 _REPEAT = 60.0  # s before a warning is given again
 
 
@@ -157,6 +158,7 @@ class RosNode:
     def ready(self) -> None:
         if not self.is_ready:
             self._state.state = NodeState.READY
+            self._end_if_hung()
             self._states.publish(self._state)
 
     def end(self, error: BaseException | None = None) -> None:
@@ -165,10 +167,16 @@ class RosNode:
 
     async def report_state(self) -> None:
         while True:
+            self._end_if_hung()
             self._states.publish(self._state)
             warnings = tuple(self._recent_warnings())
             self.diagnose(diagnostics.Report(self.name, self._state.state, os.getpid(), warnings))
             await asyncio.sleep(1.0)
+
+    def _end_if_hung(self) -> None:
+        """Unless called again in time. It needs no GIL, which Fast DDS may hold for ever."""
+        if self.is_ready or any(self.ros.subscriptions):
+            faulthandler.dump_traceback_later(_HUNG if self.is_ready else _HUNG_IN_START, exit=True)
 
     def _recent_warnings(self) -> dict[str, float]:
         now = self.loop.time()
@@ -184,14 +192,6 @@ def _avoid_dead_port(name: str) -> None:
     if started.recall():
         os.environ.setdefault("FASTRTPS_DEFAULT_PROFILES_FILE", str(config_dir() / "dds-udp.xml"))
     started.save(True)
-
-
-async def _end_if_hung(node: RosNode) -> None:
-    """So that it is restarted. This needs no GIL, which Fast DDS has been seen to spin with."""
-    while True:
-        if node.is_ready:  # Loading a model may take any time.
-            faulthandler.dump_traceback_later(_HUNG, exit=True)
-        await asyncio.sleep(2.0)
 
 
 def run_node(name: str, main: Callable[[RosNode], Coroutine[Any, Any, None]]) -> NoReturn:
@@ -217,7 +217,6 @@ def run_node(name: str, main: Callable[[RosNode], Coroutine[Any, Any, None]]) ->
 
         threading.Thread(target=spin, daemon=True).start()
         node.spawn(node.report_state())
-        node.spawn(_end_if_hung(node))
         node.spawn(main(node))
         error = await node.ended
         if isinstance(error, NicolError):
