@@ -84,6 +84,7 @@ class Stack:
         return self.request("POST", "say", {"text": text})[1]
 
     def kill(self, name):
+        self.pids[name] = self.state()["nodes"][name]["pid"]
         os.kill(self.pids[name], signal.SIGKILL)
 
     def wait_for_restart(self, name):

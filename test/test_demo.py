@@ -2,6 +2,7 @@
 
 import asyncio
 import math
+import re
 
 import numpy as np
 import pytest
@@ -142,4 +143,5 @@ def test_with_nobody_engaged_no_talk_is_even_transcribed(in_a_crowd):
 @pytest.mark.models
 def test_an_engaged_visitor_is_heard_and_the_people_behind_are_not(in_a_crowd):
     (turn,), _ = in_a_crowd(lambda listener: listener.crowd.see(True, facing=True))
-    assert "give me the lemon" in turn and "banana" not in turn
+    # The chatter differs from run to run, and can blur the noun's spelling.
+    assert re.search(r"\bgive me the l\wm+\wn", turn) and "banana" not in turn

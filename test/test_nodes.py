@@ -239,6 +239,7 @@ def test_a_killed_node_ends_the_turn_and_comes_back(stack, llm, name):
         state = stack.state()
         return [{(t["id"], t["name"]) for t in state[key]} for key in ("objects", "truth")]
 
+    until(lambda: stack.state()["ready"], 180)  # Fast DDS can cost a node a second restart.
     llm.reply = "Noted."
     earlier, before = stack.say(f"The word is {name}."), table()
     llm.reply = "<point(apple)> <point(lemon)>"

@@ -119,6 +119,7 @@ def test_a_finger_drags_adds_and_removes(visit, site):
     for kind, drop in (("touchStart", 0), ("touchMove", 20), ("touchMove", 45), ("touchEnd", None)):
         points = [] if drop is None else [{"x": x, "y": y + drop}]
         screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+        page.wait_for_timeout(200)  # A flick would make Chromium swallow the next tap.
     until(lambda: site.place("pear")[0] > 0.7)
     page.get_by_role("button", name="Remove pear").tap()
     page.wait_for_selector('[data-prop="pear"]', state="detached")
