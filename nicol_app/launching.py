@@ -8,12 +8,14 @@ from typing import Any
 from ament_index_python.packages import PackageNotFoundError, get_package_prefix
 from launch import Action, LaunchContext, LaunchDescription
 from launch.actions import DeclareLaunchArgument, ExecuteProcess, LogInfo, OpaqueFunction
+from launch.substitutions import LaunchConfiguration
 
 from nicol_app.bodies import launch_options
 from nicol_core.errors import NicolError
 from nicol_core.paths import node_python
 
 _RESPAWN_DELAY = 2.0  # s
+_PATIENCE = "15"  # s for a node to end; all of them at once can take more than the usual 5
 _TF = "robot_state_publisher"
 
 
@@ -75,4 +77,5 @@ def _kept_up(name: str, command: list[str], environment: dict[str, str]) -> Acti
         output="screen",
         respawn=True,
         respawn_delay=_RESPAWN_DELAY,
+        sigterm_timeout=LaunchConfiguration("sigterm_timeout", default=_PATIENCE),
     )
