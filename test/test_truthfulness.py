@@ -155,6 +155,22 @@ def test_what_is_on_the_table_or_not_about_it_may_be_seen(text, reply):
     assert speech(turns(talk(Robot("lemon", "red bowl"), reply, reply)[0], text)) == reply
 
 
+@pytest.mark.parametrize(
+    ("text", "reply", "allowed"),
+    [
+        ("What did you give me?", "I gave you the lemon.", True),
+        ("What did you give me?", "You gave me the lemon.", False),
+        ("Did you give me the pear?", "Yes, I gave you the lemon.", False),
+        ("Can you point at the one you gave me?", "<point(lemon)> There.", True),
+        ("What did you give me, and can you point at the pear?", "<point(pear)> A lemon.", True),
+    ],
+)
+def test_asked_about_a_deed_it_speaks_of_itself_and_may_still_act(text, reply, allowed):
+    conversation, llm = talk(Robot("lemon", "pear"), "<give(lemon)> Here.", *["Well."] * 3)
+    turns(conversation, "Give me the lemon", text)
+    assert allows(llm.grammars[1], reply) == allowed
+
+
 def test_a_claim_waits_for_the_action_that_makes_it_true_and_may_be_recalled():
     conversation, _ = talk(
         Robot("lemon"), "Here is the lemon. <give(lemon)>", "I gave you the lemon."

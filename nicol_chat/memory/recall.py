@@ -63,6 +63,9 @@ _OF_DEEDS = re.compile(
     r"(?:\w+ed|gave|given|took|taken|brought|went|put|did|done|shown)\b"
     r"|\bi (?:get|got|receive\w*)\b.*\bfrom you\b"
 )
+_OWN_DEED = re.compile(  # and no request beside it
+    r"(?:(?:wh|how)\w*(?: \w+){0,3} )?(?:did|have) you(?: (?!and\b|then\b)\w+)+(?: \?)*"
+)
 _OF_SCENE = {
     "removed": r"\b(?:remov|disappear|vanish|missing|gone\b|(?:took|take|taken)\b.*\b(?:away|off))",
     "added": r"\b(?:added|add\b|appear|(?:did|have) i (?:put|place|bring|brought))",
@@ -83,7 +86,7 @@ _PRESENT = frozenset(
 class Recollection:
     notes: list[str] = field(default_factory=list)
     deeds: list[Call] = field(default_factory=list)  # that the notes tell of, and a reply may claim
-    grammar: str = ""  # for the reply, if the turn is one question about the user
+    grammar: str = ""  # for the reply, if the turn is one question about the user or a deed
     of_past: bool = False  # the turn does nothing but ask what is remembered
     doubtful: list[Entry] = field(default_factory=list)  # facts that may or may not answer it
 
@@ -110,11 +113,7 @@ def recollect(text: str, now: Situation) -> Recollection:
     parts = [p for each in sentences for p in re.split(r"(?i),? and (?=wh|how\b)", each[-400:])]
     questions = [part for part in parts if asks(part)][-_MOST_QUESTIONS:]
     answers = [_answer(question, now) for question in questions]
-    answers = [
-        answer
-        for answer in answers
-        if answer.note and not (answer.sources and all(e.id in now.fresh for e in answer.sources))
-    ]
+    answers = [answer for answer in answers if answer.note and not _just_read(answer, now)]
     notes = list(dict.fromkeys(answer.note for answer in answers))
     if len(parts) > len(questions) and {UNKNOWN} == set(notes):
         return Recollection()  # The answer may be in this very turn.
@@ -126,6 +125,14 @@ def recollect(text: str, now: Situation) -> Recollection:
         rooted(*answers[0].replies) if of_past and len(parts) == 1 and answers[0].replies else "",
         of_past,
         [entry for answer in answers for entry in answer.doubtful],
+    )
+
+
+def _just_read(answer: _Answer, now: Situation) -> bool:
+    """Not a deed that is asked about, which history shows only as a tag."""
+    return bool(answer.sources) and all(
+        entry.id in now.fresh and not (entry.kind == "deed" and answer.replies)
+        for entry in answer.sources
     )
 
 
@@ -156,7 +163,9 @@ def _answer(question: str, now: Situation) -> _Answer:
         giving = re.sub(r"\b(?:get|got|receive\w*)\b(?=.* from you)", "give", said)
         note, deeds = recall_deeds(giving, _of_kind(dated, "deed"))
         if note:
-            return _Answer(note, deeds)
+            # Left free, it says "You gave me the lemon", or "Yes" for another object.
+            bound = _OWN_DEED.fullmatch(plain(question))
+            return _Answer(note, deeds, [literal("I") + _REST] * bool(bound))
     if changes := _scene(said, _of_kind(dated, "scene")):
         return changes
     asked = set(terms(said)) - LIGHT
