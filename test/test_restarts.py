@@ -257,3 +257,20 @@ def test_a_node_that_hangs_with_the_gil_ends_and_says_where(before):
     command = [sys.executable, "-c", script, "--ros-args", "--disable-external-lib-logs"]
     ended = subprocess.run(command, capture_output=True, text=True, timeout=120, check=False)
     assert ended.returncode == 1 and "Timeout" in ended.stderr and "in spins" in ended.stderr
+
+
+def test_a_node_inside_another_program_never_ends_that_program():
+    script = (
+        "import asyncio, rclpy, time\n"
+        "from nicol_core.ros import runtime\n"
+        "runtime._HUNG = 0.1\n"
+        "async def guest():\n"
+        "    runtime.RosNode('guest').ready()\n"
+        "rclpy.init()\n"
+        "asyncio.run(guest())\n"
+        "time.sleep(1)\n"
+        "print('alive', flush=True)\n"
+    )
+    command = [sys.executable, "-c", script, "--ros-args", "--disable-external-lib-logs"]
+    ended = subprocess.run(command, capture_output=True, text=True, timeout=120, check=False)
+    assert "alive" in ended.stdout

@@ -55,8 +55,8 @@ _REPEAT = 60.0  # s before a warning is given again
 class RosNode:
     """Every callback given to it runs on the asyncio loop."""
 
-    def __init__(self, name: str) -> None:
-        self.name = name
+    def __init__(self, name: str, owns_process: bool = False) -> None:
+        self.name, self._owns_process = name, owns_process
         self.ros = rclpy.create_node(name)
         self.loop = asyncio.get_running_loop()
         self.ended: asyncio.Future[BaseException | None] = self.loop.create_future()
@@ -175,7 +175,7 @@ class RosNode:
 
     def _end_if_hung(self) -> None:
         """Unless called again in time. It needs no GIL, which Fast DDS may hold for ever."""
-        if self.is_ready or any(self.ros.subscriptions):
+        if self._owns_process and (self.is_ready or any(self.ros.subscriptions)):
             faulthandler.dump_traceback_later(_HUNG if self.is_ready else _HUNG_IN_START, exit=True)
 
     def _recent_warnings(self) -> dict[str, float]:
@@ -203,7 +203,7 @@ def run_node(name: str, main: Callable[[RosNode], Coroutine[Any, Any, None]]) ->
             rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
         except RuntimeError as refusal:  # such as a parameter file that ROS cannot parse
             sys.exit(" ".join(re.sub(r", at \S+:\d+", "", str(refusal)).split()))
-        node = RosNode(name)
+        node = RosNode(name, owns_process=True)
         for number in (signal.SIGINT, signal.SIGTERM):
             node.loop.add_signal_handler(number, node.end)
         executor = SingleThreadedExecutor()
