@@ -42,9 +42,7 @@ class Guide:
         """Without a judge it gives no hints, and checks tags only against skills and table."""
         self.question: AmbiguousError | None = None  # what the user must be asked
         self.done: list[Call] = []
-        self.outdated = (
-            False  # a look, or its own words, show that the reply is about another table
-        )
+        self.outdated = False  # a look or its own words show that the reply is about another table
         self.scripted = False  # by an operator, who may teach names too
         self._robot, self._discourse, self._judge = robot, discourse, judge
         self._text, self._news, self._request = "", "", Request()
