@@ -135,6 +135,18 @@ def _tell(line: str) -> None:
     print(line, file=sys.stderr, flush=True)
 
 
+def files_of(repository: str) -> list[str]:
+    """The paths of the files in a Hugging Face repository."""
+    from huggingface_hub import list_repo_files
+
+    try:
+        return list_repo_files(repository)
+    except Exception as error:  # The hub's client raises its own, its transport's and the OS's.
+        raise DownloadError(
+            f"Could not download {repository} from Hugging Face: {brief(error)}"
+        ) from error
+
+
 def download(repository: str, names: Iterable[str], into: Path) -> None:
     """Fetch files of a Hugging Face repository, with progress on standard error."""
     from huggingface_hub import hf_hub_download

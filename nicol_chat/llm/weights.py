@@ -1,108 +1,89 @@
-"""The GGUF file of the local language model: given, published, or converted with NumPy."""
+"""The GGUF file of the local language model: given, published on the hub, or converted."""
 
-import json
+import re
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
 from nicol_core.errors import NicolError
-from nicol_core.models import DownloadError, download, stored
+from nicol_core.models import DownloadError, download, files_of, stored
 from nicol_core.paths import user_path
 
+_BY_NAME = {
+    "smollm3-3b": "HuggingFaceTB/SmolLM3-3B",
+    "granite-3.3-2b": "ibm-granite/granite-3.3-2b-instruct",
+    "granite-3.3-2b-instruct": "ibm-granite/granite-3.3-2b-instruct",
+    "smollm2-1.7b": "HuggingFaceTB/SmolLM2-1.7B-Instruct",
+}
 _PUBLISHED = {
     "HuggingFaceTB/SmolLM2-1.7B-Instruct": (
         "HuggingFaceTB/SmolLM2-1.7B-Instruct-GGUF",
         "smollm2-1.7b-instruct-q4_k_m.gguf",
     ),
 }
+_QUANTISATIONS = ("q4_0", "q4_k_m", "q4_k_s", "q5_k_m", "q8_0")  # the quickest on a CPU first
+_PART = re.compile(r"-\d{5}-of-\d{5}(?=\.gguf$)")  # llama.cpp finds a split file's other parts
 
 
 def gguf_file(model: str) -> Path:
-    """`model` is the path of a GGUF file or the name of a SmolLM2 repository."""
+    """`model` is a file, a name that we can convert, or `OWNER/REPOSITORY[:QUANTISATION]`."""
     if model.lower().endswith(".gguf"):
         path = user_path(model).absolute()
         if not path.is_file():
             raise NicolError(f"There is no model file {path}.")
         return path
-    if not model.startswith("HuggingFaceTB/SmolLM2-"):
+    model = _BY_NAME.get(model.lower(), model)
+    if model in _BY_NAME.values() or re.fullmatch(r"HuggingFaceTB/SmolLM2-[^-]+(-Instruct)?", model):
+        folder = stored(f"{model}-gguf-1", lambda target, scratch: _convert(model, target, scratch))
+    elif re.fullmatch(r"\w[\w.-]*/\w[\w.-]*(:[\w.-]+)?", model):
+        name = f"{model.replace(':', '-')}-gguf-1"
+        folder = stored(name, lambda target, scratch: _fetch(model, target, scratch))
+    else:
         raise NicolError(
-            f"Cannot run the model {model!r} locally: give a .gguf file, a HuggingFaceTB/SmolLM2 "
-            "model, or with --llm the server that has it."
+            f"Cannot run the model {model!r} locally: give a .gguf file, a GGUF repository as "
+            "OWNER/NAME, SmolLM3-3B, granite-3.3-2b, or with --llm the server that has it."
         )
-
-    def build(target: Path, scratch: Path) -> None:
-        if model in _PUBLISHED:
-            repository, name = _PUBLISHED[model]
-            try:
-                download(repository, [name], scratch)
-            except DownloadError:
-                print("The ready-made GGUF is not to be had; converting.", file=sys.stderr)
-            else:
-                (scratch / name).rename(target / "model.gguf")
-                return
-        files = ["config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors"]
-        download(model, files, scratch)
-        _convert(scratch, target / "model.gguf")
-
-    return stored(f"{model}-gguf-1", build) / "model.gguf"
+    return min(folder.glob("*.gguf"))
 
 
-def _convert(source: Path, target: Path) -> None:
-    """Write a SmolLM2 checkpoint as Q4_0, with its embeddings, which suffer most, as Q8_0."""
-    import gguf
-    import ml_dtypes  # noqa: F401  Teaches NumPy the checkpoint's bfloat16.
-    import numpy as np
-    from safetensors import safe_open
-    from tqdm import tqdm
+def _fetch(model: str, target: Path, scratch: Path) -> None:
+    repository, _, quantisation = model.partition(":")
+    names = _choose(repository, files_of(repository), quantisation)
+    download(repository, names, scratch)
+    for name in names:
+        (scratch / name).rename(target / Path(name).name)
 
-    config, tokenizer, tokenizer_config = (
-        json.loads((source / f"{name}.json").read_bytes())
-        for name in ("config", "tokenizer", "tokenizer_config")
+
+def _choose(repository: str, files: Sequence[str], quantisation: str) -> list[str]:
+    """The parts of one model. An `mmproj` file is only the eyes of a vision model."""
+    models: dict[str, list[str]] = {}
+    for name in sorted(files):
+        if name.endswith(".gguf") and "mmproj" not in name.lower():
+            models.setdefault(_PART.sub("", name), []).append(name)
+    if not models:
+        raise NicolError(f"{repository} holds no GGUF file; many models have a repository -GGUF.")
+    for wanted in [quantisation.lower()] if quantisation else _QUANTISATIONS:
+        if fitting := [name for name in models if wanted in name.lower()]:
+            return models[min(fitting, key=len)]
+    if len(models) == 1 and not quantisation:
+        return models.popitem()[1]
+    raise NicolError(
+        f"Choose a file as {repository}:PART_OF_ITS_NAME. It has {', '.join(models)[:400]}."
     )
-    heads = {"q_proj": config["num_attention_heads"], "k_proj": config["num_key_value_heads"]}
-    writer = gguf.GGUFWriter(target, "llama")
-    writer.add_file_type(gguf.LlamaFileType.MOSTLY_Q4_0)
-    writer.add_quantization_version(gguf.GGML_QUANT_VERSION)
-    writer.add_block_count(config["num_hidden_layers"])
-    writer.add_context_length(config["max_position_embeddings"])
-    writer.add_embedding_length(config["hidden_size"])
-    writer.add_feed_forward_length(config["intermediate_size"])
-    writer.add_head_count(heads["q_proj"])
-    writer.add_head_count_kv(heads["k_proj"])
-    writer.add_layer_norm_rms_eps(config["rms_norm_eps"])
-    writer.add_rope_freq_base(config["rope_theta"])
 
-    ids = tokenizer["model"]["vocab"]
-    tokens = sorted(ids, key=ids.get)
-    special = {token["content"] for token in tokenizer["added_tokens"] if token["special"]}
-    writer.add_tokenizer_model("gpt2")
-    writer.add_tokenizer_pre("smollm")
-    writer.add_token_list(tokens)
-    writer.add_token_types(
-        [gguf.TokenType.CONTROL if token in special else gguf.TokenType.NORMAL for token in tokens]
-    )
-    writer.add_token_merges(tokenizer["model"]["merges"])
-    writer.add_bos_token_id(config["bos_token_id"])
-    writer.add_eos_token_id(config["eos_token_id"])
-    writer.add_add_bos_token(False)
-    if template := tokenizer_config.get("chat_template"):
-        writer.add_chat_template(template)
 
-    names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
-    with safe_open(source / "model.safetensors", "np") as checkpoint:
-        for key in tqdm(checkpoint.keys(), "Converting", unit=" tensors", mininterval=2):
-            weight = checkpoint.get_tensor(key).astype(np.float32)
-            name = f"{names.get_name(key.removesuffix('.weight'))}.weight"
-            if count := heads.get(key.split(".")[-2]):
-                # llama.cpp rotates neighbouring dimensions; the checkpoint pairs the two halves.
-                halves = weight.reshape(count, 2, -1, weight.shape[1])
-                weight = halves.swapaxes(1, 2).reshape(weight.shape)
-            if weight.ndim == 1:
-                writer.add_tensor(name, weight)
-                continue
-            kinds = gguf.GGMLQuantizationType
-            kind = kinds.Q4_0 if name.startswith("blk.") else kinds.Q8_0
-            writer.add_tensor(name, gguf.quantize(weight, kind), raw_dtype=kind)
-    writer.write_header_to_file()
-    writer.write_kv_data_to_file()
-    writer.write_tensors_to_file()
-    writer.close()
+def _convert(model: str, target: Path, scratch: Path) -> None:
+    if model in _PUBLISHED:
+        repository, name = _PUBLISHED[model]
+        try:
+            download(repository, [name], scratch)
+        except DownloadError:
+            print("The ready-made GGUF is not to be had; converting.", file=sys.stderr)
+        else:
+            (scratch / name).rename(target / "model.gguf")
+            return
+    from nicol_chat.llm.convert import convert
+
+    shards = [name for name in files_of(model) if re.fullmatch(r"model[\w-]*\.safetensors", name)]
+    download(model, ["config.json", "tokenizer.json", "tokenizer_config.json", *shards], scratch)
+    convert(scratch, target / "model.gguf")
