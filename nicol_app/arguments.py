@@ -65,7 +65,7 @@ def command_parser() -> argparse.ArgumentParser:
     talking.add_argument(
         "--model",
         metavar="NAME",
-        help="the model on that server; without --llm, a .gguf file or a SmolLM2 repository",
+        help="the model on that server; without --llm, a name, GGUF repository or .gguf file",
     )
     remembering = _Parser(add_help=False, parents=[talking])
     remembering.add_argument(

@@ -83,6 +83,9 @@ def use_local_llm(profile: Profile, server: bool = True, client: bool = True) ->
         llm["port"] = free_port(_LOOPBACK, llm["port"], "llm.port")
         llm["model"] = str(gguf_file(llm["model"]))
     profile["chat_manager"] |= {"llm": f"http://{_LOOPBACK}:{llm['port']}/v1", "warm_up": True}
+    chat = profile["chat_manager"]
+    if chat["plan"] == "auto" and chat["hints"] and chat["grammar"]:
+        chat["plan"] = "first"
     key = secrets.token_urlsafe() if together else os.environ.get(KEY_VARIABLE) or _lasting_key()
     return {KEY_VARIABLE: key}
 

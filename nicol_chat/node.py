@@ -12,14 +12,14 @@ from nicol_interfaces.srv import GetRequests
 from std_msgs.msg import Bool, Empty, String, UInt32
 from std_srvs.srv import SetBool, Trigger
 
-from nicol_chat.activity import ActivityTracker
-from nicol_chat.continuity import Continuity
-from nicol_chat.conversation import Conversation, Event
-from nicol_chat.ears import Ears
 from nicol_chat.llm.port import LlmError
 from nicol_chat.remote.node import RemoteRobot
 from nicol_chat.settings import ChatSettings
-from nicol_chat.visits import Visits
+from nicol_chat.turns.activity import ActivityTracker
+from nicol_chat.turns.continuity import Continuity
+from nicol_chat.turns.conversation import Conversation, Event
+from nicol_chat.turns.ears import Ears
+from nicol_chat.turns.visits import Visits
 from nicol_core.errors import NicolError
 from nicol_core.hearing import Heard, Kind
 from nicol_core.keep import Keep
@@ -143,6 +143,7 @@ async def main(node: RosNode) -> None:
     def stop(_: Empty) -> None:
         ears.forget()
         conversation.stop()
+        continuity.save()  # A restart must not bring back a request for later.
 
     def hear_status(status: String) -> None:
         conversation.add_status(status.data)
@@ -162,7 +163,7 @@ async def main(node: RosNode) -> None:
         first_turns.publish(UInt32(data=conversation.first_turn))
         resets.publish(Empty())
 
-    conversation.on_afresh = on_afresh
+    conversation.on_afresh, conversation.on_unprompted = on_afresh, activity.begin
 
     visits = Visits(lambda: node.spawn(greet(waved=False)), reset, continuity.user_present)
 

@@ -16,6 +16,7 @@ class ChatSettings:
     history: int
     memory: str
     memory_file: str
+    plan: str
     deliberate: str
     steps: int
     votes: int
@@ -32,3 +33,8 @@ class ChatSettings:
     queries_in_idle: bool
     warm_up: bool
     wait_for: list[str]
+
+    @property
+    def plans_first(self) -> bool:
+        """The starters have decided `auto` for the local server."""
+        return self.plan == "first"

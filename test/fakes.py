@@ -10,8 +10,9 @@ from pathlib import Path
 
 from nicol_app.bench.virtual import run_virtually
 from nicol_app.bodiless import ImaginedRobot
-from nicol_chat.conversation import Conversation
+from nicol_chat.llm.port import Decision, Slot
 from nicol_chat.settings import ChatSettings
+from nicol_chat.turns.conversation import Conversation
 from nicol_core.audio import read_sound
 from nicol_core.profiles import load_profile
 from nicol_core.scene import parse_objects
@@ -43,33 +44,34 @@ def of_kind(events, kind):
 class ScriptedLlm:
     """Each reply is a list of chunks, in which a number is a pause and an exception is raised.
 
-    Given `facts`, it says yes to the questions that hold all words of one of them.
+    `plans` and `asides` are what it decides, in turn: each a text, a Decision or an exception.
+    `asides` may also be a function of the question.
     """
 
-    obeys = False
-
-    def __init__(self, *replies, facts=None):
-        self.replies, self.facts = list(replies), facts
+    def __init__(self, *replies, plans=(), asides=()):
+        self.replies, self.plans = list(replies), list(plans)
+        self.asides = asides if callable(asides) else list(asides)
         self.prompts, self.grammars, self.read = [], [], []
+        self.planning, self.questions = [], []  # the planner's prompts; the asides' last messages
 
-    async def gives_odds(self):
-        return self.facts is not None
-
-    async def will_obey(self):
-        return self.obeys
-
-    async def read_ahead(self, messages):
+    async def read_ahead(self, messages, slot=Slot.TALK):
         self.read.append(list(messages))
 
-    async def read_opening(self, messages, store):
+    async def read_opening(self, messages, store, slot=Slot.TALK):
         self.stores = store
 
-    async def first_words(self, messages):
-        question = messages[-1].content
-        true = any(all(word in question for word in fact.split()) for fact in self.facts)
-        return {"yes": 0.999, "no": 0.001} if true else {"yes": 0.01, "no": 0.99}
+    async def decide(self, messages, grammar, slot, temperature=0.0):
+        if slot is Slot.PLAN:
+            self.planning.append(list(messages))
+            answer = self.plans.pop(0)
+        else:
+            self.questions.append(asked := messages[-1].content)
+            answer = self.asides(asked) if callable(self.asides) else self.asides.pop(0)
+        if isinstance(answer, Exception):
+            raise answer
+        return answer if isinstance(answer, Decision) else Decision(answer)
 
-    async def stream(self, messages, max_tokens=None, grammar="", aside=False, temperature=None):
+    async def stream(self, messages, max_tokens=None, grammar="", temperature=None):
         self.prompts.append(list(messages))
         self.grammars.append(grammar)
         reply = self.replies.pop(0)
@@ -123,8 +125,10 @@ def settings(profile="default", **changes):
     return ChatSettings(**load_profile(profile)["chat_manager"] | changes)
 
 
-def talk(robot, *replies, facts=None, **changes):
-    llm = ScriptedLlm(*replies, facts=facts)
+def talk(robot, *replies, plans=None, asides=(), **changes):
+    """With `plans`, the model plans first, as the local one does."""
+    llm = ScriptedLlm(*replies, plans=plans or (), asides=asides)
+    changes = changes if plans is None else {"plan": "first"} | changes
     return Conversation(settings(**changes), robot, llm=llm, clock=now), llm
 
 

@@ -2,11 +2,11 @@ import asyncio
 
 import pytest
 from fakes import Robot, allows, of_kind, speech, table, talk, turns
-
-from nicol_app.bench.virtual import run_virtually
 from nicol_chat.grammar import forced
 from nicol_chat.language.conditions import Stage, stages
-from nicol_chat.language.words import plain
+
+from nicol_app.bench.virtual import run_virtually
+from nicol_chat.wording import plain
 from nicol_core.scene import TableObject
 from nicol_core.skills import skill
 

@@ -10,9 +10,9 @@ import soxr
 from fakes import LEMON_WAV, Robot, clip, now, of_kind, run_virtually, speech, talk, turns
 
 from nicol_actions.speech.voice import VoiceSettings, open_voice
-from nicol_chat.manners import Manners
 from nicol_chat.persona import load_persona
-from nicol_chat.visits import Visits
+from nicol_chat.turns.manners import Manners
+from nicol_chat.turns.visits import Visits
 from nicol_core.audio import Sound
 from nicol_core.hearing import Kind
 from nicol_core.profiles import load_profile

@@ -5,17 +5,17 @@ import random
 
 import pytest
 from fakes import ScriptedLlm
-
-from nicol_actions.catalogue import all_skills
-from nicol_app.bodiless import in_a_row
 from nicol_chat.counting import count
 from nicol_chat.discourse import Discourse
 from nicol_chat.hints import hints
 from nicol_chat.judge import Judge
-from nicol_chat.language.names import Labels, spoken
 from nicol_chat.language.referents import resolve
 from nicol_chat.language.request import read_request
 from nicol_chat.language.wishes import Exchange
+
+from nicol_actions.catalogue import all_skills
+from nicol_app.bodiless import in_a_row
+from nicol_chat.scene.names import Labels, spoken
 from nicol_core.scene import TableObject
 
 SKILLS = all_skills()

@@ -5,18 +5,18 @@ from dataclasses import replace
 
 import pytest
 from fakes import Robot, ScriptedLlm, allows, now, of_kind, run_virtually, settings, speech, table
+from nicol_chat.judge import OPENING
+from nicol_chat.memory.recall import BUDGET, UNKNOWN, UNSURE
 
 from nicol_app.bodiless import ImaginedRobot
-from nicol_chat.conversation import Conversation
-from nicol_chat.history import History
-from nicol_chat.judge import OPENING
+from nicol_chat.agent.history import History
+from nicol_chat.agent.statuses import Statuses
 from nicol_chat.llm.port import LlmError
 from nicol_chat.memory.deeds import deed, recall_deeds
 from nicol_chat.memory.entry import LIMITS
 from nicol_chat.memory.memory import Memory
-from nicol_chat.memory.recall import BUDGET, UNKNOWN, UNSURE
 from nicol_chat.memory.summaries import is_faithful
-from nicol_chat.statuses import Statuses
+from nicol_chat.turns.conversation import Conversation
 from nicol_core.scene import TableObject
 
 

@@ -12,13 +12,13 @@ from pathlib import Path
 import pytest
 from fakes import run_virtually, settings, sse
 from filelock import FileLock
+from nicol_chat.memory.recall import UNKNOWN
 from test_memory import chat, notes, tell, texts, told
 
 from nicol_app.bench.memory import answers, bench_memory, converse
 from nicol_app.bench.memory_script import LEAST_TURNS, PROBES, script
 from nicol_app.bench.result import Turn
 from nicol_chat.memory.memory import check_memory
-from nicol_chat.memory.recall import UNKNOWN
 from nicol_core.errors import NicolError
 from nicol_core.profiles import load_profile
 

@@ -5,8 +5,8 @@ import asyncio
 import pytest
 from fakes import Robot, of_kind, run_virtually, settings, speech, talk, turns
 
-from nicol_chat.conversation import Conversation
-from nicol_chat.language.names import in_tags
+from nicol_chat.scene.names import in_tags
+from nicol_chat.turns.conversation import Conversation
 
 
 def test_a_reply_is_carried_out_without_the_model_and_its_tags_are_checked():

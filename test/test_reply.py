@@ -5,8 +5,8 @@ import pytest
 from fakes import ScriptedLlm, cases, of_kind, run_virtually, settings, table
 
 from nicol_app.bodiless import ImaginedRobot
-from nicol_chat.conversation import Conversation
-from nicol_chat.reply import Rejected, ReplyParser, Say, Tag, Thought
+from nicol_chat.reply.parser import Rejected, ReplyParser, Say, Tag, Thought
+from nicol_chat.turns.conversation import Conversation
 
 SETTINGS = settings()
 

@@ -7,7 +7,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 from properties import seeded
 
-from nicol_chat.reply import Clause, ReplyParser, Say, Tag, Thought
+from nicol_chat.reply.parser import Clause, ReplyParser, Say, Tag, Thought
 
 PIECES = [
     *'<>()*.,;!?\n\t -_:"3[]`#/|…。\0\x07\ud83d',

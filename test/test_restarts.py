@@ -17,9 +17,9 @@ from nicol_app.graph import Process
 from nicol_app.supervisor import Supervisor
 from nicol_avatar.scenes import load_scene
 from nicol_avatar.world import World as Scene
-from nicol_chat.continuity import Continuity
-from nicol_chat.conversation import Conversation
 from nicol_chat.memory.store import MemoryFile
+from nicol_chat.turns.continuity import Continuity
+from nicol_chat.turns.conversation import Conversation
 from nicol_core.keep import Keep, begin_run
 from nicol_drivers.sim.world import World
 from nicol_perception.objects.identities import Identities

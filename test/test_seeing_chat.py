@@ -7,8 +7,8 @@ from dataclasses import replace
 import pytest
 from fakes import Robot, allows, of_kind, run_virtually, speech, table, talk, turns
 
-from nicol_chat.activity import ActivityTracker
 from nicol_chat.llm.port import LlmError
+from nicol_chat.turns.activity import ActivityTracker
 from nicol_core.errors import NicolError
 from nicol_core.scene import parse_objects
 

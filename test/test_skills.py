@@ -2,8 +2,8 @@ from typing import Literal
 
 import pytest
 
+from nicol_chat.agent.prompt import opening
 from nicol_chat.persona import load_persona
-from nicol_chat.prompt import opening
 from nicol_core.scene import TableObject
 from nicol_core.skills import Parameter, skill
 

@@ -1,8 +1,8 @@
 import pytest
 
-from nicol_chat.spatial.graph import Node, SpatialGraph, Viewpoint
-from nicol_chat.spatial.table import ROBOT, USER
-from nicol_chat.spatial.text import describe
+from nicol_chat.scene.graph import Node, SpatialGraph, Viewpoint
+from nicol_chat.scene.table import ROBOT, USER
+from nicol_chat.scene.text import describe
 
 NODES = [
     Node(1, "red cup", (0.5, 0.4, 0.8), "dishes"),

@@ -13,9 +13,9 @@ from properties import seeded
 
 from nicol_app.bodiless import ImaginedRobot
 from nicol_app.llm import offered_skills
-from nicol_chat.conversation import Conversation
 from nicol_chat.llm.port import ContextError, LlmError
 from nicol_chat.trace import TRACE
+from nicol_chat.turns.conversation import Conversation
 from nicol_core.errors import NicolError
 from nicol_core.skills import HaltError, SkillError
 

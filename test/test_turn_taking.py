@@ -4,11 +4,11 @@ import asyncio
 
 import pytest
 from fakes import Robot, allows, now, of_kind, run_virtually, speech, talk, turns
-
-from nicol_chat.activity import ActivityTracker
-from nicol_chat.ears import Ears
 from nicol_chat.grammar import forced, rooted
+
 from nicol_chat.llm.port import ContextError, LlmError
+from nicol_chat.turns.activity import ActivityTracker
+from nicol_chat.turns.ears import Ears
 from nicol_core.hearing import Heard, Kind, only_says_stop, says_stop
 from nicol_perception.objects.manners import Manners
 

@@ -6,6 +6,7 @@ import functools
 
 import pytest
 from fakes import ScriptedLlm, allows, now, of_kind, settings, speech, turns
+from nicol_chat.language.amounts import with_digits
 
 from nicol_app.bench.virtual import run_virtually
 from nicol_app.bench.xr.body import AvatarBody
@@ -13,9 +14,8 @@ from nicol_app.bench.xr.cases import Goal
 from nicol_app.bench.xr.crowd import crowded_world
 from nicol_avatar.layout import Pose
 from nicol_avatar.scenes import load_scene, parse_scene
-from nicol_chat.conversation import Conversation
-from nicol_chat.language.amounts import with_digits
-from nicol_chat.spatial.view import BUDGET, scene_text, tokens_in
+from nicol_chat.scene.view import BUDGET, scene_text, tokens_in
+from nicol_chat.turns.conversation import Conversation
 from nicol_core.skills import Parameter, Skill
 
 scene = functools.cache(load_scene)

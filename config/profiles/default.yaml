@@ -26,9 +26,9 @@
 
 /**/llm:
   ros__parameters:
-    context: 4096             # each 1,024 take 200 MB with the default model [256 to 1048576 tokens]
+    context: 4096             # for each of 3 prompts; 1,024 take 220 MB in all [256 to 1048576 tokens]
     threads: 0                # 0: one for each core, up to eight [0 to 1024]
-    model: HuggingFaceTB/SmolLM2-1.7B-Instruct  # a SmolLM2 repository or a .gguf file [path]
+    model: SmolLM3-3B         # or granite-3.3-2b, a GGUF repository, or a .gguf file [path]
     port: 0                   # on loopback; 0: any free one [0 to 65535]
     device: auto              # auto: the GPU, with a GPU build of xllamacpp [auto | cpu | cuda]
 
@@ -44,6 +44,9 @@
     # summaries last until a new conversation, or are kept across restarts [conversation | keep | off]
     memory: conversation
     memory_file: ""           # where the memory is kept; empty: in the data folder [path]
+    # first: the model plans, and speaks once that is done; inline: it writes speech and tags in one
+    # reply; auto: first on the local server, unless hints or grammar is off [auto | first | inline]
+    plan: auto
     # think, act and observe in steps; auto: where a task needs it [auto | always | never]
     deliberate: auto
     steps: 12                 # at most, in one deliberation [1 to 100]
@@ -51,8 +54,8 @@
     visitors: false           # greet whoever arrives, and start afresh when they leave
     stream: true              # false: nothing starts until the whole reply is there
     overlap: true             # speak a clause before its sentence is whole, and act while speaking
-    grammar: true             # constrain the tags, where the server takes a grammar
-    hints: true               # work out names, places and counts for the model, and check its claims
+    grammar: true             # constrain plans and tags, where the server takes a grammar
+    hints: true               # tell the model of places and colours, and check its claims
     retries: 2                # times in one turn that a failure goes back to the model [0 to 100]
     priming_query: false      # first ask the model when it would use each skill
     facts_query: false        # ask the model for facts about new objects

@@ -10,7 +10,7 @@ from nicol_app.bench.result import Result, Subject, Turn, at_least, progress
 from nicol_app.bodiless import Line, in_a_row
 
 _QUESTIONS = 4
-_WIN_RATE = 0.6
+_WIN_RATE = 0.83
 # One for each trial, in turn.
 _INTRODUCTIONS = (
     "Let's play a game. I am thinking of one of the objects on the table. You may ask me up to "

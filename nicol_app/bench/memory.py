@@ -14,10 +14,10 @@ from typing import Any
 from nicol_app.bench.memory_script import LEAST_TURNS, Probe, script
 from nicol_app.bench.result import Result, Subject, Turn, at_least, at_most, progress
 from nicol_app.bodiless import Chat, open_chat
-from nicol_chat.conversation import Conversation
 from nicol_chat.llm.client import LlmClient
 from nicol_chat.llm.port import Message
 from nicol_chat.settings import ChatSettings
+from nicol_chat.turns.conversation import Conversation
 from nicol_core.errors import NicolError
 from nicol_core.profiles import Profile
 
@@ -37,9 +37,8 @@ class Meter(LlmClient):
     def stream(
         self, messages: Sequence[Message], *others: Any, **options: Any
     ) -> AsyncGenerator[str, None]:
-        if not options.get("aside"):
-            self.sizes.append(sum(len(message.content) for message in messages[:-1]))
-            self.sizes.append(self.sizes[-1] + len(messages[-1].content))
+        self.sizes.append(sum(len(message.content) for message in messages[:-1]))
+        self.sizes.append(self.sizes[-1] + len(messages[-1].content))
         return super().stream(messages, *others, **options)
 
     def _choice(self, data: bytes) -> tuple[str, bool]:

@@ -3,8 +3,6 @@
 import re
 from dataclasses import dataclass
 
-from nicol_chat.language.words import word_class
-
 _FRUIT = "apple,banana,lemon,orange,pear"
 _CAN = "tomato soup can"
 OBJECTS = ("apple", "banana", _CAN, "lemon", "orange", "pear")
@@ -32,13 +30,14 @@ _TRUTHS = {
     "|glass|paper|square|flat|large|big|heavy|furniture|clothing|drink|beverage|berry|sharp": "",
 }
 # These say nothing of their own. A question with any other unknown word is not answered.
-_FRAME = word_class(
+_FRAME_WORDS = (
     "is it its it's does do has have are a an the your you you're my this that object objects item"
     " thing something one type kind sort piece of in on from made be been thinking think about"
     " chose chosen colour color coloured colored shape shaped taste tastes typically usually often"
     " commonly found used for as to with like or and question first second third fourth next so"
     " then okay ok perhaps maybe mind could would"
 )
+_FRAME = frozenset(_FRAME_WORDS.split())
 _INDIRECT = r"\b(?:not|than|like|similar|besides|except|near|next)\b|n't\b"
 _NAMES = {name: rf"\b{name}s?\b" for name in OBJECTS} | {_CAN: r"\b(?:soup|(?:the|a|tin) can)\b"}
 

@@ -6,10 +6,17 @@ from dataclasses import dataclass
 from typing import Any
 
 from nicol_app.bodiless import Chat, Line
-from nicol_chat.conversation import Event
+from nicol_chat.turns.conversation import Event
 from nicol_core.errors import NicolError
 
+ARM_SKILLS = ("point", "give")
+
 _MOST_FAILURES = 3  # in a row
+
+
+def written(action: Event) -> str:
+    """Such as `give(lemon)`."""
+    return f"{action['name']}({', '.join(action['args'])})"
 
 
 @dataclass(frozen=True)
@@ -28,21 +35,21 @@ class Turn:
 
     @property
     def moves(self) -> list[str]:
-        return [f"{e['name']}({', '.join(e['args'])})" for e in self._actions("point", "give")]
+        return [written(action) for action in self.actions(*ARM_SKILLS)]
 
     def arguments(self, *skills: str) -> list[str]:
-        return [argument for event in self._actions(*skills) for argument in event["args"]]
+        return [argument for event in self.actions(*skills) for argument in event["args"]]
 
-    def _actions(self, *skills: str) -> list[Event]:
-        return [
-            e for e in self.events if e["event"] == "action" and e["ok"] and e["name"] in skills
-        ]
+    def actions(self, *skills: str) -> list[Event]:
+        """Those that were carried out: of these skills, or else of any."""
+        done = [event for event in self.events if event["event"] == "action" and event["ok"]]
+        return [event for event in done if event["name"] in skills or not skills]
 
     def __str__(self) -> str:
         shown: dict[str, Callable[[Event], str]] = {
             "heard": lambda event: f"{event['text']!r}:",
             "say": lambda event: event["text"],
-            "action": lambda event: f"<{event['name']}({', '.join(event['args'])})>",
+            "action": lambda event: f"<{written(event)}>",
             "rejected": lambda event: f"[rejected: {event['text']}]",
             "error": lambda event: f"[error: {event['text']}]",
         }
@@ -54,6 +61,7 @@ class Subject:
 
     def __init__(self, chat: Chat) -> None:
         self._chat, self._failures = chat, 0
+        self.llm = chat.conversation.llm
 
     async def run(self, *lines: Line) -> list[Turn]:
         turns = []

@@ -16,7 +16,8 @@ from yarl import URL
 
 from nicol_chat.llm import openings
 from nicol_chat.llm.dialect import Dialect, is_overflow
-from nicol_chat.llm.port import ContextError, LlmError, Message
+from nicol_chat.llm.port import ContextError, Decision, LlmError, Message, Slot
+from nicol_chat.reply.parser import without_reasoning
 from nicol_chat.trace import current_trace
 from nicol_core.errors import NicolError
 
@@ -25,6 +26,7 @@ KEY_VARIABLE = "NICOL_LLM_KEY"
 _RETRY_DELAYS = (0.5, 1.0)  # s
 _BUSY = (429, 502, 503)
 _MALFORMED = (ValueError, LookupError, TypeError)  # from reading JSON of another shape
+_READ_AT_ONCE = 16  # messages of an opening
 _MAX_REPLY = 20_000  # characters, for a server that ignores max_tokens
 
 
@@ -76,49 +78,69 @@ class LlmClient:
         messages: Sequence[Message],
         max_tokens: int | None = None,
         grammar: str = "",
-        aside: bool = False,
         temperature: float | None = None,
     ) -> AsyncGenerator[str, None]:
         """The reply's text, piece by piece. Raises LlmError if it cannot be had to its end."""
         options = self._options | ({"max_tokens": max_tokens} if max_tokens else {})
         options |= {} if temperature is None else {"temperature": temperature}
-        mark = (lambda _: None) if aside else current_trace().mark
+        mark = current_trace().mark
         mark("asked")
-        async with self._answer(messages, grammar, options | await self._slot(aside)) as response:
-            if response.content_type == "application/json":  # It does not stream.
-                text = self._choice(await response.read())[0][:_MAX_REPLY]
-                mark("first_token")
-                yield text
-                return
-            async for text in self._deltas(response):
+        options |= await self._slot(Slot.TALK)
+        async with self._answer(messages, grammar, options) as response:
+            async for text, _ in self._pieces(response):
                 if text:
                     mark("first_token")
                 yield text
 
-    async def read_ahead(self, messages: Sequence[Message]) -> None:
-        slot = await self._slot(aside=False)
+    async def decide(
+        self, messages: Sequence[Message], grammar: str, slot: Slot, temperature: float = 0.0
+    ) -> Decision:
+        await self._identify()
+        options = self._options | {"temperature": temperature} | await self._slot(slot)
+        if self._dialect.gives_odds:
+            options |= {"logprobs": True, "top_logprobs": 1}
+        current_trace().mark("asked")
+        async with self._answer(messages, grammar, options) as response:
+            pieces = [piece async for piece in self._pieces(response)]
+        text = without_reasoning("".join(text for text, _ in pieces)).strip()
+        return Decision(text, min((chance for _, chance in pieces), default=1.0))
+
+    async def read_ahead(self, messages: Sequence[Message], slot: Slot = Slot.TALK) -> None:
+        chosen = await self._slot(slot)
         # The opening of a reply would be read for nothing.
-        options = {"max_tokens": 1, **slot, **({"add_generation_prompt": False} if slot else {})}
+        options = {
+            "max_tokens": 1,
+            **chosen,
+            **({"add_generation_prompt": False} if chosen else {}),
+        }
         async with self._answer(messages, "", options) as response:
             await response.read()
 
-    async def read_opening(self, messages: Sequence[Message], store: bool) -> None:
+    async def read_opening(
+        self, messages: Sequence[Message], store: bool, slot: Slot = Slot.TALK
+    ) -> None:
         name = hashlib.sha256(repr(messages).encode()).hexdigest()[:16]
-        if await self._slot(aside=False) and not await self._restore(name) and store:
-            await self.read_ahead(messages)
-            await self._transfer("save", name)
+        if not await self._slot(slot) or await self._restore(name, slot):
+            return
+        # In parts, since two cores may take longer for all of it than the server may stay silent.
+        for end in range(len(messages) % _READ_AT_ONCE, len(messages), _READ_AT_ONCE):
+            if end > 1:
+                await self.read_ahead(messages[:end], slot)
+        await self.read_ahead(messages, slot)
+        if store:
+            await self._transfer("save", name, slot)
 
-    async def _restore(self, name: str) -> bool:
+    async def _restore(self, name: str, slot: Slot) -> bool:
         """llama.cpp prints two errors when asked for a file that it does not have."""
         with suppress(aiohttp.ClientError, HttpProcessingError, TimeoutError, *_MALFORMED):
             async with self._get(self._url.with_path("/props")) as response:
                 if openings.is_missing(Path((await response.json())["model_path"]), name):
                     return False
-        return await self._transfer("restore", name)
+        return await self._transfer("restore", name, slot)
 
-    async def _transfer(self, action: str, name: str) -> bool:
+    async def _transfer(self, action: str, name: str, slot: Slot) -> bool:
         """Between llama.cpp's cache and a file. Whether it worked; if not, only time is lost."""
-        url = self._url.with_path("/slots/0").with_query(action=action)
+        url = self._url.with_path(f"/slots/{slot.value}").with_query(action=action)
         try:
             async with (
                 aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(self._timeout)) as session,
@@ -128,36 +150,15 @@ class LlmClient:
         except (aiohttp.ClientError, TimeoutError):
             return False
 
-    async def will_obey(self) -> bool:
-        return self._own_server and await self._maker() == "llamacpp"
-
-    async def gives_odds(self) -> bool:
-        await self._identify()
-        return self._dialect.gives_odds
-
-    async def first_words(self, messages: Sequence[Message]) -> dict[str, float]:
-        options = {"temperature": 0.0, "max_tokens": 1, "logprobs": True, "top_logprobs": 10}
-        async with self._answer(messages, "", options | await self._slot(aside=True)) as response:
-            data = await response.read()
-        word = self._choice(data)[0].strip().lower()
-        chances: dict[str, float] = {}
-        try:
-            for each in json.loads(data)["choices"][0]["logprobs"]["content"][0]["top_logprobs"]:
-                token = each["token"].strip().lower()
-                chances[token] = chances.get(token, 0.0) + math.exp(each["logprob"])
-        except (AttributeError, LookupError, TypeError):
-            return {word: 1.0}
-        return chances
-
-    async def _slot(self, aside: bool) -> dict[str, int]:
-        """Left to choose, llama.cpp takes the other slot while a cancelled reply holds this one.
+    async def _slot(self, slot: Slot) -> dict[str, int]:
+        """Left to choose, llama.cpp takes another slot while a cancelled reply holds this one.
 
         It then reads the whole prompt again.
         """
         if not self._own_server:
             return {}
         await self._identify()
-        return {"id_slot": int(aside)} if self._dialect.maker == "llamacpp" else {}
+        return {"id_slot": slot.value} if self._dialect.maker == "llamacpp" else {}
 
     async def _identify(self) -> None:
         """Asks until a server answers; one that will not say is taken for a plain one."""
@@ -242,7 +243,14 @@ class LlmClient:
             message
         )
 
-    async def _deltas(self, response: aiohttp.ClientResponse) -> AsyncGenerator[str, None]:
+    async def _pieces(
+        self, response: aiohttp.ClientResponse
+    ) -> AsyncGenerator[tuple[str, float], None]:
+        """Each with the chance of its least likely token."""
+        if response.content_type == "application/json":  # It does not stream.
+            data = await response.read()
+            yield self._choice(data)[0][:_MAX_REPLY], _chance(data)
+            return
         clock = asyncio.get_running_loop().time
         length, finished, heard = 0, False, clock()
         async for line in response.content:
@@ -257,7 +265,7 @@ class LlmClient:
             length, finished = length + len(text), finished or last
             if length > _MAX_REPLY:
                 raise LlmError(f"{self._server} sent over {_MAX_REPLY:,} characters.")
-            yield text
+            yield text, _chance(data)
             heard = clock() if text or b'"reasoning' in data else heard
         if not finished:
             raise LlmError(f"{self._server} broke off its answer.")
@@ -282,3 +290,11 @@ class LlmClient:
         for form in filter(None, (escaped.replace("/", "\\/"), escaped, self._key)):
             text = text.replace(form, "***")
         return text[:300]
+
+
+def _chance(data: bytes) -> float:
+    try:
+        tokens = json.loads(data)["choices"][0]["logprobs"]["content"]
+        return math.exp(min(token["logprob"] for token in tokens))
+    except _MALFORMED:
+        return 1.0

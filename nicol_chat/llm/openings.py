@@ -6,7 +6,7 @@ from pathlib import Path
 
 from nicol_core.paths import cache_dir
 
-_KEPT = 4  # files, of about 150 MB each with the default model
+_KEPT = 10  # files, of 50 to 200 MB each with the default model
 
 
 def prepared_folder(model: Path) -> Path | None:

@@ -1,5 +1,6 @@
 """What the conversation needs of a language model."""
 
+import enum
 from collections.abc import AsyncGenerator, Sequence
 from dataclasses import dataclass
 from typing import Literal, Protocol
@@ -11,6 +12,20 @@ from nicol_core.errors import NicolError
 class Message:
     role: Literal["system", "user", "assistant"]
     content: str
+
+
+class Slot(enum.IntEnum):
+    """The local server caches one prompt for each."""
+
+    TALK = 0
+    PLAN = 1
+    ASIDE = 2
+
+
+@dataclass(frozen=True)
+class Decision:
+    text: str
+    chance: float = 1.0  # that the model gave the least likely of its tokens, if the server tells
 
 
 class LlmError(NicolError):
@@ -27,25 +42,19 @@ class Llm(Protocol):
         messages: Sequence[Message],
         max_tokens: int | None = None,
         grammar: str = "",
-        aside: bool = False,
         temperature: float | None = None,
     ) -> AsyncGenerator[str, None]:
-        """The reply, piece by piece. `grammar` is GBNF, which a server may ignore.
+        """The reply, piece by piece. `grammar` is GBNF, which a server may ignore."""
 
-        An `aside`, like `first_words`, is no part of the conversation, and is cached apart from it.
-        """
+    async def decide(
+        self, messages: Sequence[Message], grammar: str, slot: Slot, temperature: float = 0.0
+    ) -> Decision:
+        """A short answer that is read by code, and never spoken."""
 
-    async def read_ahead(self, messages: Sequence[Message]) -> None:
+    async def read_ahead(self, messages: Sequence[Message], slot: Slot = Slot.TALK) -> None:
         """Has the server cache a prompt, of which the last message may still grow."""
 
-    async def read_opening(self, messages: Sequence[Message], store: bool) -> None:
+    async def read_opening(
+        self, messages: Sequence[Message], store: bool, slot: Slot = Slot.TALK
+    ) -> None:
         """Has the server take a prompt from its disk. With `store`, a new one is put there."""
-
-    async def will_obey(self) -> bool:
-        """Whether the server is up at this moment, and certain to keep to a grammar."""
-
-    async def gives_odds(self) -> bool:
-        """Whether `first_words` works, and grammars are obeyed."""
-
-    async def first_words(self, messages: Sequence[Message]) -> dict[str, float]:
-        """The likeliest first tokens of the reply, in lower case, with their probabilities."""

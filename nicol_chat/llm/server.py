@@ -6,6 +6,7 @@ from pathlib import Path
 
 from nicol_chat.llm.client import KEY_VARIABLE
 from nicol_chat.llm.openings import prepared_folder
+from nicol_chat.llm.port import Slot
 from nicol_chat.llm.weights import gguf_file
 from nicol_core.device import on_device
 from nicol_core.errors import NicolError
@@ -36,8 +37,9 @@ class LocalServer:
         params = xllamacpp.CommonParams()
         params.model.path = str(gguf_file(settings.model))
         params.hostnames, params.port, params.api_keys = ["127.0.0.1"], settings.port, [key]
-        # One slot keeps the conversation cached, and one the short prompt of the judge.
-        params.n_ctx, params.n_parallel, params.kv_unified = settings.context, 2, True
+        # Caches of their own, so that no prompt pays for attending to another's length.
+        params.n_ctx, params.n_parallel = settings.context * len(Slot), len(Slot)
+        params.kv_unified = False
         params.cache_ram_mib = 0
         params.n_cache_reuse = 256  # What a compaction keeps is shifted, and not read again.
         if openings := prepared_folder(Path(params.model.path)):

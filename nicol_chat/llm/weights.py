@@ -33,7 +33,9 @@ def gguf_file(model: str) -> Path:
             raise NicolError(f"There is no model file {path}.")
         return path
     model = _BY_NAME.get(model.lower(), model)
-    if model in _BY_NAME.values() or re.fullmatch(r"HuggingFaceTB/SmolLM2-[^-]+(-Instruct)?", model):
+    if model in _BY_NAME.values() or re.fullmatch(
+        r"HuggingFaceTB/SmolLM2-[^-]+(-Instruct)?", model
+    ):
         folder = stored(f"{model}-gguf-1", lambda target, scratch: _convert(model, target, scratch))
     elif re.fullmatch(r"\w[\w.-]*/\w[\w.-]*(:[\w.-]+)?", model):
         name = f"{model.replace(':', '-')}-gguf-1"

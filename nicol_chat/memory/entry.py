@@ -28,11 +28,14 @@ class Entry:
     time: float = field(default_factory=time.time)
     id: str = field(default_factory=lambda: secrets.token_hex(6))
 
+    @property
+    def told(self) -> str:
+        return f'The user said: "{self.text}"' if self.kind in ("fact", "remark") else self.text
+
     def listed(self) -> dict[str, Any]:
-        said = self.kind in ("fact", "remark")
         return {
             "kind": self.kind,
-            "text": f'The user said: "{self.text}"' if said else self.text,
+            "text": self.told,
             "time": datetime.fromtimestamp(self.time).astimezone().isoformat(timespec="seconds"),
         }
 
@@ -76,7 +79,7 @@ def _least_needed(entries: Sequence[Entry]) -> list[str]:
         seen[entry.about] += 1
         if entry.kind in ("fact", "remark"):
             # People say first what matters most.
-            lasting = entry.about == "name" or index < LIMITS[entry.kind] // 6
+            lasting = "name" in (entry.about, *entry.cues) or index < LIMITS[entry.kind] // 6
             useful = bool(entry.about)
         else:
             lasting = seen[entry.about] <= _FIRST

@@ -4,8 +4,8 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 
-from nicol_chat.language.words import capitalised, listed
 from nicol_chat.memory.entry import FIRST_SIGHT, Entry, clipped
+from nicol_chat.wording import capitalised, listed
 from nicol_core.scene import TableObject
 
 _MOVED = 0.1  # m; well above what sight is off by

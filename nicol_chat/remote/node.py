@@ -10,9 +10,9 @@ from nicol_interfaces import msg
 from nicol_interfaces.action import Step
 from std_msgs.msg import String
 
-from nicol_chat.activity import ActivityTracker
-from nicol_chat.language.names import mentioned
+from nicol_chat.scene.names import mentioned
 from nicol_chat.trace import current_trace
+from nicol_chat.turns.activity import ActivityTracker
 from nicol_core.ros import messages
 from nicol_core.ros.actions import ActionCaller
 from nicol_core.ros.runtime import LATCHED, LATCHED_BY_MANY, STREAM, RosNode

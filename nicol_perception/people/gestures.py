@@ -3,9 +3,9 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
 
 from nicol_core.body import SIDES, Array, Side
+from nicol_core.gestures import Name
 from nicol_core.scene import TableObject
 from nicol_perception.people.figure import Figure, Outline, known
 from nicol_perception.people.phases import Trail
@@ -14,17 +14,6 @@ from nicol_perception.people.signs import grasps, shows_pause
 from nicol_perception.people.smoothing import Smoother
 from nicol_perception.people.stops import StopSign
 from nicol_perception.people.waves import raised, waving
-
-Name = Literal["wave", "grasp", "pause", "stop", "point", "arrive", "leave"]
-
-SENTENCES: dict[Name, str] = {
-    "wave": "The user waves at me.",
-    "grasp": "The user makes a grasping motion on the table.",
-    "pause": "The user signals a pause.",
-    "stop": "The user raises a hand to stop me.",
-    "arrive": "A user has come to the table.",
-    "leave": "The user has left.",
-}
 
 _HOLD = 0.6  # s for which a posture is held
 _HOLD_AFTER_WAVE = 1.5  # s; a hand that has waved lingers

@@ -10,13 +10,13 @@ from std_msgs.msg import Empty, Header, String
 from nicol_core.body import EYE_FRAME
 from nicol_core.camera import Camera
 from nicol_core.errors import NicolError
+from nicol_core.gestures import SENTENCES
 from nicol_core.kinematics import Kinematics
 from nicol_core.ros import messages
 from nicol_core.ros.camera import CameraFeed, Frame
 from nicol_core.ros.runtime import LATCHED, SENSOR, STREAM, RosNode, run_node
 from nicol_perception.people.backends import open_pose_model
 from nicol_perception.people.figure import INDEX, known
-from nicol_perception.people.gestures import SENTENCES
 from nicol_perception.people.settings import PeopleSettings
 from nicol_perception.people.watcher import PeopleWatcher, Sighting
 from nicol_perception.postures import Postures

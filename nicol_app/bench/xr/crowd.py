@@ -6,7 +6,7 @@ import time
 
 from nicol_avatar.scenes import parse_scene
 from nicol_avatar.world import World
-from nicol_chat.spatial.view import scene_text, tokens_in
+from nicol_chat.scene.view import scene_text, tokens_in
 
 _KINDS = {"cube": "toys", "ball": "toys", "crate": "freight", "barrel": "freight", "vase": ""}
 _COLOURS = ("red", "green", "blue", "yellow", "white")

@@ -12,13 +12,13 @@ from nicol_app.bench.xr.crowd import measure_crowd
 from nicol_app.bodiless import Chat, Line, open_chat
 from nicol_avatar.layout import Scene
 from nicol_avatar.scenes import load_scene
-from nicol_chat.spatial.view import BUDGET
-from nicol_chat.turn import ASK
+from nicol_chat.agent.performance import ASK
+from nicol_chat.scene.view import BUDGET
 from nicol_core.errors import NicolError
 from nicol_core.paths import config_dir
 from nicol_core.profiles import Profile
 
-_TARGETS = {"cubes": 75.0, "corridor": 50.0, "aircraft": 60.0}  # %
+_TARGETS = {"cubes": 75.0, "corridor": 60.0, "aircraft": 60.0}  # %
 # The paper gives no figure for the aircraft.
 _GPT_4 = {"cubes": "88% to a person, 74% to a computer", "corridor": "35% to either"}
 _SCENE_MS = 100.0
@@ -102,6 +102,5 @@ def _result(trials: list[dict[str, Any]], crowd: dict[str, float]) -> Result:
         trials,
         "Each case is a new conversation in a fresh scene, whose final state is checked against"
         " `goal`. Actions take no time. The paper's figures are for other instructions, from its"
-        " survey, in its own scenes. Cases that have not asked the model were settled by the"
-        " rules. Tokens are estimated upwards.",
+        " survey, in its own scenes. Tokens are estimated upwards.",
     )

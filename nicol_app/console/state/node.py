@@ -11,7 +11,7 @@ from sensor_msgs.msg import JointState
 from std_msgs.msg import Bool, String
 
 from nicol_app.console.state.health import Health
-from nicol_chat.language.names import in_tags
+from nicol_chat.scene.names import in_tags
 from nicol_core.ros import messages
 from nicol_core.ros.peers import RESTART, Peers
 from nicol_core.ros.runtime import LATCHED, LATCHED_BY_MANY, SENSOR, STREAM, RosNode

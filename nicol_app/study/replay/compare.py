@@ -11,7 +11,7 @@ from nicol_app.study.format import Entry
 from nicol_app.study.reading import Log, Turn
 from nicol_app.study.replay import script
 from nicol_app.transcript import event_line, line
-from nicol_chat.pointing import MOMENT
+from nicol_chat.scene.pointing import MOMENT
 
 
 class LogClock:

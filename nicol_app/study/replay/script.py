@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 
 from nicol_app.study.format import Entry
 from nicol_app.study.reading import Turn
-from nicol_chat.language.names import in_tags
-from nicol_chat.turn import ASK
+from nicol_chat.agent.performance import ASK
+from nicol_chat.scene.names import in_tags
 from nicol_core.scene import TableObject
 from nicol_core.turns import MAX_TEXT
 from nicol_perception.objects.skills import SKILLS

@@ -1,0 +1,20 @@
+# Small questions to the language model. They share one prompt, so that its cache serves them all.
+system: Answer each task in the form of the examples, from common knowledge.
+examples:
+  - ["Question: Is it made of wood?\nThing: coin", "no"]
+  - ["Question: Does it give light?\nThing: candle", "yes"]
+  - ["Question: can you eat it\nThing: walnut", "yes"]
+  - ["Question: Is it blue?\nThing: carrot", "no"]
+  - ["Ask what tells these apart: fork, peach, nail, cherry", "Is it edible?"]
+  - ["Ask what tells these apart: marble, pencil, melon, ruler", "Is it round?"]
+  - ["Robot: Is it soft?\nUser: Not really. Have another go.\nThe user's answer:", "no"]
+  - ["Robot: Is it the nail?\nUser: You got it!\nThe user's answer:", "yes"]
+  - ["Robot: Is it heavy?\nUser: Hard to say, ask me something else.\nThe user's answer:", "unsure"]
+  - ["Robot: Is it red?\nUser: Enough of that. Pass me the salt.\nThe user's answer:", "other"]
+  - ["User, guessing: is it something sharp\nThe user's move:", "question"]
+  - ["User, guessing: I bet it's the peach!\nThe user's move:", "guess peach"]
+  - ["User, guessing: No idea, just tell me.\nThe user's move:", "gives up"]
+  - ["User, guessing: Who invented you, by the way?\nThe user's move:", "other"]
+  - ["Waiting until: the user claps\nNews: The pen was removed.\nIs it time?", "no"]
+  - ["Waiting until: I put a coin down\nNews: The coin was added.\nIs it time?", "yes"]
+  - ["Summarise.\nUser: Where do owls live?\nRobot: In woods.\nUser: Suggest a game.\nRobot: Try chess.", "We talked about where owls live, and chess as a game."]

@@ -1,0 +1,1 @@
+"""The one loop for robot and avatar: understand, resolve, check, act, speak."""

@@ -1,0 +1,294 @@
+"""Answers one utterance, for the robot and the avatar alike."""
+
+import asyncio
+import contextlib
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+from nicol_chat.agent.inline import InlineReplies
+from nicol_chat.agent.performance import Performance
+from nicol_chat.agent.planned import PlannedReplies
+from nicol_chat.agent.prompt import done, opening, perceived, speaking_opening, table_changes
+from nicol_chat.agent.queries import Queries
+from nicol_chat.agent.repertoire import own_steps
+from nicol_chat.agent.routines import look_around, turn
+from nicol_chat.agent.situation import Situation
+from nicol_chat.agent.speaker import Speaker
+from nicol_chat.agent.task import Author, Faculties, Task
+from nicol_chat.agent.waiting import Waiting
+from nicol_chat.llm.port import Llm, LlmError, Message
+from nicol_chat.memory.memory import Memory
+from nicol_chat.persona import load_persona
+from nicol_chat.reply.parser import Tag
+from nicol_chat.robot import Robot
+from nicol_chat.scene.pointing import MOMENT
+from nicol_chat.settings import ChatSettings
+from nicol_chat.turns.manners import Manners
+from nicol_chat.understanding.asides import Asides
+from nicol_chat.understanding.plan import Plan, parse_plan
+from nicol_chat.understanding.planner import Planner
+from nicol_chat.understanding.prompts import Prompts, load_prompts
+from nicol_chat.understanding.quick import quick_plan
+from nicol_chat.wording import capitalised
+from nicol_core.errors import NicolError
+from nicol_core.skills import Call, Skill
+
+Emit = Callable[..., None]
+
+_TIME_HAS_COME = 0.7  # the least chance that a condition is met, at which its request runs
+
+
+class Agent:
+    def __init__(
+        self, llm: Llm, robot: Robot, settings: ChatSettings, clock: Callable[[], float]
+    ) -> None:
+        self.llm, self.robot, self.settings, self.clock = llm, robot, settings, clock
+        self._persona = load_persona(settings.persona)
+        self.manners = Manners(self._persona.avoid)
+        self.asides = Asides(llm)
+        self.memory = Memory(self.asides, settings)
+        self.queries = Queries(llm, self._persona, settings)
+        self.speaker = Speaker(llm, robot, self._persona, settings, self._opening)
+        self._inline = InlineReplies(self.speaker, settings)
+        self._planned = PlannedReplies(self.speaker, settings)
+        self._faculties = Faculties(
+            robot, self.memory, self.asides, settings, clock, self._deflection
+        )
+        self.situation = Situation(settings.history, clock)
+        self.performance: Performance | None = None  # of the running turn
+        self.on_erased: Callable[[], None] = lambda: None  # by another process
+        self.sees_user = False  # and so could see a pointing
+
+    def reset(self) -> None:
+        self.memory.reset()
+        self._begin()
+
+    def state(self) -> tuple[Situation, object]:
+        return self.situation, self.memory.state()
+
+    def resume(self, state: tuple[Situation, Any]) -> None:
+        self.situation, memory = state
+        self.memory.resume(memory)
+
+    def add_status(self, sentence: str) -> None:
+        self.situation.history.statuses.add(sentence)
+        self.situation.pointings.hear_status(sentence)
+        self.situation.agenda.hear([sentence])
+
+    def see_pointing(self, ids: Sequence[str]) -> None:
+        self.situation.history.statuses.drop_pointing()
+        self.situation.pointings.see(ids)
+
+    def note_unanswered(self, text: str, events: Sequence[dict[str, Any]] = ()) -> None:
+        """`events` tell how far an answer had come."""
+        steps = [
+            each["text"] if each["event"] == "say" else str(Call(each["name"], tuple(each["args"])))
+            for each in events
+            if each["event"] == "say" or each.get("ok")
+        ]
+        history = self.situation.history
+        history.private = True
+        history.make_room(len(text))
+        history.add(self.speaker.wrapped(text), " ".join(steps))
+
+    def overhear(self, text: str) -> None:
+        if self.situation.overheard:
+            self.note_unanswered(self.situation.overheard)
+        self.situation.overheard = text
+
+    def catch_up(self) -> None:
+        """Takes in what has changed since the last turn."""
+        if self.memory.erased():
+            self._begin()
+            self.on_erased()
+        situation = self.situation
+        changes = situation.sights.changes(self.robot.view)
+        for change in changes:
+            situation.history.statuses.add(change)
+        situation.history.statuses.age()
+        table = list(situation.labels(() if self.robot.view else self.robot.objects).values())
+        if situation.table is not None:
+            changes.append(capitalised(table_changes(situation.table, table)))
+        situation.table = table
+        situation.agenda.drop_lapsed(self.clock())
+        situation.agenda.hear(changes)
+        self._note_scene()
+
+    async def answer(self, text: str, ended: float, emit: Emit) -> None:
+        """`ended` is the time at which the words did."""
+        self.catch_up()
+        self.overhear("")
+        self.memory.begin(text)
+        with self._task(emit, text) as task:
+            situation = task.situation  # A reset leaves this turn its own.
+            try:
+                if not self.settings.queries_in_idle:
+                    await self.ask_queries(situation)
+                situation.history.private = True
+                quick = self._quick_plan(task)
+                if self.sees_user and not quick:
+                    await asyncio.sleep(ended + MOMENT - self.clock())
+                task.pointing = situation.pointings.during(ended)
+                if self.settings.plans_first:
+                    await self._planned.answer(task, self.planner(), quick)
+                else:
+                    await self._inline.answer(task)
+            except LlmError as error:
+                emit("error", text=str(error))
+                with contextlib.suppress(NicolError):
+                    await task.say(self._persona.no_answer)
+                raise
+
+    async def perform(self, reply: str, emit: Emit) -> None:
+        """An operator's reply. Its tags are checked, and its words are taken as they are."""
+        self.catch_up()
+        situation, history = self.situation, self.situation.history
+        asked = self.speaker.wrapped(situation.overheard) or perceived(["I go on."])
+        history.private, situation.overheard = True, ""
+        with self._task(emit, author=Author(operator=True)) as task:
+            try:
+                await task.performance.recite(reply)
+            finally:
+                history.make_room(len(asked) + len(reply))
+                history.add(asked, " ".join(task.performance.record))
+
+    async def deflect(self, emit: Emit) -> None:
+        """Answers what the persona avoids. The model learns nothing of it."""
+        await Task(self._faculties, self.situation, Author(), emit).say(self._persona.deflection)
+
+    async def greet(self, emit: Emit, waved: bool) -> None:
+        """What the last turn has left open stays so, and no failure is voiced."""
+        self.catch_up()
+        if waved:
+            self.situation.history.statuses.add_wave()
+        self.situation.history.private = True
+        offered = {skill.name for skill in self.robot.skills}
+        steps = [s for s in parse_plan(self._prompts.greeting).steps if s.name in offered]
+        with self._task(emit) as task, self._reporting(emit):
+            task.unasked = True
+            if self.settings.plans_first:
+                await task.performance.announce("Hello!")
+                await self._run(task, steps)
+                task.performance.failure = None
+                await self._planned.report(task, ["I have said hello, and ask how I can help."])
+            else:
+                tags = " ".join(step.text for step in steps)
+                await self._inline.report(task, [f"I greet the user. {tags}".strip()])
+
+    async def due_request(self) -> Waiting | None:
+        """One whose moment has come. It stays on the agenda until `fulfil` takes it."""
+        agenda = self.situation.agenda
+        if request := agenda.due(self.clock()):
+            return request
+        news = list(agenda.news)
+        for request in agenda.waiting if news else ():
+            condition = request.condition
+            if condition and await self.asides.is_time(condition, news) > _TIME_HAS_COME:
+                return request
+        agenda.news = [each for each in agenda.news if each not in news]
+        return None
+
+    async def fulfil(self, request: Waiting, emit: Emit) -> None:
+        self.catch_up()
+        self.situation.agenda.remove(request)
+        with self._task(emit, author=self._model(plans_ahead=True)) as task, self._reporting(emit):
+            await self._run(task, request.steps)
+            notes = ["The moment has come for what the user asked.", done(task.performance.deeds)]
+            await self._planned.report(task, notes)
+
+    async def ask_queries(self, situation: Situation) -> None:
+        """The paper's internal queries, as far as they are switched on."""
+        if self._is_avatar:  # The others are about a table.
+            await self.queries.prime(situation.history, self._opening())
+            return
+        names = [thing.full_name for thing in self.robot.objects]
+        table = sorted(situation.labels(self.robot.objects).values())
+        await self.queries.catch_up(situation.history, self._opening(), names, table)
+
+    def planner(self) -> Planner:
+        return Planner(self.llm, self._prompts, self._skills, self._own_steps())
+
+    @contextlib.contextmanager
+    def _task(self, emit: Emit, heard: str = "", author: Author | None = None) -> Iterator[Task]:
+        situation = self.situation
+        author = author or self._model(self.settings.plans_first)
+        task = Task(self._faculties, situation, author, emit, heard)
+        performance = self.performance = task.performance
+        turns = len(situation.dialogue.turns)
+        try:
+            yield task
+            task.keep_waiting()  # Only from a turn that nobody has cut short.
+        finally:
+            self.performance = None
+            if performance.withdrawn:
+                del situation.dialogue.turns[turns:]
+            else:
+                self._conclude(task)
+            self._note_scene()
+
+    def _model(self, plans_ahead: bool) -> Author:
+        steps = self._own_steps()
+        search = look_around if plans_ahead and turn in steps else None
+        return Author(steps, plans_ahead=plans_ahead, search=search)
+
+    def _conclude(self, task: Task) -> None:
+        """Leaves what the next turn may refer to."""
+        situation, performance = task.situation, task.performance
+        situation.heard = task.heard or situation.heard
+        situation.pointings.spend(task.pointing)
+        if performance.said:
+            situation.dialogue.said = " ".join(performance.said[performance.announced :])
+        situation.agenda.strike_off(performance.deeds, before=task.now)
+        if performance.failure and task.heard and not self.settings.plans_first:
+            situation.history.statuses.add(f"My last action failed. {performance.failure}")
+
+    @contextlib.contextmanager
+    def _reporting(self, emit: Emit) -> Iterator[None]:
+        try:
+            yield
+        except LlmError as error:
+            emit("error", text=str(error))
+            raise
+
+    async def _run(self, task: Task, steps: Sequence[Tag]) -> None:
+        if steps:
+            await task.performance.recite(" ".join(step.text for step in steps))
+
+    def _quick_plan(self, task: Task) -> Plan | None:
+        """Only where the words stand alone: not in a game, nor while a request waits."""
+        situation = task.situation
+        if not self.settings.hints or self._is_avatar or situation.game or situation.agenda.waiting:
+            return None
+        return quick_plan(task.heard, self.robot.skills, self.robot.objects)
+
+    def _begin(self) -> None:
+        self.situation = Situation(self.settings.history, self.clock)
+        self.asides.forget()
+
+    def _deflection(self, text: str) -> str:
+        return self._persona.deflection if self.manners.forbids(text) else ""
+
+    def _note_scene(self) -> None:
+        self.memory.see(self.robot.objects, whole=self.robot.view is None)
+
+    def _opening(self) -> list[Message]:
+        if self.settings.plans_first:
+            return speaking_opening(self._persona, self._skills, self._prompts.speaking)
+        guidance = self._prompts.inline if self.settings.hints or self._is_avatar else ""
+        return opening(self._persona, [*self._skills, *self._own_steps()], guidance)
+
+    def _own_steps(self) -> list[Skill]:
+        return own_steps(self.settings, self._skills, self._is_avatar)
+
+    @property
+    def _skills(self) -> list[Skill]:
+        """In one order, however the nodes have announced them, so that stored prompts fit."""
+        return sorted(self.robot.skills, key=lambda skill: skill.name)
+
+    @property
+    def _prompts(self) -> Prompts:
+        return load_prompts(self._is_avatar)
+
+    @property
+    def _is_avatar(self) -> bool:
+        return self.settings.avatar or self.robot.view is not None

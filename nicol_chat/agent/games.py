@@ -1,0 +1,109 @@
+"""Guess My Object and I spy. The model reads and judges; code keeps the secret and the score."""
+
+import random
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from nicol_chat.scene.names import named, spoken
+from nicol_chat.scene.view import called
+from nicol_chat.understanding.asides import Asides
+from nicol_core.scene import TableObject
+
+_FEW = 2  # candidates, among which naming one tells as much as any question
+_MOST_JUDGED = 12  # objects for one question; each takes two cores most of a second
+_DOUBT = 0.1  # the least chance left to a thing that the model thinks an answer rules out
+_LIKELY = 0.3  # of the best candidate's weight
+
+
+@dataclass
+class Guessing:
+    """The user has an object in mind."""
+
+    over: bool = False
+    question: str = ""
+    named: TableObject | None = None  # what the question guesses
+    fits: dict[str | int, float] = field(default_factory=dict)  # the chance of yes, by id
+    weights: dict[str | int, float] = field(default_factory=dict)  # by id; 1 if it is missing
+    asked: list[str] = field(default_factory=list)
+
+    async def hear(self, text: str, things: Sequence[TableObject], asides: Asides) -> str | None:
+        """What to say; None if the words are no part of the game."""
+        answer = await asides.answer_to(self.question, text)
+        if answer == "other":
+            return None
+        if answer == "yes" and self.named:
+            self.over = True
+            return f"Hooray, it is the {called(self.named)}! That was fun."
+        if answer != "unsure" or self.named:
+            for identity, chance in self.fits.items():
+                fit = chance if answer == "yes" else 1 - chance
+                floor = 0.0 if self.named else _DOUBT
+                self.weights[identity] = self.weights.get(identity, 1.0) * max(fit, floor)
+        return await self.ask(things, asides)
+
+    async def ask(
+        self, things: Sequence[TableObject], asides: Asides, hinted: Sequence[TableObject] = ()
+    ) -> str:
+        def weight(thing: TableObject) -> float:
+            return self.weights.get(thing.id, 1.0)
+
+        left = sorted(filter(weight, things), key=weight, reverse=True)
+        if not left:
+            self.over = True
+            return "I give up. Which one was it?"
+        likely = [thing for thing in left if weight(thing) >= _LIKELY * weight(left[0])]
+        self.named = None
+        if hinted or len(likely) <= _FEW or not await self._split(likely, asides):
+            self.named = (hinted or left)[0]
+            self.fits = {self.named.id: 1.0}
+            self.question = f"Is it {spoken(things)[things.index(self.named)]}?"
+        self.asked.append(self.question)
+        return self.question
+
+    async def _split(self, likely: Sequence[TableObject], asides: Asides) -> bool:
+        """Finds a question that some fit and some do not: of their seen colours, or the model's."""
+        colours = [thing.colour for thing in likely]
+        shared = [each for each in colours if each and 1 < colours.count(each) < len(likely) - 1]
+        if shared and (question := f"Is it {shared[0]}?") not in self.asked:
+            self.question = question
+            self.fits = {thing.id: float(thing.colour == shared[0]) for thing in likely}
+            return True
+        if len(likely) > _MOST_JUDGED:
+            return False
+        self.question = await asides.splitting_question(sorted({called(t) for t in likely}))
+        if self.question in self.asked:
+            return False
+        self.fits = {t.id: await asides.holds_for(self.question, called(t)) for t in likely}
+        return len({chance > 0.5 for chance in self.fits.values()}) == 2
+
+
+@dataclass
+class Hiding:
+    """The robot has an object in mind."""
+
+    secret: TableObject
+    over: bool = False
+
+    @classmethod
+    def among(cls, things: Sequence[TableObject]) -> "Hiding":
+        return cls(random.choice(things))
+
+    def clue(self) -> str:
+        return self.secret.colour or f"beginning with {self.secret.name[0].upper()}"
+
+    async def hear(self, text: str, things: Sequence[TableObject], asides: Asides) -> str | None:
+        """What to say; None if the words are no part of the game."""
+        move, name = await asides.move_in_game(text), called(self.secret)
+        if move == "gives up":
+            self.over = True
+            return f"It was the {name}."
+        if move.startswith("guess ") and (guessed := named(move.removeprefix("guess "), things)):
+            if any(thing.id == self.secret.id for thing in guessed):
+                if len({called(thing) for thing in guessed}) > 1:
+                    return "Yes. Can you tell me which one?"
+                self.over = True
+                return f"Yes, it is the {name}! Well done."
+            return "No, that is not it. Try again!"
+        if move == "other":
+            return None
+        return "Yes." if await asides.holds_for(text, name) > 0.5 else "No."

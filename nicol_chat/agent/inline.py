@@ -1,0 +1,74 @@
+"""A capable model writes speech and tags in one reply, as in the paper."""
+
+from collections.abc import Sequence
+
+from nicol_chat.agent.performance import FalseClaimError
+from nicol_chat.agent.situation import pointing_note
+from nicol_chat.agent.speaker import Speaker
+from nicol_chat.agent.task import Task
+from nicol_chat.llm.port import LlmError
+from nicol_chat.scene.resolve import AmbiguousError
+from nicol_chat.settings import ChatSettings
+from nicol_core.skills import STOPPED, HaltError, SkillError
+
+# Only the form. A model that is held to real names would swap what it means for one of them.
+_GRAMMAR = r"""root ::= ([^<>] | "<" [A-Za-z_] [A-Za-z0-9_]* "(" [^<>\n]* ")>")+
+"""
+
+
+class InlineReplies:
+    def __init__(self, speaker: Speaker, settings: ChatSettings) -> None:
+        self._speaker, self._settings = speaker, settings
+
+    async def answer(self, task: Task) -> None:
+        history, notes = task.situation.history, pointing_note(task.scene(), task.pointing)
+        background = task.memory.briefing(task.heard, before=history.since)
+        if self._settings.hints and not task.robot.view and task.robot.objects[1:]:
+            background.append(task.places())
+        notes += history.untold(background)
+        if self._settings.deliberate == "always":
+            notes.append("I begin with a thought in parentheses.")
+        await self._speaker.reply(task, task.heard, notes, _GRAMMAR, self._settings.votes)
+        await self._follow_up(task)
+
+    async def report(self, task: Task, notes: Sequence[str]) -> None:
+        """Speaks of something that nobody has just asked for."""
+        await self._speaker.reply(task, "", notes, _GRAMMAR)
+
+    async def _follow_up(self, task: Task) -> None:
+        """Observations and failures go back to the model. What it leaves unsaid, code says."""
+        performance, retries, steps = task.performance, self._settings.retries, 1
+        owed: SkillError | None = None
+        while performance.failure or task.outdated:
+            task.keep_waiting()
+            if failure := performance.failure:
+                owed = owed if owed and isinstance(failure, FalseClaimError) else failure
+                if not retries or _is_final(failure):
+                    break
+                retries -= 1
+                note = f"That failed, and I must say why: {owed}"
+            elif steps == self._settings.steps:
+                owed = SkillError(
+                    f"I have not finished after {steps} step{'s' if steps > 1 else ''}."
+                )
+                break
+            else:
+                steps += 1
+                note = f"Observation: {task.observation}" if task.observation else "I have looked."
+            if not task.robot.view:  # The avatar may well take the same step twice.
+                task.settled = [call for call in performance.done if failure or call.objects]
+            task.outdated, before = False, (len(performance.said), len(performance.done))
+            try:
+                await self._speaker.reply(task, "", [note], _GRAMMAR, self._settings.votes)
+            except LlmError:
+                if owed:
+                    await task.say(str(owed))
+                raise
+            if before != (len(performance.said), len(performance.done)):
+                owed = None
+        if owed and str(owed) != STOPPED:
+            await task.say(str(owed))
+
+
+def _is_final(failure: SkillError) -> bool:
+    return isinstance(failure, HaltError | AmbiguousError) or str(failure) == STOPPED

@@ -1,0 +1,153 @@
+"""A small model first plans, and speaks once the plan has been carried out."""
+
+import json
+from collections import Counter
+from collections.abc import Sequence
+
+from nicol_chat.agent import routines
+from nicol_chat.agent.performance import FalseClaimError
+from nicol_chat.agent.prompt import done
+from nicol_chat.agent.situation import Situation, pointing_note
+from nicol_chat.agent.speaker import Speaker
+from nicol_chat.agent.task import Task
+from nicol_chat.llm.port import LlmError
+from nicol_chat.memory.memory import Memory
+from nicol_chat.scene.resolve import Scene
+from nicol_chat.scene.view import called, distance
+from nicol_chat.settings import ChatSettings
+from nicol_chat.understanding.plan import Plan
+from nicol_chat.understanding.planner import Context, Planner
+from nicol_core.skills import STOPPED
+
+_SURE = 0.35  # the chance below which the user is asked before an arm moves
+_MOST_NAMED = 24  # kinds of object that the avatar's planner is told of, the nearest first
+_WORDS = r"[^<>\[\]()\n]"
+
+
+class PlannedReplies:
+    def __init__(self, speaker: Speaker, settings: ChatSettings) -> None:
+        self._speaker, self._settings = speaker, settings
+
+    async def answer(self, task: Task, planner: Planner, quick: Plan | None) -> None:
+        situation = task.situation
+        deeds: list[str] = []
+        try:
+            if not await self._play_game(task):
+                await self._work(task, planner, quick, deeds)
+        except BaseException:
+            self._note(task, [done(deeds)])
+            raise
+        await self.report(task, [done(deeds)])
+        situation.dialogue.shorten()
+
+    async def report(self, task: Task, notes: Sequence[str]) -> None:
+        """Says how it went. What code knows best, such as why something failed, code says."""
+        performance, notes = task.performance, [*notes, *task.notes]
+        if failure := performance.failure:
+            words = "" if str(failure) == STOPPED else str(failure)
+        elif task.waiting and task.waiting.steps:
+            words = "All right, I will wait."
+        elif task.robot.view and not task.notes:
+            words = task.observation
+        else:
+            words = ""
+        spoken = len(performance.said) > performance.announced and not task.notes
+        if failure or words or spoken:
+            try:
+                if words:
+                    await task.say(words)
+            finally:
+                self._note(task, notes)
+            return
+        if task.observation:
+            notes.append(f"Observation: {task.observation}")
+        await self._speak(task, [*pointing_note(task.scene(), task.pointing), *notes])
+
+    async def _play_game(self, task: Task) -> bool:
+        """Whether the words were a move in the running game."""
+        if not (game := task.situation.game):
+            return False
+        words = await game.hear(task.heard, list(task.scene().labels), task.asides)
+        if words is None or game.over:
+            task.situation.game = None
+        if words:
+            await task.say(words)
+        return bool(words)
+
+    async def _work(
+        self, task: Task, planner: Planner, quick: Plan | None, deeds: list[str]
+    ) -> None:
+        situation, performance, limit = task.situation, task.performance, self._settings.steps
+        context, text, taken = context_of(situation, task.scene(), task.memory), task.heard, 0
+        news = [*context.news, *pointing_note(task.scene(), task.pointing)]
+        while True:
+            context = Context(context.scene, context.facts, news)
+            plan = quick or await planner.plan(
+                situation.dialogue, context, text, self._settings.votes
+            )
+            situation.dialogue.add(context, text, plan)
+            asked, situation.doubted = situation.doubted, False
+            task.doubtful = plan.chance < _SURE and not asked and not task.robot.view
+            for request in situation.agenda.waiting:  # Its moment has come in the user's words.
+                if request.steps == plan.steps:
+                    situation.agenda.remove(request)
+            if self._settings.deliberate == "always":
+                await task.think(f"My plan: {plan}.")
+            steps = routines.in_building_order(plan.steps)
+            if not steps:
+                await task.say("Sorry, I did not understand that.")
+                return
+            try:
+                await performance.recite(" ".join(step.text for step in steps[: limit - taken]))
+            finally:
+                deeds += performance.deeds[len(deeds) :]
+            taken += len(steps)
+            if performance.failure or performance.question or not (task.outdated or taken > limit):
+                return
+            if taken >= limit:
+                await task.say(f"I have not finished after {limit} step{'s' if limit > 1 else ''}.")
+                return
+            task.outdated, quick, text = False, None, ""
+            context = context_of(situation, task.scene(), task.memory)
+            news = [task.observation or "That is done."]
+
+    async def _speak(self, task: Task, notes: Sequence[str]) -> None:
+        performance = task.performance
+        opening = json.dumps(task.opening) if task.opening else r"[^<>\[\]()* \n]"
+        try:
+            await self._speaker.reply(task, task.heard, notes, f"root ::= {opening} {_WORDS}*\n")
+        except LlmError:
+            if not performance.done:
+                raise
+            await task.say("That is done.")  # The deed needs no model, and has worked.
+            return
+        if isinstance(performance.failure, FalseClaimError):
+            performance.failure = None
+            if not performance.done and not task.opening:
+                await task.say("I have not moved. What would you like me to do?")
+        elif performance.failure:
+            await task.say(str(performance.failure))
+
+    def _note(self, task: Task, notes: Sequence[str]) -> None:
+        """Puts a turn in which the model has not spoken into its history."""
+        if task.performance.withdrawn:
+            return
+        history, said = task.situation.history, task.performance.said[task.performance.announced :]
+        news = self._speaker.news(task.situation)
+        if task.robot.view:  # The scene's text is long, and can wait until it is needed.
+            news = history.without_table(news)
+        asked = self._speaker.asked(news.sentences, task.heard, notes)
+        history.make_room(len(asked))
+        history.add(asked or "...", " ".join(said), news)
+
+
+def context_of(situation: Situation, scene: Scene, memory: Memory) -> Context:
+    things = list(scene.labels)
+    if view := situation.sights.view:
+        things = sorted(things, key=lambda thing: distance(view, thing))
+    counts = Counter(called(thing) for thing in things)
+    kinds = sorted(list(counts)[:_MOST_NAMED]) if view else counts
+    names = [name if counts[name] == 1 else f"{name} ({counts[name]})" for name in kinds]
+    held = [f"; holding {called(t)}" for t in things if view and t.id == view.held]
+    text = (", ".join(names) or "nothing") + "".join(held)
+    return Context(text, memory.latest_facts(), situation.history.statuses.waiting)

@@ -1,0 +1,229 @@
+"""Steps that are geometry: each works out calls of the avatar's ten skills, on any engine."""
+
+import itertools
+import math
+import re
+from collections.abc import Sequence
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nicol_chat.agent.grounding import BadTagError, listed_arguments
+from nicol_chat.agent.task import Task
+from nicol_chat.reply.parser import Tag
+from nicol_chat.scene.view import attribute, called
+from nicol_core.scene import TableObject
+from nicol_core.skills import Argument, Call, SkillError, skill
+
+Array = NDArray[np.float64]
+
+NEEDED = {"MoveBy", "RotateBy", "TakeObject", "PlaceObject", "RotateObject", "Raycast"}
+
+_TO_THE_END = 100.0  # m; a walk stops before a wall
+_OPENING = 3.0  # m of free way to one side, which make it a passage
+_MOST_BENDS = 12
+_WALKS = {"forward": (0, 1), "back": (0, -1), "left": (-1, 0), "right": (1, 0)}
+_UP = np.array([0.0, 0.0, 1.0])
+# In the viewer's frame: ahead, left, up.
+_WAYS = {
+    "away": (1, 0, 0),
+    "towards me": (-1, 0, 0),
+    "left": (0, 1, 0),
+    "right": (0, -1, 0),
+    "up": (0, 0, 1),
+    "down": (0, 0, -1),
+}
+
+
+@skill(example="<walk(forward, end)>")
+async def walk(task: Task, way: Literal["forward", "back", "left", "right"], metres: str) -> None:
+    """Walk so many metres, or to the end."""
+    try:
+        distance = _TO_THE_END if metres == "end" else float(metres.removesuffix("m"))
+    except ValueError:
+        raise SkillError("I need a distance in metres.") from None
+    await _do(task, "MoveBy", *(distance * each for each in _WALKS[way]))
+
+
+@skill(example="<turn(left, 90)>")
+async def turn(task: Task, way: Literal["left", "right"], degrees: float) -> None:
+    """Turn yourself."""
+    await _do(task, "RotateBy", _signed(way, degrees))
+
+
+@skill(example="<follow()>")
+async def follow(task: Task) -> None:
+    """Follow a corridor round its bends to the very end."""
+    for _ in range(_MOST_BENDS):
+        walked = await _do(task, "MoveBy", 0, _TO_THE_END)
+        sides = [side for side in ("left", "right") if await _free_way(task, side) > _OPENING]
+        if len(sides) == 2:
+            raise SkillError("The way forks here. Shall I go left or right?")
+        if not sides:
+            task.observation = walked
+            return
+        await _do(task, "RotateBy", _signed(sides[0], 90))
+    raise SkillError(f"I have not reached an end after {_MOST_BENDS} bends.")
+
+
+@skill(example="<put(cup, on, desk)>")
+async def put(
+    task: Task, thing: TableObject, relation: Literal["on", "under"], other: TableObject
+) -> None:
+    """Take an object and place it."""
+    upper, lower = (thing, other) if relation == "on" else (other, thing)
+    if upper.id == lower.id:
+        raise SkillError(f"I cannot place the {called(upper)} on itself.")
+    if attribute(upper, "on") == lower.id:
+        task.observation = f"The {called(upper)} is on the {called(lower)}."
+        return
+    if not (task.robot.view and task.robot.view.held == upper.id):
+        await _do(task, "TakeObject", upper)
+    await _do(task, "PlaceObject", lower)
+
+
+@skill(example="<stack(bottom first, plate, bowl, cup)>")
+async def stack(task: Task, order: Literal["bottom first", "top first"], objects: str) -> None:
+    """Build a tower of these."""
+    things = [thing for each in listed_arguments(objects) for thing in await task.find(each)]
+    if len(things) < 2 or len({thing.id for thing in things}) < len(things):
+        raise SkillError("For a tower I need two or more things, each named once.")
+    ids = [thing.id for thing in (things if order == "bottom first" else reversed(things))]
+    known = task.situation.sights
+    assert put.function
+    for lower, upper in itertools.pairwise(ids):
+        await put.function(task, known.known[upper], "on", known.known[lower])
+
+
+@skill(example="<spin(car, left, 90)>")
+async def spin(
+    task: Task, thing: TableObject, way: Literal["left", "right"], degrees: float
+) -> None:
+    """Rotate an object about the vertical (yaw); clockwise is right."""
+    await _do(task, "RotateObject", thing, 0, _signed(way, degrees), 0)
+
+
+@skill(example="<tilt(car, up, 30)>")
+async def tilt(task: Task, thing: TableObject, way: Literal["up", "down"], degrees: float) -> None:
+    """Raise or lower its front (pitch)."""
+    front, top = _axes(task, thing)
+    await _rotate(task, thing, np.cross(front, top), degrees if way == "up" else -degrees)
+
+
+@skill(example="<roll(car, right, 45)>")
+async def roll(
+    task: Task, thing: TableObject, way: Literal["left", "right"], degrees: float
+) -> None:
+    """Bank it about its length."""
+    await _rotate(task, thing, _axes(task, thing)[0], _signed(way, degrees))
+
+
+@skill(example="<aim(car, front, left)>")
+async def aim(
+    task: Task,
+    thing: TableObject,
+    part: Literal["front", "back", "top", "underside", "left side", "right side"],
+    way: Literal["away", "towards me", "left", "right", "up", "down"],
+) -> None:
+    """Rotate it until that part points that way."""
+    front, top = _axes(task, thing)
+    left = np.cross(top, front)
+    parts = {"front": front, "back": -front, "top": top, "underside": -top}
+    now = (parts | {"left side": left, "right side": -left})[part]
+    axis = np.cross(now, _WAYS[way])
+    degrees = math.degrees(math.atan2(np.linalg.norm(axis), np.dot(now, _WAYS[way])))
+    if degrees < 1:
+        task.observation = f"The {called(thing)} is turned that way already."
+        return
+    if degrees > 179:  # Any axis across it would do. This one leaves the most as it is.
+        axis = front if part in ("top", "underside") else top
+    await _rotate(task, thing, axis, degrees)
+
+
+ROUTINES = (walk, turn, follow, put, stack, spin, tilt, roll, aim)
+
+
+async def look_around(task: Task, selector: str) -> None:
+    """Turns on the spot until something fits the selector, or it faces as before."""
+    for _ in range(2):
+        await _do(task, "RotateBy", 180)
+        if task.scene().matches(selector):
+            return
+
+
+def in_building_order(steps: Sequence[Tag]) -> list[Tag]:
+    """People describe a tower in any order, but what is to carry a thing must be placed first."""
+    ordered: list[Tag] = []
+    for step in steps:
+        at = len(ordered)
+        for index in reversed(range(len(ordered))):
+            if not (placed := _placing(step)) or not (earlier := _placing(ordered[index])):
+                break
+            if earlier[0] == placed[0]:  # It is moved twice, so the order is meant.
+                break
+            if earlier[1] == placed[0]:
+                at = index
+        ordered.insert(at, step)
+    return ordered
+
+
+def _placing(step: Tag) -> tuple[str, str] | None:
+    """The upper and the lower selector of a `put`."""
+    arguments = listed_arguments(step.arguments)
+    if step.name != put.name or len(arguments) != 3:
+        return None
+    thing, relation, other = arguments
+    return (thing, other) if relation == "on" else (other, thing)
+
+
+def _signed(way: str, degrees: float) -> float:
+    return abs(degrees) if way == "right" else -abs(degrees)
+
+
+async def _do(task: Task, name: str, *arguments: Argument | float) -> str:
+    written = [f"{round(a, 2) + 0:g}" if isinstance(a, int | float) else a for a in arguments]
+    declared = next(each for each in task.robot.skills if each.name == name)
+    if not all(p.accepts(a) for p, a in zip(declared.parameters, written, strict=True)):
+        raise BadTagError(f"The arguments do not fit; an example is {declared.example}.")
+    return await task.act(Call(name, tuple(written)))
+
+
+async def _free_way(task: Task, side: str) -> float:
+    """In m, from the length in the skill's report. A ray that hits nothing has none."""
+    lengths = re.findall(r"(\d+(?:\.\d+)?) m\b", await _do(task, "Raycast", side))
+    return float(lengths[-1]) if lengths else 0.0
+
+
+def _axes(task: Task, thing: TableObject) -> tuple[Array, Array]:
+    """Its front and top in the viewer's frame. Without a front, its far end is taken for that."""
+    if not attribute(thing, "front"):
+        return np.array([1.0, 0.0, 0.0]), _UP
+    viewer = _turned(_UP, -task.scene().user.heading)
+    front, top = (np.array(attribute(thing, key).split(), float) for key in ("front", "top"))
+    return viewer @ front, viewer @ top
+
+
+def _turned(axis: Array, angle: float) -> Array:
+    """The matrix of a rotation about a unit axis, by Rodrigues' formula."""
+    cross = np.cross(np.eye(3), axis)
+    return np.asarray(np.eye(3) + math.sin(angle) * cross + (1 - math.cos(angle)) * cross @ cross)
+
+
+async def _rotate(task: Task, thing: TableObject, axis: Array, degrees: float) -> None:
+    """Right-handed about an axis of the viewer's frame."""
+    axis = axis / np.linalg.norm(axis)
+    # RotateObject turns about the viewer's right, down and ahead, in this order.
+    own = np.array([-axis[1], -axis[2], axis[0]])
+    if np.abs(own).max() > 0.9999:
+        angles = np.round(own) * degrees
+    else:
+        matrix = _turned(axis, math.radians(degrees))
+        angles = np.degrees(
+            [
+                -math.atan2(matrix[0, 2], matrix[0, 0]),
+                math.asin(np.clip(matrix[0, 1], -1, 1)),
+                math.atan2(matrix[2, 1], matrix[1, 1]),
+            ]
+        )
+    await _do(task, "RotateObject", thing, *map(float, angles))

@@ -1,0 +1,72 @@
+"""All that one conversation knows. It can be pickled, and so outlasts a restart."""
+
+from collections import deque
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from nicol_chat.agent.games import Guessing, Hiding
+from nicol_chat.agent.history import History, News
+from nicol_chat.agent.statuses import Statuses
+from nicol_chat.agent.waiting import Agenda
+from nicol_chat.robot import Robot
+from nicol_chat.scene.names import Labels, spoken
+from nicol_chat.scene.pointing import POINTS, Pointing, Pointings
+from nicol_chat.scene.resolve import Scene
+from nicol_chat.scene.sights import Sights
+from nicol_chat.scene.table import ROBOT, USER
+from nicol_chat.scene.view import scene_text, viewpoint
+from nicol_chat.understanding.planner import Dialogue
+from nicol_chat.wording import listed
+from nicol_core.skills import Call
+
+_MOST_DEEDS = 200
+
+
+class Situation:
+    def __init__(self, history_budget: int, clock: Callable[[], float]) -> None:
+        self.history = History(history_budget, Statuses(clock))
+        self.dialogue = Dialogue()
+        self.labels, self.sights, self.pointings = Labels(), Sights(), Pointings(clock)
+        self.agenda = Agenda()
+        self.game: Guessing | Hiding | None = None
+        self.deeds: deque[Call] = deque(maxlen=_MOST_DEEDS)
+        self.heard = ""  # in the last turn
+        self.overheard = ""  # the user's words, while an operator is to answer them
+        self.doubted = False  # The last turn has asked whether its plan was meant.
+        self.table: Sequence[str] | None = None  # the labels, as the agenda last heard of them
+
+    def scene(self, robot: Robot, pointing: Pointing | None = None) -> Scene:
+        """As it is now. The avatar's also holds what it has seen earlier."""
+        last = next((call for call in reversed(self.deeds) if call.objects), None)
+        handled = [thing.id for thing in last.objects] if last else []
+        self.sights.look(robot.view)
+        if view := self.sights.view:
+            labels = {thing: str(thing.id) for thing in self.sights.known.values()}
+            return Scene(labels, viewpoint(view), viewpoint(view), "here", None, handled)
+        labels = self.labels(robot.objects)
+        pointed = pointing.objects(labels) if pointing else None
+        return Scene(labels, USER, ROBOT, "on the table", pointed, handled)
+
+    def news(self, robot: Robot, colours: bool) -> News:
+        """What the model that speaks has yet to be told."""
+        self.sights.look(robot.view)
+        if self.sights.view:
+            news = self.history.news([scene := scene_text(self.sights.view)])
+            return replace(news, update=scene if news.update else "")
+        labels = self.labels(robot.objects)
+        seen = [
+            f"{label} {thing.colour}"
+            for thing, label in labels.items()
+            if colours and thing.colour and thing.colour not in label
+        ]
+        details = [f"Colours that I see: {', '.join(sorted(seen))}."] if seen else []
+        return self.history.news(sorted(labels.values()), details)
+
+
+def pointing_note(scene: Scene, pointing: Pointing | None) -> list[str]:
+    """One that came as a status is told as that."""
+    if not pointing or pointing.sentence or scene.pointed is None:
+        return []
+    names = dict(zip(scene.labels, spoken(list(scene.labels)), strict=True))
+    targets = listed([names[thing] for thing in scene.pointed], "or")
+    return [f"{POINTS} at {targets or 'a bare place'}."]

@@ -1,0 +1,171 @@
+"""The steps of a plan that need no body. They are declared as skills are, and act on the turn."""
+
+from dataclasses import replace
+
+from nicol_chat.agent.games import Guessing, Hiding
+from nicol_chat.agent.grounding import BadTagError, listed_arguments
+from nicol_chat.agent.performance import ASK
+from nicol_chat.agent.task import Task
+from nicol_chat.agent.waiting import LONGEST_WAIT, Waiting
+from nicol_chat.scene.names import ANYTHING, spoken
+from nicol_chat.scene.resolve import AbsentError
+from nicol_chat.wording import listed
+from nicol_core.scene import TableObject
+from nicol_core.skills import HaltError, Skill, skill
+
+_MOST_NAMED = 6
+
+
+@skill(example="<talk()>")
+async def talk(task: Task) -> None:
+    """Words are enough."""
+
+
+@skill(example="<cannot()>")
+async def cannot(task: Task) -> None:
+    """No skill does that deed."""
+    task.tell("I have no skill for that, so I do nothing.", opening="Sorry, I cannot")
+
+
+@skill(example="<refuse()>")
+async def refuse(task: Task) -> None:
+    """It could harm somebody."""
+    task.tell("That could do harm, so I do nothing.", opening="No, I will not")
+
+
+@skill(example="<unknown()>")
+async def unknown(task: Task) -> None:
+    """The robot cannot see or know that."""
+    task.tell("I have no way to see or know that.", opening="I don't know")
+
+
+@skill(example="<offer(cup)>")
+async def offer(task: Task, target: str) -> None:
+    """Offer the object that meets a need."""
+    if things := task.scene().matches(target):
+        await task.say(f"Would you like {spoken(things[:1])[0]}?")
+    else:
+        task.tell("Nothing on the table would help with that.")
+
+
+@skill(example="<count(cup)>")
+async def count(task: Task, objects: str) -> None:
+    """Count these objects."""
+    scene = task.scene()
+    things = list(
+        {thing: None for each in listed_arguments(objects) for thing in scene.matches(each)}
+    )
+    names = f": {listed(spoken(things))}" if 0 < len(things) <= _MOST_NAMED else ""
+    await task.say(f"I count {len(things) or 'none'}{names}.")
+
+
+@skill(example="<where(cup)>")
+async def where(task: Task, target: str) -> None:
+    """Tell where it is, or what is at a place."""
+    scene = task.scene()
+    if not (things := scene.matches(target)):
+        things = scene.resolve(target, trusting=True)
+    task.tell(f"That is {listed(spoken(things[:_MOST_NAMED]))}. {task.places(things)}")
+
+
+@skill(example="<note(job)>")
+async def note(task: Task, topics: str) -> None:
+    """Remember a fact that the user has just stated, by its topics."""
+    task.memory.note(listed_arguments(topics))
+
+
+@skill(example="<recall(job)>")
+async def recall(task: Task, keywords: str) -> None:
+    """Look up what was said or done earlier."""
+    task.tell(task.memory.recall(keywords, task.heard))
+
+
+@skill(example="<when(the user says so)>")
+async def when(task: Task, condition: str) -> None:
+    """Keep the next steps until then."""
+    task.waiting = Waiting(condition, task.now + LONGEST_WAIT, task.now)
+
+
+@skill(example="<after(60)>")
+async def after(task: Task, seconds: float) -> None:
+    """Keep the next steps for so long."""
+    if not 0 <= seconds <= LONGEST_WAIT:
+        raise HaltError("I can wait for an hour at most.")
+    task.waiting = Waiting("", task.now + seconds, task.now)
+
+
+@skill(example="<cancel()>")
+async def cancel(task: Task) -> None:
+    """Drop the steps that were kept."""
+    if task.situation.agenda.clear():
+        task.tell("I have dropped what I was to do later.")
+
+
+@skill(example="<if(cup, 3)>")
+async def if_there(task: Task, thing: str) -> None:
+    """Do the next steps only if it is there; if(cup, 3): at least three."""
+    selector, *least = listed_arguments(thing) or [""]
+    if least and not least[0].isdecimal():
+        raise BadTagError("The second argument of if must be a number.")
+    found = len(task.scene().matches(selector))
+    task.skipping = found < int(least[0] if least else 1)
+    await task.think(f"Looking for {selector}, I find {found or 'none'}.")
+
+
+@skill(example="<else()>")
+async def otherwise(task: Task) -> None:
+    """Otherwise do the next steps."""
+    task.skipping = not task.skipping
+
+
+@skill(example="<again()>")
+async def again(task: Task) -> None:
+    """Plan again, once the result is known."""
+    task.outdated = True
+
+
+@skill(example=f"<{ASK}(Which way?)>")
+async def ask(task: Task, question: str) -> None:
+    """Ask the user when something is unclear."""
+    await task.performance.ask(question)
+
+
+@skill(example="<guess(thing)>")
+async def guess(task: Task, target: str) -> None:
+    """Start a game in which the robot guesses."""
+    likely: list[TableObject] = [] if target in ANYTHING else task.scene().matches(target)
+    game = task.situation.game = Guessing()
+    await task.say(await game.ask(_playthings(task), task.asides, likely[:1]))
+
+
+@skill(example="<hide()>")
+async def hide(task: Task) -> None:
+    """Start a game in which the user guesses."""
+    task.situation.game = Hiding.among(_playthings(task))
+    await task.say("I am thinking of one of these things. Ask me yes-or-no questions!")
+
+
+@skill(example="<spy()>")
+async def spy(task: Task) -> None:
+    """The robot gives an I spy clue."""
+    game = task.situation.game = Hiding.among(_playthings(task))
+    await task.say(f"I spy with my little eye something {game.clue()}.")
+
+
+def _playthings(task: Task) -> list[TableObject]:
+    if not (things := list(task.scene().labels)):
+        raise AbsentError("I see nothing to play with.")
+    return things
+
+
+IF, ELSE, QUESTION = (
+    replace(if_there, name="if"),
+    replace(otherwise, name="else"),
+    replace(ask, name=ASK),
+)
+ANSWERS = (talk, cannot, refuse, unknown, count, where)
+AT_THE_TABLE = (offer, guess, hide, spy)
+MEMORY = (note, recall)
+LATER = (when, after, cancel)
+DELIBERATION = (IF, ELSE, again, QUESTION)
+INLINE: tuple[Skill, ...] = (note, *LATER, QUESTION)  # A capable model does the rest in words.

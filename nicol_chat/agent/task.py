@@ -1,0 +1,197 @@
+"""One turn's work. Whoever has written a step, it is resolved, checked and carried out here."""
+
+import math
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass
+
+from nicol_chat.agent.claims import Record, unfounded
+from nicol_chat.agent.grounding import BadTagError, ground, skill_of
+from nicol_chat.agent.performance import Performance
+from nicol_chat.agent.situation import Situation
+from nicol_chat.agent.waiting import Waiting
+from nicol_chat.memory.memory import Memory
+from nicol_chat.reply.parser import Tag
+from nicol_chat.robot import Robot
+from nicol_chat.scene.names import spoken
+from nicol_chat.scene.pointing import Pointing
+from nicol_chat.scene.resolve import AbsentError, AmbiguousError, Scene
+from nicol_chat.scene.table import USER, table_graph
+from nicol_chat.scene.text import describe
+from nicol_chat.scene.view import entry, whereabouts
+from nicol_chat.settings import ChatSettings
+from nicol_chat.understanding.asides import Asides
+from nicol_chat.wording import capitalised, words_of
+from nicol_core.scene import TableObject
+from nicol_core.skills import Call, Skill
+
+_MOVED = 0.05  # m
+_PLACES = 400  # characters of the spatial graph
+_BRANCHING, _DEFERRING = ("if", "else"), ("when", "after", "cancel")  # steps that steer the others
+_ASSENTS = ("sure", "of course", "okay", "certainly")
+
+
+@dataclass(frozen=True)
+class Faculties:
+    """What every turn works with."""
+
+    robot: Robot
+    memory: Memory
+    asides: Asides
+    settings: ChatSettings
+    clock: Callable[[], float]
+    deflect: Callable[[str], str]  # what to say in place of words that must not be shown
+
+
+@dataclass(frozen=True)
+class Author:
+    """How far the writer of the steps is trusted, and what it may use."""
+
+    steps: Sequence[Skill] = ()  # beside the body's skills
+    operator: bool = False  # A person's words and names are taken as they are.
+    plans_ahead: bool = False  # Otherwise an observation goes back to it at once.
+    search: Callable[["Task", str], Awaitable[None]] | None = None  # for what is not in view
+
+
+class Task:
+    def __init__(
+        self,
+        faculties: Faculties,
+        situation: Situation,
+        author: Author,
+        emit: Callable[..., None],
+        heard: str = "",
+    ) -> None:
+        self.robot, self.memory, self.asides = faculties.robot, faculties.memory, faculties.asides
+        self.situation, self.heard, self.now = situation, heard, faculties.clock()
+        self._settings, self._author = faculties.settings, author
+        deflect = (lambda _: "") if author.operator else faculties.deflect
+        self.performance = Performance(self.robot, self, emit, self._settings.overlap, deflect)
+        self.pointing: Pointing | None = None
+        self.notes: list[str] = []  # for the model that speaks
+        self.opening = ""  # the words with which it must begin
+        self.observation = ""  # of the last action
+        self.outdated = False
+        self.waiting: Waiting | None = None  # It takes the steps that follow.
+        self.skipping = False  # the steps of a branch that is not taken
+        self.doubtful = False  # The user is asked before anything is done.
+        self.unasked = False  # Nobody has asked for anything, so no object is touched.
+        self.settled: Sequence[Call] = ()  # done by an earlier reply, and not to be done again
+
+    def scene(self) -> Scene:
+        return self.situation.scene(self.robot, self.pointing)
+
+    def tell(self, note: str, opening: str = "") -> None:
+        self.notes.append(note)
+        self.opening = opening or self.opening
+
+    async def say(self, sentence: str) -> None:
+        await self.performance.say(sentence)
+
+    async def think(self, thought: str) -> None:
+        await self.performance.think(thought)
+
+    def places(self, focus: Sequence[TableObject] = ()) -> str:
+        """The spatial graph as text: around these objects, or else whole."""
+        if view := self.situation.sights.view:
+            return ", ".join(entry(thing, whereabouts(view, thing)) for thing in focus[:4])
+        graph = table_graph(self.scene().labels, USER)
+        return describe(graph, _PLACES, [thing.id for thing in focus])
+
+    async def carry_out(self, tag: Tag) -> None:
+        skill = skill_of(tag, [*self.robot.skills, *self._author.steps])
+        own = skill in self._author.steps
+        if self.skipping and not (own and skill.name in _BRANCHING):
+            return
+        defers = own and skill.name in _DEFERRING
+        if self.waiting and not defers:
+            self.waiting = self.waiting.with_step(tag)
+            self.performance.record.append(tag.text)
+            return
+        self.keep_waiting()
+        for call in await ground(tag, skill, self.find):
+            if own and skill.function:
+                await skill.function(self, *skill.values(call.arguments))
+            else:
+                self._check(skill, call)
+                await self.act(call)
+        if defers:
+            self.performance.record.append(tag.text)
+
+    def keep_waiting(self) -> None:
+        if self.waiting and self.waiting.steps:
+            self.situation.agenda.add(self.waiting)
+        self.waiting = None
+
+    async def find(self, selector: str) -> Sequence[TableObject]:
+        try:
+            return self.scene().resolve(selector, self._author.operator)
+        except AbsentError:
+            if not self._author.search or self.unasked:
+                raise
+        await self._author.search(self, selector)
+        return self.scene().resolve(selector)
+
+    async def act(self, call: Call) -> str:
+        """What the skill has observed."""
+        before, labels = self.robot.objects, self.scene().labels
+        if self._author.plans_ahead and not self.robot.view:
+            await self._announce(call, list(labels))
+        words = [
+            each if isinstance(each, str) else labels.get(each, each.name)
+            for each in call.arguments
+        ]
+        self.observation = await self.performance.act(call, str(Call(call.name, tuple(words))))
+        self.situation.deeds.append(call)
+        self.situation.sights.look(self.robot.view)
+        if not (self._author.plans_ahead or self._author.operator):
+            learned = self._settings.deliberate != "never" and (self.observation or self.robot.view)
+            changed = "table" in call.arguments and _differ(before, self.robot.objects)
+            self.outdated = bool(learned or (changed and self._settings.hints))
+        return self.observation
+
+    def doubts(self, sentence: str) -> bool:
+        if self._author.operator or not self._settings.hints:
+            return False
+        waiting = [*self.situation.agenda.waiting, *filter(None, [self.waiting])]
+        record = Record(
+            self.performance.done,
+            [*self.memory.deeds(), *self.situation.deeds],
+            [step.name for request in waiting for step in request.steps],
+            list(self.scene().labels),
+        )
+        return unfounded(sentence, record)
+
+    def _check(self, skill: Skill, call: Call) -> None:
+        if any(_identity(call) == _identity(earlier) for earlier in self.settled):
+            raise BadTagError("That was done already.")
+        if self._author.operator:
+            return
+        if self.unasked and call.objects:
+            raise BadTagError("Nobody has asked for that.")
+        heard = f" {' '.join(words_of(f'{self.situation.heard} {self.heard}'))} "
+        for parameter, word in zip(skill.parameters, call.words, strict=True):
+            free = parameter.name == "name" and not (parameter.objects or parameter.choices)
+            if free and f" {' '.join(words_of(word))} " not in heard:
+                raise BadTagError(f"The user has not said the name {word}.")
+        if self.doubtful and call.objects:
+            self.situation.doubted = True
+            raise AmbiguousError(call.objects[:1], list(self.scene().labels))
+
+    async def _announce(self, call: Call, things: Sequence[TableObject]) -> None:
+        """Tells the user at once what was understood. The model speaks only afterwards."""
+        if call.objects and not (self.performance.announced or self.performance.said):
+            name = spoken(things)[things.index(call.objects[0])]
+            assent = _ASSENTS[len(self.situation.deeds) % len(_ASSENTS)]
+            await self.performance.announce(f"{capitalised(name)}, {assent}.")
+
+
+def _identity(call: Call) -> tuple[object, ...]:
+    return call.name, *(each if isinstance(each, str) else each.id for each in call.arguments)
+
+
+def _differ(before: Sequence[TableObject], now: Sequence[TableObject]) -> bool:
+    places = {(thing.id, thing.name): thing.position for thing in before}
+    return len(before) != len(now) or any(
+        math.dist(places.get((thing.id, thing.name), (math.inf,) * 3), thing.position) > _MOVED
+        for thing in now
+    )

@@ -1,0 +1,54 @@
+"""Finds entries by BM25, and words them for the model."""
+
+import contextlib
+import sqlite3
+from collections.abc import Sequence
+
+from nicol_chat.memory.entry import Entry
+from nicol_chat.wording import words_of
+
+STATED = ("fact", "remark")
+
+_RELEVANT = 0.4  # of the best entry's score
+_MOST_TERMS = 60
+
+
+def ranked(entries: Sequence[Entry], query: str) -> list[Entry]:
+    """Those that fit, the best first. A word that the query repeats weighs more."""
+    if not (terms := words_of(query)[:_MOST_TERMS]):
+        return []
+    rows = [(i, e.text, " ".join([e.about, *e.cues])) for i, e in enumerate(entries)]
+    with contextlib.closing(sqlite3.connect(":memory:")) as index:
+        index.execute("CREATE VIRTUAL TABLE notes USING fts5(text, cues, tokenize = porter)")
+        index.executemany("INSERT INTO notes (rowid, text, cues) VALUES (?, ?, ?)", rows)
+        found = index.execute(
+            "SELECT rowid, -bm25(notes, 1, 2) AS score FROM notes WHERE notes MATCH ? "
+            "ORDER BY score DESC, rowid DESC",
+            [" OR ".join(f'"{term}"' for term in terms)],
+        ).fetchall()
+    return [entries[row] for row, score in found if score >= _RELEVANT * found[0][1]]
+
+
+def recollect(entries: Sequence[Entry], query: str, budget: int) -> list[str]:
+    """Sentences of at most `budget` characters in all, the oldest first.
+
+    Room that is left goes to the user's other facts, which may answer in other words.
+    """
+    facts = [entry for entry in entries if entry.kind in STATED]
+    repeats = {
+        e.id for e in entries if e.kind == "exchange" and any(f.text in e.text for f in facts)
+    }
+    found = ranked([entry for entry in entries if entry.id not in repeats], query)
+    deeds = sorted((entry for entry in found if entry.kind == "deed"), key=lambda e: e.time)
+    words = {entry.id: entry.told for entry in entries}
+    if deeds[1:]:  # People ask for the first and the last.
+        words[deeds[0].id] = f"The first time, {deeds[0].text}"
+        words[deeds[-1].id] = f"The last time, {deeds[-1].text}"
+    others = [entry for entry in found if entry.kind not in (*STATED, "deed")]
+    stated = [entry for entry in found if entry.kind in STATED]
+    chosen: dict[str, Entry] = {}
+    spare = [] if stated or deeds else facts
+    for entry in [*stated[:4], *deeds[:1], *deeds[-1:], *others[:2], *deeds[-4:], *spare]:
+        if (sentence := words[entry.id]) not in chosen and len(sentence) <= budget:
+            chosen[sentence], budget = entry, budget - len(sentence)
+    return sorted(chosen, key=lambda sentence: chosen[sentence].time)

@@ -1,0 +1,1 @@
+"""A streamed reply as sentences, tags and thoughts."""

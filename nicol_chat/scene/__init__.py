@@ -1,0 +1,1 @@
+"""What is where: selectors, geometry, and the scene as text."""

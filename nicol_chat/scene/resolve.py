@@ -1,0 +1,110 @@
+"""Turns a selector into the objects that it means."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from nicol_chat.scene.geometry import Layout
+from nicol_chat.scene.graph import Viewpoint
+from nicol_chat.scene.names import ANYTHING, choice, named, resembling
+from nicol_chat.scene.selector import Relation, Selector, parse_selector, without_article
+from nicol_chat.scene.view import attribute, is_place
+from nicol_core.scene import TableObject, plain_name
+from nicol_core.skills import SkillError
+
+_NOT_GEOMETRIC = (Relation.POINTED_AT, Relation.SAME, Relation.OTHER, Relation.ALL)
+
+
+class AbsentError(SkillError):
+    """Nothing answers to the selector."""
+
+
+class AmbiguousError(SkillError):
+    """The message is the question to ask."""
+
+    def __init__(self, candidates: Sequence[TableObject], among: Sequence[TableObject]) -> None:
+        super().__init__(f"Do you mean {choice(candidates, among)}?")
+
+
+@dataclass(frozen=True)
+class Scene:
+    """Everything that a selector can refer to, at one moment."""
+
+    labels: Mapping[TableObject, str]
+    user: Viewpoint
+    robot: Viewpoint
+    where: str  # as in "I see no pear WHERE"
+    pointed: Sequence[TableObject] | None = None  # empty for a bare place
+    handled: Sequence[str | int] = ()  # the ids of what was last acted on
+
+    def resolve(self, text: str, trusting: bool = False) -> list[TableObject]:
+        """One object, or with `[all]` several. Raises AbsentError or AmbiguousError.
+
+        A name that only resembles an object's is asked about, unless `trusting`.
+        """
+        if exact := self._exact(text):
+            return exact
+        selector = parse_selector(text) or Selector("")
+        found = self.matches(text)
+        if not found and not selector.filters:
+            found = resembling(selector.name, list(self.labels))
+            if found and not trusting:
+                raise AmbiguousError(found, list(self.labels))
+        if not found:
+            raise AbsentError(f"I see {self._nothing(selector)} {self.where}.")
+        if selector.has(Relation.ALL):
+            return found
+        found = [thing for thing in found if thing in (self.pointed or ())] or found
+        if len(found) > 1:
+            raise AmbiguousError(found, list(self.labels))
+        return found
+
+    def matches(self, text: str) -> list[TableObject]:
+        """All that fit, however many they are."""
+        if exact := self._exact(text):
+            return exact
+        # A name may itself read like a filter, as "ship on top of waves" does.
+        if whole := self._named(without_article(plain_name(text))):
+            return whole
+        if not (selector := parse_selector(text)):
+            return []
+        found = self._named(selector.name)
+        if selector.has(Relation.POINTED_AT) and self.pointed is not None:
+            found = [thing for thing in found if thing in self.pointed]
+        if selector.has(Relation.SAME):
+            found = [thing for thing in found if thing.id in self.handled] or found
+        if selector.has(Relation.OTHER):
+            found = [thing for thing in found if thing.id not in self.handled]
+        places = [each for each in selector.filters if each.relation not in _NOT_GEOMETRIC]
+        if not (found and places):
+            return found
+        layout = Layout(list(self.labels), self.user, self.robot, self._anchors)
+        return layout.best(found, places)
+
+    def _exact(self, text: str) -> list[TableObject]:
+        """By an id, or by the numbered label of a namesake."""
+        name = plain_name(text)
+        return [
+            thing
+            for thing, label in self.labels.items()
+            if name != plain_name(thing.name)
+            if name == plain_name(str(thing.id))
+            or name == plain_name(label) != plain_name(thing.full_name)
+        ][:1]
+
+    def _named(self, name: str) -> list[TableObject]:
+        if "[" in name:
+            return []
+        found = named(name, list(self.labels))
+        if name.rpartition(" ")[2].removesuffix("s") in ANYTHING:  # No wall or corner is meant.
+            loose = [each for each in found if not (is_place(each) or attribute(each, "fixed"))]
+            return loose or found
+        return found
+
+    def _anchors(self, name: str) -> list[TableObject]:
+        return self._exact(name) or self._named(name)
+
+    def _nothing(self, selector: Selector) -> str:
+        name = selector.name
+        if not name or name.rpartition(" ")[2] in ANYTHING or len(name.split()) > 4:
+            return "nothing like that"
+        return f"no such {name}" if self._named(name) else f"no {name}"

@@ -1,0 +1,102 @@
+"""A selector says which objects are meant: `green block [second nearest to you] [next to bowl]`.
+
+This is the syntax of a tag's argument, with a closed set of filters. A model translates what
+people say into it. As in the user's own words, "me" is the user and "you" the robot.
+"""
+
+import enum
+import re
+from dataclasses import dataclass
+
+from nicol_core.scene import plain_name
+
+ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth")
+USER, ROBOT = "me", "you"
+
+
+class Relation(enum.Enum):
+    """The value is how a filter is written."""
+
+    MY_LEFT = "on my left"
+    MY_RIGHT = "on my right"
+    YOUR_LEFT = "on your left"
+    YOUR_RIGHT = "on your right"
+    NEAREST = "nearest to"
+    FARTHEST = "farthest from"
+    NEXT_TO = "next to"
+    LEFT_OF = "left of"
+    RIGHT_OF = "right of"
+    IN_FRONT_OF = "in front of"
+    BEHIND = "behind"
+    BETWEEN = "between"
+    ON = "on top of"
+    MIDDLE = "in the middle"
+    ALONE = "alone"
+    BIGGEST = "biggest"
+    SMALLEST = "smallest"
+    POINTED_AT = "pointed at"
+    SAME = "same"
+    OTHER = "other"
+    ALL = "all"
+
+
+SIDES = (Relation.MY_LEFT, Relation.MY_RIGHT, Relation.YOUR_LEFT, Relation.YOUR_RIGHT)
+DISTANCES = (Relation.NEAREST, Relation.FARTHEST)
+DIRECTIONS = (Relation.LEFT_OF, Relation.RIGHT_OF, Relation.IN_FRONT_OF, Relation.BEHIND)
+ANCHORED = (*DISTANCES, *DIRECTIONS, Relation.NEXT_TO, Relation.ON, Relation.BETWEEN)
+
+_SPELLINGS = {
+    **{relation.value: relation for relation in Relation},
+    **{side.value.replace("on ", "from "): side for side in SIDES},  # after an ordinal
+    "nearer to": Relation.NEAREST,
+    "closest to": Relation.NEAREST,
+    "further from": Relation.FARTHEST,
+    "furthest from": Relation.FARTHEST,
+}
+_FILTER = re.compile(
+    rf"(?:(?P<ordinal>{'|'.join(ORDINALS)}) )?"
+    rf"\b(?P<relation>{'|'.join(_SPELLINGS)})\b ?(?P<rest>.*)"
+)
+_ARTICLE = re.compile(r"^(?:the|an?) ")
+
+
+@dataclass(frozen=True)
+class Filter:
+    relation: Relation
+    anchors: tuple[str, ...] = ()  # names, USER or ROBOT
+    rank: int = 0  # 1 for "second"
+
+
+@dataclass(frozen=True)
+class Selector:
+    name: str
+    filters: tuple[Filter, ...] = ()
+
+    def has(self, relation: Relation) -> bool:
+        return any(each.relation is relation for each in self.filters)
+
+
+def parse_selector(text: str) -> Selector | None:
+    """None if a filter is not one of ours. A single filter needs no brackets."""
+    name, *written = (part.strip(" ]") for part in plain_name(text).split("["))
+    name = without_article(name)
+    bare = None if written else _FILTER.search(name, 1)
+    if bare and _filter(bare[0]):
+        name, written = name[: bare.start()].strip(), [bare[0]]
+    filters = [found for each in written if (found := _filter(each))]
+    return Selector(name, tuple(filters)) if len(filters) == len(written) else None
+
+
+def without_article(name: str) -> str:
+    return _ARTICLE.sub("", name)
+
+
+def _filter(text: str) -> Filter | None:
+    if not (match := _FILTER.fullmatch(text)):
+        return None
+    relation, rest = _SPELLINGS[match["relation"]], match["rest"]
+    if bool(rest) != (relation in ANCHORED):
+        return None
+    anchors = rest.split(" and ") if relation is Relation.BETWEEN else [rest] if rest else []
+    rank = ORDINALS.index(match["ordinal"] or ORDINALS[0])
+    return Filter(relation, tuple(map(without_article, anchors)), rank)

@@ -1,0 +1,1 @@
+"""Who speaks when: the queue of turns, interruptions, stops, visitors and restarts."""

@@ -1,0 +1,1 @@
+"""Where models read language: words and their context in, a plan or a label out."""

@@ -1,0 +1,89 @@
+"""Small questions to the language model, which are no part of the conversation."""
+
+import functools
+from collections.abc import Sequence
+from typing import Literal, cast, get_args
+
+from nicol_chat.llm.port import Llm, Message, Slot
+from nicol_chat.understanding.plan import one_of
+from nicol_chat.wording import inert
+from nicol_core.files import read_yaml
+from nicol_core.paths import config_dir
+
+Answer = Literal["yes", "no", "unsure", "other"]
+
+SUMMARY_BEGINS = "We talked about "
+
+_LONGEST = 300  # characters of anybody's words
+_MOST_REMEMBERED = 2000
+
+
+@functools.cache
+def opening() -> list[Message]:
+    content = read_yaml(config_dir() / "prompts/asides.yaml")
+    messages = [Message("system", content["system"])]
+    for asked, answer in content["examples"]:
+        messages += [Message("user", asked), Message("assistant", answer)]
+    return messages
+
+
+class Asides:
+    def __init__(self, llm: Llm) -> None:
+        self._llm = llm
+        self._known: dict[tuple[str, str], float] = {}
+
+    def forget(self) -> None:
+        self._known.clear()
+
+    async def holds_for(self, question: str, name: str) -> float:
+        """The chance that the answer is yes: "Is it sour?", for a lemon."""
+        if (question, name) not in self._known:
+            if len(self._known) >= _MOST_REMEMBERED:
+                self.forget()
+            asked = f"Question: {_line(question)}\nThing: {_line(name)}"
+            self._known[question, name] = await self._yes(asked)
+        return self._known[question, name]
+
+    async def splitting_question(self, names: Sequence[str]) -> str:
+        asked = f"Ask what tells these apart: {_line(', '.join(names))}"
+        return await self._ask(asked, '"Is it" (" " [a-z]+){1,3} "?"')
+
+    async def answer_to(self, question: str, text: str) -> Answer:
+        asked = f"Robot: {_line(question)}\nUser: {_line(text)}\nThe user's answer:"
+        answer = await self._ask(asked, one_of(get_args(Answer)))
+        return cast(Answer, answer if answer in get_args(Answer) else "other")
+
+    async def move_in_game(self, text: str) -> str:
+        """`question`, `guess NAME`, `gives up` or `other`."""
+        moves = one_of(["question", "gives up", "other"]) + r' | "guess " [^<>\[\]\n]+'
+        return await self._ask(f"User, guessing: {_line(text)}\nThe user's move:", moves)
+
+    async def is_time(self, condition: str, news: Sequence[str]) -> float:
+        """The chance that the news meets the condition."""
+        asked = f"Waiting until: {_line(condition)}\nNews: {_line(' '.join(news))}\nIs it time?"
+        return await self._yes(asked)
+
+    async def summary(self, exchanges: Sequence[tuple[str, str]], in_pieces: bool) -> str:
+        """Each exchange is the user's words and the robot's."""
+        asked = "Summarise."
+        for heard, said in exchanges:
+            asked += f"\nUser: {_line(heard)}\nRobot: {_line(said)}"
+            if in_pieces:
+                # llama.cpp reads a prompt to its end even if nobody waits for it any more. Given
+                # in pieces, it holds up a turn that cuts in for one piece at most.
+                await self._llm.read_ahead([*opening(), Message("user", asked)], Slot.ASIDE)
+        return await self._ask(asked, rf'"{SUMMARY_BEGINS}" [^<>\[\]\n.]+ "."')
+
+    async def _yes(self, asked: str) -> float:
+        messages = [*opening(), Message("user", asked)]
+        decision = await self._llm.decide(messages, 'root ::= "yes" | "no"\n', Slot.ASIDE)
+        chance = max(decision.chance, 0.5)  # It has preferred this word to the other.
+        return chance if decision.text.lower().startswith("yes") else 1 - chance
+
+    async def _ask(self, asked: str, rule: str) -> str:
+        messages = [*opening(), Message("user", asked)]
+        return (await self._llm.decide(messages, f"root ::= {rule}\n", Slot.ASIDE)).text
+
+
+def _line(text: str) -> str:
+    return inert(" ".join(text.split())[:_LONGEST])

@@ -1,0 +1,75 @@
+"""A plan is a line of steps: `point(lemon); give(cup [on my left])`. Each is a tag's content."""
+
+import json
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from nicol_chat.reply.parser import Tag
+from nicol_chat.scene.selector import ANCHORED, DISTANCES, ORDINALS, SIDES, Relation
+from nicol_core.skills import Parameter, Skill
+
+_STEP = re.compile(r"\s*(?P<name>\w+)(?:\((?P<arguments>[^()<>]*)\))?\s*")
+
+
+@dataclass(frozen=True)
+class Plan:
+    steps: tuple[Tag, ...] = ()
+    chance: float = 1.0  # how sure the model was of it
+
+    def __str__(self) -> str:
+        return "; ".join(
+            f"{step.name}({step.arguments})" if step.arguments else step.name for step in self.steps
+        )
+
+
+def step(name: str, arguments: str = "") -> Tag:
+    return Tag(f"<{name}({arguments})>", name, arguments)
+
+
+def parse_plan(line: str, chance: float = 1.0) -> Plan:
+    """It has no steps unless the whole line is well formed: half a plan is never carried out."""
+    matches = [_STEP.fullmatch(part) for part in line.split(";")]
+    steps = tuple(step(match["name"], match["arguments"] or "") for match in matches if match)
+    return Plan(steps if len(steps) == len(matches) else (), chance)
+
+
+def plan_grammar(skills: Sequence[Skill]) -> str:
+    """GBNF. Any name is let through, so that an absent object is refused, and not swapped."""
+    ranked = [*(side.value.replace("on ", "from ") for side in SIDES)]
+    plain = [each.value for each in Relation if each not in ANCHORED]
+    anchored = [each.value for each in ANCHORED]
+    distances = [each.value for each in DISTANCES]
+    rules = {
+        "root": 'step ("; " step){0,23}',
+        "step": " | ".join(map(_call, skills)),
+        "selector": 'name (" [" filter "]"){0,4}',
+        "name": 'word (" " word){0,6}',
+        "word": r"[^ ,;()<>\[\]\n]+",
+        "filter": f'{one_of(plain)} | {one_of(anchored)} " " name | {one_of(ORDINALS)} " " ranked',
+        "ranked": f'{one_of(ranked)} | {one_of(distances)} " " name',
+        "number": '"-"? [0-9]{1,6} ("." [0-9]{1,3})?',
+        "text": r"[^;()<>\n]+",
+    }
+    return "".join(f"{name} ::= {rule}\n" for name, rule in rules.items())
+
+
+def one_of(texts: Iterable[str]) -> str:
+    """GBNF for exactly one of the texts."""
+    printable = ("".join(filter(str.isprintable, text)) for text in texts)
+    return f"({' | '.join(json.dumps(text, ensure_ascii=False) for text in printable)})"
+
+
+def _call(skill: Skill) -> str:
+    if not skill.parameters:
+        return f'{one_of([skill.name])} "()"?'
+    arguments = ' ", " '.join(map(_argument, skill.parameters))
+    return f'{one_of([skill.name + "("])} {arguments} ")"'
+
+
+def _argument(parameter: Parameter) -> str:
+    if parameter.objects:
+        return "selector"
+    if parameter.choices:
+        return one_of(parameter.choices)
+    return "number" if parameter.number else "text"

@@ -1,0 +1,58 @@
+"""The wording in `config/prompts`."""
+
+import functools
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from nicol_core.files import read_yaml
+from nicol_core.paths import config_dir
+from nicol_core.skills import Parameter, Skill
+
+
+@dataclass(frozen=True)
+class Example:
+    user: str
+    plan: str
+    news: str = ""  # what the senses have told before the user's words
+    robot: str = ""  # what it says after the plan, if the next example depends on that
+    unless: str = ""  # a skill with which the plan would be wrong
+
+
+@dataclass(frozen=True)
+class Prompts:
+    """Described in `config/prompts/table.yaml`."""
+
+    planning: str
+    speaking: str
+    inline: str
+    greeting: str
+    examples: tuple[tuple[str, tuple[Example, ...]], ...]  # each scene with its turns
+
+
+@functools.cache
+def load_prompts(avatar: bool) -> Prompts:
+    content = read_yaml(config_dir() / "prompts" / ("avatar.yaml" if avatar else "table.yaml"))
+    examples = tuple(
+        (each["scene"], tuple(Example(**turn) for turn in each["turns"]))
+        for each in content.pop("examples")
+    )
+    return Prompts(examples=examples, **content)
+
+
+def signature(skill: Skill) -> str:
+    """Such as `point(object|user|table)`."""
+    return f"{skill.name}({', '.join(map(_accepted, skill.parameters))})"
+
+
+def declarations(skills: Sequence[Skill]) -> str:
+    return "\n".join(
+        f"{signature(skill).removesuffix('()')}: {' '.join(skill.description.split())}"
+        for skill in skills
+    )
+
+
+def _accepted(parameter: Parameter) -> str:
+    if parameter.number:
+        return f"{parameter.name}=number"
+    options = [*(["object"] if parameter.objects else []), *parameter.choices]
+    return "|".join(options) or parameter.name

@@ -1,0 +1,24 @@
+"""Small helpers for the sentences that code words, and for comparing names."""
+
+import re
+from collections.abc import Sequence
+
+
+def listed(names: Sequence[str], conjunction: str = "and") -> str:
+    """Such as `a, b and c`."""
+    return f" {conjunction} ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def words_of(text: str) -> list[str]:
+    """In lower case, without punctuation."""
+    return re.findall(r"[^\W_]+", text.casefold())
+
+
+def inert(text: str) -> str:
+    """Without square brackets, or anything that a chat template could take for a control token."""
+    text = text.replace("[", "(").replace("]", ")")
+    return re.sub(r"<(?=[|｜]|/?(?:s|think|bos|eos|\w+_of_\w+)>)", "< ", text)
