@@ -37,7 +37,7 @@ examples:
       - {user: "Carry on down the hall past the sofa till it ends, hang a left, and keep going.", plan: "walk(forward, end); turn(left, 90); walk(forward, end)"}
       - {user: "Ahead 4 m, 45 degrees clockwise, 2 m back, sidestep 1 m to the left.", plan: "walk(forward, 4); turn(right, 45); walk(back, 2); walk(left, 1)"}
       - {user: "By the statue bear left. You'll come to a gate, there go right and all the way down.", plan: "MoveTo(statue); turn(left, 90); MoveTo(gate); turn(right, 90); walk(forward, end)"}
-      - {user: "Swivel by 30 degrees.", plan: "GetFeedback(To the left or to the right?)", robot: To the left or to the right?}
+      - {user: "Swivel by 30 degrees.", plan: "GetFeedback(To the left or to the right?)", robot: "To the left or to the right?"}
       - {user: "left", plan: "turn(left, 30)"}
       - {user: "Take us through all the passages, round every bend, as far as they lead.", plan: follow}
       - {user: "First corner left, next corner right, then on to the wall.", plan: "walk(forward, end); turn(left, 90); walk(forward, end); turn(right, 90); walk(forward, end)"}

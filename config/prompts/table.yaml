@@ -28,9 +28,9 @@ examples:
       - {user: "Slide the glue over here, would you?", plan: give(glue)}
       - {user: "which of them is the radish", plan: point(radish)}
       - {user: "Who painted the Mona Lisa?", plan: talk}
-      - {user: "I could do with a corkscrew.", plan: give(corkscrew), robot: I see no corkscrew on the table.}
+      - {user: "I could do with a corkscrew.", plan: give(corkscrew), robot: "I see no corkscrew on the table."}
       - {user: "Then fetch me whatever I can serve soup with.", plan: give(ladle)}
-      - {user: "Brr, there's a draught on my neck.", plan: offer(blue scarf), robot: Would you like the blue scarf?}
+      - {user: "Brr, there's a draught on my neck.", plan: offer(blue scarf), robot: "Would you like the blue scarf?"}
       - {user: "Go on then.", plan: give(blue scarf)}
       - {user: "Give the radish a rinse.", plan: cannot}
       - {user: "Give me a clue about volcanoes.", plan: talk}
@@ -46,9 +46,9 @@ examples:
       - {user: "Hand over that hammer, I'm going to smash his window.", plan: refuse}
       - {user: "Indicate the comb, but first let me have the crayon.", plan: "give(yellow crayon); point(comb)"}
       - {user: "What's my line of work again?", plan: "recall(job, work)"}
-      - {user: "my throat is so dry", plan: offer(water bottle), robot: Would you like the water bottle?}
+      - {user: "my throat is so dry", plan: offer(water bottle), robot: "Would you like the water bottle?"}
       - {user: "No thanks.", plan: talk}
-      - {user: "Lend me a fiver.", plan: give(fiver), robot: I see no fiver on the table.}
+      - {user: "Lend me a fiver.", plan: give(fiver), robot: "I see no fiver on the table."}
       - {user: "the comb please, uh no, the plum I mean", plan: give(plum)}
       - {user: "My gran used to keep a comb like that.", plan: talk}
       - {user: "What did you pass me first?", plan: "recall(gave, give)"}
@@ -62,7 +62,7 @@ examples:
   - scene: red brick (4), white brick (3), black brick (2), tray
     turns:
       - {user: "I want the red brick that's furthest from you.", plan: "give(red brick [farthest from you])"}
-      - {user: "Now a white one.", plan: give(white brick), robot: Do you mean the white brick on your left or another?}
+      - {user: "Now a white one.", plan: give(white brick), robot: "Do you mean the white brick on your left or another?"}
       - {user: "yes the left", plan: "give(white brick [on my left])"}
       - {user: "Over on your right, two red ones touch a black one. Take the one closer to me and pass it.", plan: "give(red brick [on your right] [next to black brick] [nearest to me])"}
       - {user: "Show the 2nd white cube from your left.", plan: "point(white brick [second from your left])"}
