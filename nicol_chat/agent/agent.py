@@ -164,7 +164,9 @@ class Agent:
         self.situation.history.private = True
         offered = {skill.name for skill in self.robot.skills}
         steps = [s for s in parse_plan(self._prompts.greeting).steps if s.name in offered]
-        with self._task(emit) as task, self._reporting(emit):
+        # Without steps of its own, the model can keep nothing for later either.
+        author = Author(plans_ahead=self.settings.plans_first)
+        with self._task(emit, author=author) as task, self._reporting(emit):
             task.unasked = True
             if self.settings.plans_first:
                 await task.performance.announce("Hello!")
@@ -180,12 +182,10 @@ class Agent:
         agenda = self.situation.agenda
         if request := agenda.due(self.clock()):
             return request
-        news = list(agenda.news)
-        for request in agenda.waiting if news else ():
-            condition = request.condition
-            if condition and await self.asides.is_time(condition, news) > _TIME_HAS_COME:
+        for request in [each for each in agenda.waiting if each.news]:
+            if await self.asides.is_time(request.condition, request.news) > _TIME_HAS_COME:
                 return request
-        agenda.news = [each for each in agenda.news if each not in news]
+            agenda.keep_waiting(request)
         return None
 
     async def fulfil(self, request: Waiting, emit: Emit) -> None:
@@ -214,14 +214,16 @@ class Agent:
         author = author or self._model(self.settings.plans_first)
         task = Task(self._faculties, situation, author, emit, heard)
         performance = self.performance = task.performance
-        turns = len(situation.dialogue.turns)
+        dialogue = situation.dialogue
+        turns, said, doubted = len(dialogue.turns), dialogue.said, situation.doubted
         try:
             yield task
             task.keep_waiting()  # Only from a turn that nobody has cut short.
         finally:
             self.performance = None
             if performance.withdrawn:
-                del situation.dialogue.turns[turns:]
+                del dialogue.turns[turns:]
+                dialogue.said, situation.doubted = said, doubted
             else:
                 self._conclude(task)
             self._note_scene()
@@ -236,7 +238,7 @@ class Agent:
         situation, performance = task.situation, task.performance
         situation.heard = task.heard or situation.heard
         situation.pointings.spend(task.pointing)
-        if performance.said:
+        if performance.said and not task.unasked:  # A greeting leaves a question open.
             situation.dialogue.said = " ".join(performance.said[performance.announced :])
         situation.agenda.strike_off(performance.deeds, before=task.now)
         if performance.failure and task.heard and not self.settings.plans_first:

@@ -28,12 +28,15 @@ class InlineReplies:
         notes += history.untold(background)
         if self._settings.deliberate == "always":
             notes.append("I begin with a thought in parentheses.")
-        await self._speaker.reply(task, task.heard, notes, _GRAMMAR, self._settings.votes)
+        await self._reply(task, task.heard, notes)
         await self._follow_up(task)
 
     async def report(self, task: Task, notes: Sequence[str]) -> None:
         """Speaks of something that nobody has just asked for."""
-        await self._speaker.reply(task, "", notes, _GRAMMAR)
+        await self._speaker.reply(task, "", notes, _GRAMMAR, acts=True)
+
+    async def _reply(self, task: Task, text: str, notes: Sequence[str]) -> None:
+        await self._speaker.reply(task, text, notes, _GRAMMAR, self._settings.votes, acts=True)
 
     async def _follow_up(self, task: Task) -> None:
         """Observations and failures go back to the model. What it leaves unsaid, code says."""
@@ -57,14 +60,16 @@ class InlineReplies:
                 note = f"Observation: {task.observation}" if task.observation else "I have looked."
             if not task.robot.view:  # The avatar may well take the same step twice.
                 task.settled = [call for call in performance.done if failure or call.objects]
-            task.outdated, before = False, (len(performance.said), len(performance.done))
+            task.outdated, said, done = False, len(performance.said), len(performance.done)
             try:
-                await self._speaker.reply(task, "", [note], _GRAMMAR, self._settings.votes)
+                await self._reply(task, "", [note])
             except LlmError:
                 if owed:
                     await task.say(str(owed))
                 raise
-            if before != (len(performance.said), len(performance.done)):
+            # A sad face neither explains a failure nor mends it.
+            mended = any(call.name != "express" for call in performance.done[done:])
+            if mended or performance.said[said:]:
                 owed = None
         if owed and str(owed) != STOPPED:
             await task.say(str(owed))

@@ -92,8 +92,11 @@ class Performance:
             self._reading.cancel()
         return self._acting
 
-    async def play(self, chunks: AsyncGenerator[str, None]) -> None:
-        """A skill that fails ends the reply: what follows was written as if it had worked."""
+    async def play(self, chunks: AsyncGenerator[str, None], acts: bool = True) -> None:
+        """A skill that fails ends the reply: what follows was written as if it had worked.
+
+        Without `acts`, every tag is rejected.
+        """
         self.record, self.failure, self._held, self.question = [], None, [], ""
         earlier = list(self.said)
         steps: asyncio.Queue[Step | None] = asyncio.Queue()
@@ -101,6 +104,8 @@ class Performance:
         reading.add_done_callback(lambda _: steps.put_nowait(None))
         try:
             while step := await steps.get():
+                if isinstance(step, Tag) and not acts:
+                    step = Rejected(step.text, "Only the plan acts; this reply is words alone.")
                 if not (self._overlap and isinstance(step, Tag)):
                     await self._speech.finish()
                 if isinstance(step, Say) and self.record.count(step.text) == _MOST_REPEATS:
@@ -135,9 +140,13 @@ class Performance:
         """Returns once it has begun, so that an action can start with it."""
         self._robot.prepare(sentence)
         self.announced = 1
-        await self._speech.begin(sentence, record=[])
-        if not self._overlap:
-            await self._speech.finish()
+        try:
+            await self._speech.begin(sentence, record=[])
+            if not self._overlap:
+                await self._speech.finish()
+        except asyncio.CancelledError:
+            self._speech.cut()
+            raise
 
     async def think(self, thought: str) -> None:
         await self._robot.think(thought)

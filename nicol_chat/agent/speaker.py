@@ -43,8 +43,15 @@ class Speaker:
         return " ".join(filter(None, [perceived(news), self.wrapped(text), perceived(notes)]))
 
     async def reply(
-        self, task: Task, text: str, notes: Sequence[str], grammar: str, votes: int = 1
+        self,
+        task: Task,
+        text: str,
+        notes: Sequence[str],
+        grammar: str,
+        votes: int = 1,
+        acts: bool = False,
     ) -> None:
+        """Tags are carried out only with `acts`, since a server may ignore the grammar."""
         history, performance = task.situation.history, task.performance
         history.make_room(len(text) + len(perceived(notes)))
         grammar = grammar if self._settings.grammar else ""
@@ -54,7 +61,7 @@ class Speaker:
             chunks = self._chunks([*self.prefix(history), Message("user", asked)], grammar, votes)
             overflowed = unanswered = False
             try:
-                await performance.play(chunks)
+                await performance.play(chunks, acts)
                 return
             except ContextError:
                 # What was done before the overflow must not be done again.

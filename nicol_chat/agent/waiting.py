@@ -1,12 +1,13 @@
 """Requests for later."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from nicol_chat.reply.parser import Tag
 
 LONGEST_WAIT = 3600.0  # s
 _MOST_WAITING = 4
+_MOST_NEWS = 4  # sentences
 
 
 @dataclass(frozen=True)
@@ -15,6 +16,8 @@ class Waiting:
     until: float  # when it is due; with a condition, when it lapses
     made: float
     steps: tuple[Tag, ...] = ()
+    # Since it was made, and not yet checked against the condition.
+    news: tuple[str, ...] = field(default=(), compare=False)
 
     def with_step(self, step: Tag) -> "Waiting":
         return replace(self, steps=(*self.steps, step))
@@ -23,7 +26,6 @@ class Waiting:
 class Agenda:
     def __init__(self) -> None:
         self.waiting: list[Waiting] = []
-        self.news: list[str] = []  # that the conditions have yet to be checked against
 
     def add(self, request: Waiting) -> None:
         """It replaces one with the same steps, and the oldest if there are too many."""
@@ -31,8 +33,17 @@ class Agenda:
         self.waiting = [*others, request][-_MOST_WAITING:]
 
     def hear(self, sentences: Sequence[str]) -> None:
-        if any(each.condition for each in self.waiting):
-            self.news = [*self.news, *filter(None, sentences)][-_MOST_WAITING:]
+        for index, each in enumerate(self.waiting):
+            if each.condition:
+                news = (*each.news, *filter(None, sentences))[-_MOST_NEWS:]
+                self.waiting[index] = replace(each, news=news)
+
+    def keep_waiting(self, checked: Waiting) -> None:
+        """Its news has not met its condition. More may have come since."""
+        for index, each in enumerate(self.waiting):
+            if each == checked:
+                news = tuple(new for new in each.news if new not in checked.news)
+                self.waiting[index] = replace(each, news=news)
 
     def remove(self, request: Waiting) -> None:
         self.waiting = [each for each in self.waiting if each != request]
@@ -47,7 +58,7 @@ class Agenda:
 
     def clear(self) -> bool:
         """Whether anything was waiting."""
-        waiting, self.waiting, self.news = self.waiting, [], []
+        waiting, self.waiting = self.waiting, []
         return bool(waiting)
 
     def drop_lapsed(self, now: float) -> None:

@@ -215,6 +215,8 @@ class Conversation:
         words = text.split()[:-1]  # The last one is often cut off.
         if not text:
             self._coming = []
+            if self._agent.situation.agenda.waiting:  # One may have fallen due meanwhile.
+                self.rest()
         elif len(words) >= len(self._coming) + _LEAST_NEWS:
             if not self._coming:  # Reading ahead must not wait for a summary.
                 self._leave_idle()
