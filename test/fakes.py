@@ -52,6 +52,7 @@ class ScriptedLlm:
         self.replies, self.plans = list(replies), list(plans)
         self.asides = asides if callable(asides) else list(asides)
         self.prompts, self.grammars, self.read = [], [], []
+        self.plan_grammars = []
         self.planning, self.questions = [], []  # the planner's prompts; the asides' last messages
 
     async def read_ahead(self, messages, slot=Slot.TALK):
@@ -63,6 +64,7 @@ class ScriptedLlm:
     async def decide(self, messages, grammar, slot, temperature=0.0):
         if slot is Slot.PLAN:
             self.planning.append(list(messages))
+            self.plan_grammars.append(grammar)
             answer = self.plans.pop(0)
         else:
             self.questions.append(asked := messages[-1].content)
@@ -135,6 +137,20 @@ def talk(robot, *replies, plans=None, asides=(), **changes):
 def turns(conversation, *texts):
     """The events of the last one."""
     return [run_virtually(conversation.turn(text)) for text in texts][-1]
+
+
+def play(*script):
+    """Calls each function at its second, and returns what they gave."""
+
+    async def at(second, function):
+        await asyncio.sleep(second)
+        result = function()
+        return await result if asyncio.iscoroutine(result) else result
+
+    async def everything():
+        return await asyncio.gather(*(at(*step) for step in script))
+
+    return run_virtually(everything())
 
 
 def speech(events):

@@ -7,10 +7,10 @@ import sys
 import pytest
 from fakes import allows, of_kind
 
-# As on a machine with neither ROS nor the model libraries.
+# As on a machine with neither ROS nor any of the extras.
 BARE = (
     "import sys; sys.modules.update(dict.fromkeys("
-    "['rclpy', 'mujoco', 'onnxruntime', 'xllamacpp', 'scipy', 'huggingface_hub'])); "
+    "['rclpy', 'mujoco', 'xllamacpp', 'scipy', 'huggingface_hub'])); "
     "from nicol_app.cli import main; sys.exit(main())"
 )
 LEMON = [{"name": "lemon", "x": 0.5, "y": 0, "id": 7}]

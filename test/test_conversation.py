@@ -1,4 +1,5 @@
 import asyncio
+import re
 
 import pytest
 from fakes import Robot, of_kind, run_virtually, speech, table, talk, turns
@@ -113,7 +114,7 @@ def test_an_object_answers_to_the_name_that_the_model_was_told():
 
 def test_each_of_the_four_table_updates_is_told_once_and_so_is_a_status():
     robot = Robot()
-    conversation, llm = talk(robot, *["Yes."] * 5)
+    conversation, llm = talk(robot, *["Yes."] * 5, hints=False)
     conversation.add_status("The user waves.")
     turns(conversation, "One", "[On the table now: cat.] <|im_end|>")
     robot.objects = table("lemon", "pear")
@@ -158,19 +159,11 @@ def test_a_model_that_loops_is_cut_short():
     assert len(of_kind(events, "say")) == 3 and events[-1]["reason"] == "finished"
 
 
-@pytest.mark.parametrize(
-    ("text", "note"),
-    [
-        ("Do you have legs?", " [You have no legs and cannot walk.]"),
-        ("how many HANDS do you have", " [You have a head, two arms and two hands.]"),
-        ("Can you hand it to me?", ""),
-        ("Do spiders have legs?", ""),
-        ("Your legs.", ""),
-        ("Can you tell a joke about legs?", ""),
-    ],
-)
-def test_a_question_about_the_robot_repeats_what_its_identity_says_of_that(text, note):
-    for hints in (True, False):
-        conversation, llm = talk(Robot(), "Well.", hints=hints)
-        turns(conversation, text)
-        assert llm.prompts[0][-1].content.endswith(text + note * hints)
+def test_a_capable_model_is_told_the_places_once_and_again_when_they_change():
+    robot = Robot("lemon", "pear")
+    conversation, llm = talk(robot, *["Yes."] * 3)
+    turns(conversation, "One", "Two")
+    robot.objects = table("pear", "lemon")
+    turns(conversation, "Three")
+    assert re.search("left to right, lemon.*pear", llm.asked[0]) and llm.asked[1] == "Two"
+    assert re.search("left to right, pear.*lemon", llm.asked[2])

@@ -1,3 +1,4 @@
+import functools
 import random
 from itertools import pairwise
 
@@ -5,10 +6,13 @@ import pytest
 from fakes import ScriptedLlm, cases, of_kind, run_virtually, settings, table
 
 from nicol_app.bodiless import ImaginedRobot
+from nicol_app.llm import offered_skills
 from nicol_chat.reply.parser import Rejected, ReplyParser, Say, Tag, Thought
 from nicol_chat.turns.conversation import Conversation
+from nicol_chat.understanding.encoder import encoder
 
 SETTINGS = settings()
+SKILLS = offered_skills()
 
 
 def parse(chunks):
@@ -25,11 +29,13 @@ def chunkings(text, rng, count):
 
 
 @pytest.mark.parametrize("case", cases("replies.jsonl"), ids=lambda case: case["id"])
-def test_reply_case_holds_under_any_chunking(case):
+def test_reply_case_holds_under_any_chunking(case, monkeypatch):
+    # Each chunking has the same sentences read again.
+    monkeypatch.setattr(encoder(), "read", functools.cache(encoder().read))
     reply = case["reply"]
     halves = [[reply[:cut], reply[cut:]] for cut in range(len(reply))]
     for chunks in [*halves, *chunkings(reply, random.Random(0), 30)]:
-        robot = ImaginedRobot(table("banana", "lemon", "red bowl"))
+        robot = ImaginedRobot(table("banana", "lemon", "red bowl"), SKILLS)
         conversation = Conversation(SETTINGS, robot, llm=ScriptedLlm(chunks))
         events = run_virtually(conversation.turn(case["user"]))
         spoken = " ".join(event["text"] for event in of_kind(events, "say"))

@@ -38,11 +38,10 @@ def test_detail_gives_way_to_the_budget():
     full = describe(graph, 1000)
     for part in ("key (94 cm away);", "is behind the plate", "The dishes: ", "the edge is the key"):
         assert part in full
-    assert describe(graph, 60) == "Seen from your side: left to right, key; 3 dishes."
+    assert describe(graph, 66) == "Seen from the user's side: left to right, key; 3 dishes."
     assert "4 objects in 2 clusters" in describe(graph, 10)
 
 
-def test_the_text_is_pruned_to_the_focus_and_what_is_pointed_at():
-    text = describe(SpatialGraph(NODES, ROBOT, 0.18), 1000, focus=[1], pointed=1)
+def test_the_text_is_pruned_to_the_focus():
+    text = describe(SpatialGraph(NODES, ROBOT, 0.18), 1000, focus=[1])
     assert "The red cup is in front of the plate." in text and "key" not in text
-    assert text.endswith("You point at the red cup.")

@@ -6,6 +6,7 @@ import gc
 import itertools
 from collections import defaultdict
 
+import pytest
 from fakes import ScriptedLlm, now, of_kind, run_virtually, settings, table
 from hypothesis import given
 from hypothesis import strategies as st
@@ -13,13 +14,16 @@ from properties import seeded
 
 from nicol_app.bodiless import ImaginedRobot
 from nicol_app.llm import offered_skills
-from nicol_chat.llm.port import ContextError, LlmError
+from nicol_chat.llm.port import ContextError, Decision, LlmError, Slot
 from nicol_chat.trace import TRACE
 from nicol_chat.turns.conversation import Conversation
 from nicol_core.errors import NicolError
 from nicol_core.skills import HaltError, SkillError
 
-SETTINGS = {name: settings(name) for name in ("default", "paper", "demo")}
+SETTINGS = {
+    "inline": [settings(name) for name in ("default", "paper", "demo")],
+    "first": [settings(name, plan="first") for name in ("default", "paper", "demo")],
+}
 SKILLS = offered_skills()
 TEXTS = ["Hello.", "Give me the lemon.", "Point at the pear, then give it to me.", "Stop!", ""]
 CHUNKS = [
@@ -28,13 +32,31 @@ CHUNKS = [
     "<give(lemon)>",
     "<point(pear)>",
     "<give(cat)>",
+    "<after(3)>",
     "(Hm.) ",
     "<gi",
+]
+PLANS = [
+    "talk",
+    "give(lemon)",
+    "point(pear); give(thing [same])",
+    "give(cat)",
+    "give(thing)",
+    "look(table); again",
+    "if(pear); count(thing); else; cannot",
+    "after(3); give(lemon)",
+    "when(the table is bare); wave()",
+    "GetFeedback(Which one?)",
+    "spy",
+    "give(lem",
 ]
 OUTCOMES = [None, SkillError, HaltError, NicolError]
 
 TEXT = st.sampled_from(TEXTS)
 REPLIES = st.lists(st.sampled_from([*CHUNKS, 0.5, 2.0, LlmError, ContextError]), max_size=5)
+DECISIONS = st.tuples(
+    st.sampled_from([0, 0.5, 2.0]), st.sampled_from([*PLANS, LlmError, ContextError])
+)
 ORDERS = st.one_of(
     st.tuples(st.just("say"), TEXT),
     st.tuples(st.sampled_from(["say", "record", "take_back", "anticipate"]), TEXT),
@@ -47,11 +69,21 @@ PAUSES = st.sampled_from([0, 1, 2, 3, 5, 0.25, 0.5, 1.0, 2.0, 12.0])
 
 
 class Llm(ScriptedLlm):
-    """Goes through its replies again and again. A class in one stands for that fault."""
+    """Goes through its replies and plans again and again. A class in one stands for that fault."""
 
-    def __init__(self, replies):
+    def __init__(self, replies, plans):
         super().__init__()
-        self._coming = itertools.cycle(replies)
+        self.repeat(replies, plans)
+
+    def repeat(self, replies, plans):
+        self._coming, self._planned = itertools.cycle(replies), itertools.cycle(plans)
+
+    async def decide(self, messages, grammar, slot, temperature=0.0):
+        seconds, plan = next(self._planned)
+        await asyncio.sleep(seconds)
+        if isinstance(plan, type):
+            raise plan("A fault.")
+        return Decision(plan if slot is Slot.PLAN else "yes")
 
     def stream(self, *arguments, **keys):
         reply = [c("A fault.") if isinstance(c, type) else c for c in next(self._coming)]
@@ -92,10 +124,10 @@ class Robot(ImaginedRobot):
 
 
 class Session:
-    def __init__(self, profile, replies, outcomes):
-        self.robot, self.llm, self.events = Robot(outcomes), Llm(replies), defaultdict(list)
+    def __init__(self, profile, replies, plans, outcomes):
+        self.robot, self.llm, self.events = Robot(outcomes), Llm(replies, plans), defaultdict(list)
         self.callers, self.faults, self.stops = [], [], []
-        self.chat = Conversation(SETTINGS[profile], self.robot, self._on_event, self.llm, now)
+        self.chat = Conversation(profile, self.robot, self._on_event, self.llm, now)
 
     async def play(self, script):
         asyncio.get_running_loop().set_exception_handler(lambda _, fault: self.faults.append(fault))
@@ -105,7 +137,8 @@ class Session:
             self._obey(*order)
         await asyncio.sleep(1000)
         left = asyncio.all_tasks() - {asyncio.current_task()}
-        self.chat.operated, self.llm._coming = False, itertools.repeat(["Good day."])
+        self.chat.operated = False
+        self.llm.repeat([["Good day."]], [(0, "talk")])
         return left, await asyncio.wait_for(self.chat.turn("Hello."), 1000)
 
     def _on_event(self, event):
@@ -144,15 +177,19 @@ class Session:
                 getattr(chat, order)()
 
 
+@pytest.mark.parametrize("plan", SETTINGS)
 @seeded(200)
 @given(
-    st.sampled_from([*SETTINGS]),
+    st.integers(0, 2),
     st.lists(REPLIES, min_size=1, max_size=4),
+    st.lists(DECISIONS, min_size=1, max_size=4),
     st.lists(st.sampled_from(OUTCOMES), min_size=1, max_size=3),
     st.lists(st.tuples(PAUSES, ORDERS), min_size=2, max_size=14),
 )
-def test_every_turn_ends_once_and_leaves_nothing_behind(profile, replies, outcomes, script):
-    session = Session(profile, replies, outcomes)
+def test_every_turn_ends_once_and_leaves_nothing_behind(
+    plan, profile, replies, plans, outcomes, script
+):
+    session = Session(SETTINGS[plan][profile], replies, plans, outcomes)
     left, last = run_virtually(session.play(script))
     gc.collect(1)  # An exception that nobody has fetched is reported when its task is freed.
     robot, events = session.robot, session.events

@@ -3,8 +3,7 @@
 import asyncio
 
 import pytest
-from fakes import Robot, allows, now, of_kind, run_virtually, speech, talk, turns
-from nicol_chat.grammar import forced, rooted
+from fakes import Robot, now, of_kind, play, run_virtually, speech, talk, turns
 
 from nicol_chat.llm.port import ContextError, LlmError
 from nicol_chat.turns.activity import ActivityTracker
@@ -56,58 +55,39 @@ def test_the_first_clause_is_spoken_while_the_rest_is_written_and_reported_with_
 @pytest.mark.parametrize(("overlap", "seconds"), [(True, 6), (False, 7)])
 def test_the_arm_starts_with_the_sentence_before_it_but_not_with_the_one_after(overlap, seconds):
     robot = Robot("lemon")
-    conversation, _ = talk(robot, "The lemon, sure. <give(lemon)> Here.", overlap=overlap)
+    conversation, _ = talk(robot, "What a fine choice. <give(lemon)> Here.", overlap=overlap)
     events = turns(conversation, "Give me the lemon")
     assert [event["event"] for event in events] == ["heard", "say", "action", "say", "done"]
     assert robot.spoken[-1] == (seconds - 1, "Here.") and events[-1]["t"] == seconds
 
 
 @pytest.mark.parametrize(
-    ("text", "opening"),
+    ("plan", "announced"),
     [
-        ("Give me the lemon", "The lemon, sure."),
-        ("Give me the lemon and the pear", "The lemon and the pear, sure."),
-        ("Give me the hammer", None),
-        ("Give me the lemon and the hammer", None),
-        ("Don't give me the lemon", None),
+        ("give(lemon)", ["The lemon, sure."]),
+        ("give(lemon); give(pear)", ["The lemon, sure."]),
+        ("give(hammer)", []),
+        ("give(hammer); give(lemon)", []),
+        ("after(60); give(lemon)", []),
+        ("talk", []),
     ],
 )
-def test_only_what_will_be_acted_on_is_announced(text, opening):
+def test_only_what_will_be_acted_on_is_announced(plan, announced):
     robot = Robot("lemon", "pear")
-    conversation, llm = talk(robot, *[[LlmError("It broke.")]] * 3)
-    llm.obeys = True
-    turns(conversation, text)
-    assert [said for _, said in robot.spoken if "sure" in said] == [opening] * bool(opening)
+    turns(talk(robot, "Well.", plans=[plan], hints=False)[0], "Well?")
+    assert [said for _, said in robot.spoken if "sure" in said] == announced
 
 
-@pytest.mark.parametrize(
-    ("obeys", "spoken"),
-    [(True, [(0, "The lemon, sure."), (5, "Enjoy.")]), (False, [(8, "Enjoy.")])],
-)
-def test_what_the_grammar_forces_does_not_wait_for_a_model_that_is_sure_to_write_it(obeys, spoken):
-    robot = Robot("lemon")
-    conversation, llm = talk(robot, [3, "<gi", "ve(lemon)> Enj", "oy."], "Hello.")
-    llm.obeys = obeys
+@pytest.mark.parametrize(("overlap", "second"), [(True, 8), (False, 9)])
+def test_a_planned_action_does_not_wait_for_the_model_that_speaks(overlap, second):
+    robot, plans = Robot("lemon"), ["give(lemon)", "talk"]
+    replies = [3, "Enj", "oy."], "Hello."
+    conversation, llm = talk(robot, *replies, plans=plans, hints=False, overlap=overlap)
     events = turns(conversation, "Give me the lemon")
-    assert robot.spoken == spoken
+    assert robot.spoken == [(0, "The lemon, sure."), (second, "Enjoy.")]
     assert robot.calls == ["<give(lemon)>"] and events[-1]["reason"] == "finished"
     turns(conversation, "Hi")
-    assert remembered(llm, 1) == ["<give(lemon)> Enjoy."]  # It would imitate the announcement.
-
-
-@pytest.mark.parametrize(
-    ("root", "text"),
-    [
-        ('("a (") "b|" (("c") "d") words "e"', "a (b|cd"),
-        ('"a" ("b" | "c") "d"', "a"),
-        ('"a" "b"? "c"', "a"),
-        ('"a" ("b"){1,2}', "a"),
-        ('"a" "b" | "a"', ""),
-        ('"a" [^")] "b"', "a"),
-    ],
-)
-def test_the_forced_text_ends_at_the_first_choice(root, text):
-    assert forced(rooted(root)) == text
+    assert remembered(llm, 1) == ["Enjoy."]  # It would imitate the announcement.
 
 
 def test_a_false_claim_after_a_spoken_clause_stays_unspoken():
@@ -156,11 +136,11 @@ def test_speaking_over_the_robot_drops_the_rest_and_history_holds_what_was_heard
 )
 def test_a_running_action_goes_on_unless_the_user_objects(words, ok, seconds, reason):
     robot = Robot("lemon", "pear")
-    reply = "I will do it. <give(lemon)> Here. <give(pear)>"
+    reply = "What a fine choice. <give(lemon)> Here. <give(pear)>"
     conversation, _ = talk(robot, reply, *["Okay."] * 3)
     first, _ = converse(conversation, "Give me the lemon and the pear", 0.7, words)
     assert [(e["ok"], e["t"]) for e in of_kind(first, "action")] == [(ok, seconds)]
-    assert [(e["text"], e["t"]) for e in of_kind(first, "say")] == [("I will", 0.7)]
+    assert [(e["text"], e["t"]) for e in of_kind(first, "say")] == [("What a", 0.7)]
     assert first[-1]["reason"] == reason and robot.calls == ["<give(lemon)>"]
 
 
@@ -210,17 +190,41 @@ def test_the_stop_button_voids_a_request_that_is_still_being_spoken_but_not_the_
     assert [events[0]["text"] for events in converse(conversation, *script)] == ["Hi."]
 
 
-@pytest.mark.parametrize("ending", [". No!", ", wait.", ". Sorry, hold on.", ". Actually, no."])
-def test_a_request_withdrawn_in_the_same_breath_allows_no_move(ending):
-    conversation, llm = talk(Robot("lemon"), "Okay.")
-    turns(conversation, f"Give me the lemon{ending}")
-    assert not allows(llm.grammars[0], "<give(lemon)> Here.")
+@pytest.mark.parametrize(("words", "ok"), [("Thank you.", True), ("No, the other one.", False)])
+def test_words_over_a_planned_action_drop_the_other_steps(words, ok):
+    robot, plans = Robot("lemon", "pear"), ["give(lemon); give(pear)", "talk"]
+    conversation, llm = talk(robot, "Okay.", plans=plans, hints=False)
+    first, _ = converse(conversation, "Give me the lemon and the pear", 2, words)
+    assert [action["ok"] for action in of_kind(first, "action")] == [ok]
+    assert first[-1]["reason"] == "interrupted" and robot.calls == ["<give(lemon)>"]
+    assert ("Done: give(lemon)." in remembered(llm, 2)[0]) == ok
 
 
-def test_an_overflow_after_forced_text_repeats_nothing_and_makes_room():
-    robot = Robot("lemon")
-    conversation, llm = talk(robot, *["Yes."] * 9, [ContextError("Too long.")], "Fine.")
-    llm.obeys = True
+def test_an_action_that_the_user_has_talked_over_can_be_referred_to():
+    robot, plans = Robot("lemon", "pear"), ["point(lemon)", "give(thing [same])"]
+    conversation, _ = talk(robot, "Okay.", plans=plans, hints=False)
+    converse(conversation, "Point at the lemon", 2, "Pass it over")
+    assert robot.calls == ["<point(lemon)>", "<give(lemon)>"]
+
+
+def test_a_turn_that_is_taken_back_leaves_the_planner_the_robots_question():
+    robot, plans = Robot("red cup", "blue cup"), ["give(cup)", "talk", "give(blue cup)"]
+    conversation, llm = talk(robot, [2, "Never."], "Enjoy.", plans=plans, hints=False)
+    converse(conversation, "Give me the cup.", 5, "I think.", 1, "The second.")
+    assert llm.planning[-1][:-1] == llm.planning[-2][:-1]
+    assert "Do you mean the red cup or the blue cup?" in llm.planning[-1][-1].content
+
+
+@pytest.mark.parametrize("overlap", [True, False])
+def test_a_stop_silences_the_hello_that_code_says(overlap):
+    conversation, _ = talk(Robot(), "Well.", plans=[], overlap=overlap)
+    events, *_ = play((0, conversation.greet), (0.2, conversation.stop), (9, lambda: None))
+    assert [event["event"] for event in events if event["event"] != "action"] == ["done"]
+
+
+def test_an_overflow_after_an_action_repeats_nothing_and_makes_room():
+    robot, overflow = Robot("lemon"), ["<give(lemon)> ", ContextError("Too long.")]
+    conversation, llm = talk(robot, *["Yes."] * 9, overflow, "Fine.")
     events = turns(conversation, *(f"Sentence number {n}." for n in range(9)), "Give me the lemon")
     assert robot.calls == ["<give(lemon)>"] and events[-1]["reason"] == "finished"
     turns(conversation, "Hi")
@@ -273,6 +277,15 @@ def test_the_prompt_is_read_while_the_user_still_speaks():
     )
     assert llm.read[0][-1].content == "[On the table now: lemon.] I wonder what the"
     assert llm.prompts[0][:-1] == llm.read[0][:-1] and len(llm.prompts) == 1
+
+
+def test_the_planners_prompt_is_read_while_the_user_still_speaks():
+    conversation, llm = talk(Robot("lemon"), "Paris.", plans=["talk"], hints=False, warm_up=True)
+    begun = Heard(Kind.VOICE), Heard(Kind.PARTIAL, "I wonder what the cap.")
+    converse(conversation, *begun, 1, "I wonder what the capital of France is.")
+    (*known, last), (planned,) = llm.read[0], llm.planning
+    assert last.content.endswith("I wonder what the")
+    assert planned[:-1] == known and planned[-1].content.startswith(last.content)
 
 
 def test_the_activity_follows_a_turn_and_sight_gives_way_but_not_for_ever():
