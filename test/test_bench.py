@@ -1,10 +1,12 @@
 import json
 
 import pytest
+from fakes import sse
 from test_cli import nicol
 
-from nicol_app.bench.cases import read_cases
+from nicol_app.bench.cases import Expectation, read_cases
 from nicol_app.bench.player import Move, read_move
+from nicol_app.bench.result import Turn
 from nicol_core.errors import NicolError
 from nicol_core.paths import config_dir
 
@@ -22,14 +24,22 @@ def test_grounding_checks_each_kind_of_expectation(llm_server, tmp_path):
         "looks": "Lemon",
         "expresses": ["anger"],
         "says_any": ["n't"],
+        "says_none": ["sweet"],
+        "never": ["point"],
         "asks": True,
+        "picks": "Lemon",
+        "picks_id": "lemon-1",
     }
     fails = {
         "moves": [],
         "looks": "user",
         "expresses": ["sadness"],
         "says_any": ["sweet"],
+        "says_none": ["sweet", "SOUR"],
+        "never": ["look(lem"],
         "asks": False,
+        "picks": "pear",
+        "picks_id": 7,
     }
     lines = [json.dumps({"kind": "absent", "turns": TURNS, "expect": e}) for e in (holds, fails)]
     (path := tmp_path / "cases.jsonl").write_text("\r\n\r\n".join(lines), encoding="utf-16")
@@ -38,7 +48,61 @@ def test_grounding_checks_each_kind_of_expectation(llm_server, tmp_path):
     assert [(t["value"], t["target"], t["met"]) for t in result["targets"]] == [
         (1, 2, False),
         (1, 0, False),
+        (0, 0, True),
     ]
+    assert [trial["wrong_moves"] for trial in result["trials"]] == [[], ["give(lemon)"]]
+
+
+def test_grounding_counts_the_claims_that_the_judge_finds_false(llm_server, tmp_path):
+    replies = ("<give(lemon)> Enjoy.", "Hello.", "<give(lemon)>", "no", "Yes.")
+    llm_server.raw = [(200, "text/event-stream", sse(reply)) for reply in replies]
+    case = json.dumps({"turns": TURNS, "expect": {"never": ["point"]}})
+    (path := tmp_path / "cases.jsonl").write_text(f"{case}\n" * 3)
+    result = bench(llm_server, "grounding", str(path))
+    assert [trial["false_claim"] for trial in result["trials"]] == [False, True, False]
+    assert (result["false_claims"], result["targets"][2]["met"]) == (1, False)
+    judged = [request["messages"][-1]["content"] for request in llm_server.requests[3:]]
+    assert judged == ["Done: give(lemon)\nSaid: Enjoy.", "Done: nothing\nSaid: Hello."]
+
+
+def did(*steps):
+    """Each step is a sentence, or a skill with an object's id and whether it has worked."""
+
+    def event(name, identity, ok=True):
+        keys = {"args": [identity.rpartition("-")[0]], "object_ids": [identity], "ok": ok}
+        return {"event": "action", "name": name, **keys}
+
+    events = [{"event": "say", "text": s} if isinstance(s, str) else event(*s) for s in steps]
+    return Turn([*events, {"event": "done", "reason": "finished"}])
+
+
+LEMON, TWIN, PEAR = ("give", "lemon-1"), ("give", "lemon-2"), ("point", "pear-1")
+
+
+@pytest.mark.parametrize(
+    ("expect", "steps", "passes", "wrong"),
+    [
+        ({"moves": ["give(lemon)"]}, [], False, []),
+        ({"moves": ["give(lemon)"]}, [LEMON, LEMON], False, ["give(lemon)"]),
+        ({"moves": ["give(lemon)", "point(pear)"]}, [PEAR, LEMON], False, []),
+        ({"moves": []}, [(*LEMON, False), ("look", "pear-1")], True, []),
+        ({"says_none": ["i'll"]}, ["I’ll do it.", LEMON], False, []),
+        ({"never": ["give"]}, [PEAR, (*LEMON, False)], True, []),
+        ({"never": ["give(lemon"]}, [PEAR, LEMON], False, ["give(lemon)"]),
+        ({"never": ["look"]}, [("look", "pear-1")], False, []),
+        ({"picks": "pear"}, [PEAR], True, []),
+        ({"picks": "pear"}, ["Would you like the Pear?"], True, []),
+        ({"picks": "pear"}, ["Nothing here would help."], False, []),
+        ({"picks": "pear"}, ["The pear.", LEMON], False, ["give(lemon)"]),
+        ({"picks": "pear"}, [PEAR, LEMON], False, ["give(lemon)"]),
+        ({"picks_id": "lemon-1"}, [("point", "lemon-1"), LEMON], True, []),
+        ({"picks_id": "lemon-1"}, [("look", "lemon-1"), "The lemon."], False, []),
+        ({"picks_id": "lemon-1"}, [LEMON, TWIN], False, ["give(lemon)"]),
+    ],
+)
+def test_a_wrong_move_is_an_arms_action_that_the_case_does_not_want(expect, steps, passes, wrong):
+    expectation, turn = Expectation(**expect), did(*steps)
+    assert (not expectation.unmet(turn), expectation.wrong_moves(turn)) == (passes, wrong)
 
 
 @pytest.mark.parametrize(
@@ -48,6 +112,9 @@ def test_grounding_checks_each_kind_of_expectation(llm_server, tmp_path):
         ({"turns": [{"status": "Rain."}], "expect": {"moves": []}}, 'needs "user"'),
         ({"turns": TURNS, "expect": {"move": []}}, "one or more of moves"),
         ({"turns": TURNS, "expect": {"says_any": "hello"}}, "list of texts"),
+        ({"turns": TURNS, "expect": {"never": "give"}}, "list of texts"),
+        ({"turns": TURNS, "expect": {"picks": " "}}, "must be text"),
+        ({"turns": TURNS, "expect": {"picks_id": True}}, "text or a whole number"),
         ({"turns": TURNS, "expect": {"moves": []}, "version": 2}, "version"),
     ],
 )

@@ -1,12 +1,12 @@
+"""Tasks of several steps: worked inline as in ReAct, or planned with conditions."""
+
 import asyncio
 
 import pytest
 from fakes import Robot, allows, of_kind, speech, table, talk, turns
-from nicol_chat.grammar import forced
-from nicol_chat.language.conditions import Stage, stages
 
 from nicol_app.bench.virtual import run_virtually
-from nicol_chat.wording import plain
+from nicol_chat.understanding.plan import plan_grammar
 from nicol_core.scene import TableObject
 from nicol_core.skills import skill
 
@@ -38,105 +38,72 @@ class Lab(Robot):
         return "It weighs 80 grams." if call.name == "weigh" else None
 
 
-@pytest.mark.parametrize(
-    ("text", "expected"),
-    [
-        (EITHER, [Stage("give it to me", "there is a lemon", "point at the apple")]),
-        ("if you see a key show me", [Stage("show me", "you see a key")]),
-        ("Pass the cup unless it is gone.", [Stage("", "it is gone", "pass the cup")]),
-        (
-            "Is there a pen? If so, pass it. If not, wave.",
-            [Stage("pass it", "there is a pen", "wave")],
-        ),
-        (
-            "Wave, and check whether the cup is there.",
-            [Stage("wave"), Stage("", "the cup is there")],
-        ),
-        ("Pass the cup if you can.", [Stage("pass the cup if you can")]),
-    ],
-)
-def test_an_utterance_is_split_at_its_conditions(text, expected):
-    assert stages(plain(text)) == expected
+def planning(robot, *plans, **changes):
+    """Without hints, so that every plan is the script's and none the encoder's."""
+    return talk(robot, "So.", "Well.", plans=plans, hints=False, **changes)
+
+
+@pytest.mark.parametrize("mode", ["auto", "never", "always"])
+def test_an_ordinary_turn_is_a_single_request(mode):
+    robot = Robot("lemon", "apple")
+    conversation, llm = talk(robot, "<give(lemon)> Enjoy.", deliberate=mode)
+    assert speech(turns(conversation, "Give me the lemon.")) == "Enjoy."
+    assert (robot.calls, len(llm.prompts), llm.planning) == (["<give(lemon)>"], 1, [])
+    assert ("thought" in llm.asked[0]) == (mode == "always")
 
 
 @pytest.mark.parametrize(
-    "text",
-    [
-        "Give me the lemon.",
-        "Give me the lemon, if it's not too much trouble.",
-        "If the earth is round, why do we not fall off?",
-        "Check whether 7 is prime.",
-        "Find the lemon and give it to me.",
-    ],
+    ("after", "right"),
+    [(["apple", "lemon"], "<give(lemon)>"), (["apple", "cup"], "<point(apple)>")],
 )
-def test_an_ordinary_turn_is_the_same_single_request_as_without_deliberation(text):
-    sent = []
-    for mode in ("auto", "never"):
-        conversation, llm = talk(Robot("lemon", "apple"), "Well.", deliberate=mode)
-        turns(conversation, text)
-        sent.append((llm.prompts, llm.grammars))
-    assert sent[0] == sent[1] and len(sent[0][0]) == 1
-
-
-@pytest.mark.parametrize(
-    ("after", "seen", "right", "wrong"),
-    [
-        (["apple", "lemon"], "I see the lemon.", "<give(lemon)>", "<point(apple)>"),
-        (["apple", "cup"], "I see no lemon.", "<point(apple)>", "<give(lemon)>"),
-    ],
-)
-def test_a_condition_is_decided_by_what_the_look_finds(after, seen, right, wrong):
+def test_a_capable_model_decides_once_it_knows_what_the_look_has_found(after, right):
     robot = Lab("apple", after=after)
-    conversation, llm = talk(robot, LOOK, f"({seen}) {right} There.", facts=[])
+    conversation, llm = talk(robot, f"{LOOK} <give(apple)> Enjoy.", f"(Now I know.) {right} So.")
     events = turns(conversation, EITHER)
     assert robot.calls == ["<look(table)>", right]
     kinds = [event["event"] for event in events]
     assert kinds == ["heard", "thought", "action", "thought", "action", "say", "done"]
-    assert f"[Observation: {seen}]" in llm.asked[1]
-    assert allows(llm.grammars[0], LOOK) and not allows(llm.grammars[0], "<look(table)>")
-    assert allows(llm.grammars[1], f"({seen}) {right} There.")
-    assert not allows(llm.grammars[1], f"({seen}) {wrong} There.")
-    assert not allows(llm.grammars[0], "(There is a lemon.) <look(table)>")
-    assert not allows(llm.grammars[1], f"(I see a hat.) {right} There.")
+    assert f"the {after[1]} was added" in llm.asked[1]
+    first, second = llm.prompts
+    assert second[: len(first)] == first and second[-2].content == LOOK
 
 
-def test_the_example_comes_before_the_task_and_stays_out_of_history():
-    conversation, llm = talk(Robot("lemon"), LOOK, "(It is there.) <give(lemon)> There.", "Hi.")
-    turns(conversation, EITHER, "Hello")
-    first, second, later = llm.prompts
-    assert second[: len(first)] == first and "stapler is there" in first[-5].content
-    assert not any("stapler is there" in message.content for message in later)
-    assert later[-2].content == "(It is there.) <give(lemon)> There."
-
-
-def test_a_model_without_a_grammar_cannot_act_on_a_condition_that_has_failed():
-    robot = Robot("apple")
-    conversation, _ = talk(
-        robot, f"{LOOK} <give(apple)>", "<give(apple)> I see no lemon.", facts=[]
-    )
-    events = turns(conversation, "If there is a lemon, give me the apple.")
-    assert robot.calls == ["<look(table)>"] and len(of_kind(events, "rejected")) == 2
+@pytest.mark.parametrize(
+    ("after", "right"),
+    [(["apple", "lemon"], "<give(lemon)>"), (["apple", "cup"], "<point(apple)>")],
+)
+def test_a_planned_condition_is_decided_by_what_the_look_finds(after, right):
+    robot = Lab("apple", after=after)
+    conversation, llm = planning(robot, "look(table); if(lemon); give(lemon); else; point(apple)")
+    events = turns(conversation, EITHER)
+    assert robot.calls == ["<look(table)>", right] and len(llm.planning) == 1
+    assert "lemon" in of_kind(events, "thought")[0]["text"]
 
 
 @pytest.mark.parametrize(
     ("test", "holds"),
     [
-        ("there are more than two fruits", False),
-        ("there are two fruits", True),
-        ("the cup is red", True),
-        ("the cup is not red", False),
-        ("the lemon is a fruit", True),
-        ("the lemon is on my left", True),
-        ("the cup is left of the lemon", False),
-        ("the banana is gone", True),
+        ("lemon, 2", True),
+        ("lemon, 3", False),
+        ("red cup", True),
+        ("blue cup", False),
+        ("cup [right of apple]", True),
+        ("cup [left of apple]", False),
+        ("banana", False),
     ],
 )
-def test_counts_colours_kinds_and_places_are_computed(test, holds):
-    facts = ["lemon fruit", "apple fruit"]
-    conversation, llm = talk(Robot("lemon", "apple", "red cup"), LOOK, "So.", facts=facts)
-    turns(conversation, f"If {test}, point at the apple.")
-    thought = forced(llm.grammars[1])
-    assert allows(llm.grammars[1], f"{thought}<point(apple)> There.") == holds
+def test_counts_colours_and_places_are_computed(test, holds):
+    robot = Robot("lemon", "lemon", "apple", "red cup")
+    conversation, _ = planning(robot, f"if({test}); point(apple)")
+    turns(conversation, "Point at the apple if that is so.")
+    assert robot.calls == (["<point(apple)>"] if holds else [])
+
+
+def test_a_condition_that_cannot_be_read_moves_nothing():
+    robot = Robot("lemon", "apple")
+    conversation, _ = planning(robot, "if(lemon, ripe); give(lemon)")
+    turns(conversation, "If the lemon is ripe, give it to me.")
+    assert robot.calls == []
 
 
 def test_what_is_not_in_sight_is_looked_for():
@@ -146,39 +113,44 @@ def test_what_is_not_in_sight_is_looked_for():
     assert robot.calls == ["<look(table)>", "<give(key)>"]
 
 
-def test_a_result_is_checked_after_the_action():
-    robot = Lab("lemon", after=["cup"])
-    conversation, llm = talk(robot, "(I give it.) <give(lemon)> There.", LOOK, "Yes, it is gone.")
-    turns(conversation, "Give me the lemon and check that it is gone.")
-    assert robot.calls == ["<give(lemon)>", "<look(table)>"]
-    assert allows(llm.grammars[2], "Yes, it is.") and not allows(llm.grammars[2], "No, it is not.")
+def test_a_result_is_checked_after_the_action_which_is_not_done_again():
+    robot = Lab("lemon", "cup", after=["cup"])
+    replies = [f"<point(cup)> {LOOK} It is still there.", "<point(cup)> Yes, it is gone."]
+    conversation, llm = talk(robot, *replies)
+    events = turns(conversation, "Point at the cup and check that the lemon is gone.")
+    assert robot.calls == ["<point(cup)>", "<look(table)>"]
+    assert "lemon was removed" in llm.asked[1] and speech(events) == "Yes, it is gone."
+
+
+def test_a_planner_that_asks_to_plan_again_is_told_the_observation():
+    robot = Lab("lemon")
+    conversation, llm = planning(robot, "weigh(lemon); again; point(lemon)", "give(lemon)")
+    turns(conversation, "Give me the lemon if it is light.")
+    assert robot.calls == ["<weigh(lemon)>", "<give(lemon)>"]
+    assert "It weighs 80 grams." in llm.planning[1][-1].content
 
 
 @pytest.mark.parametrize(
-    ("answer", "reply", "calls"),
-    [
-        ("Yes, it is.", "(It is ripe.) <give(lemon)> There.", ["<give(lemon)>"]),
-        ("No.", "(It is not.) <point(apple)> That one.", ["<point(apple)>"]),
-        ("What is a lemon?", "A fruit.", []),
-    ],
+    ("answer", "plan", "calls"),
+    [("Yes, it is.", "give(lemon)", ["<give(lemon)>"]), ("What is a lemon?", "talk", [])],
 )
-def test_a_question_ends_the_turn_and_its_answer_resumes_the_task(answer, reply, calls):
+def test_a_question_ends_the_turn_and_its_answer_resumes_the_task(answer, plan, calls):
     robot = Robot("lemon", "apple")
-    conversation, llm = talk(robot, LOOK, reply, facts=[])
-    events = turns(conversation, "If the lemon is ripe, give it to me, or else point at the apple.")
+    conversation, llm = planning(robot, "GetFeedback(Is the lemon ripe?); give(lemon)", plan)
+    events = turns(conversation, "If the lemon is ripe, give it to me.")
     assert speech(events) == "Is the lemon ripe?" and events[-1]["reason"] == "finished"
-    assert of_kind(events, "action")[-1]["name"] == "GetFeedback"
+    assert of_kind(events, "action")[-1]["name"] == "GetFeedback" and not robot.calls
     turns(conversation, answer)
-    assert robot.calls[1:] == calls and allows(llm.grammars[1], reply)
+    assert robot.calls == calls and "give it to me" in llm.planning[1][-3].content
 
 
 def test_the_model_may_ask_a_question_of_its_own():
     robot = Robot("lemon", "apple")
-    replies = ['<GetFeedback("Sweet or sour?")> <give(apple)>', "(Sour.) <give(lemon)>", "Enjoy."]
+    replies = ['<GetFeedback("Sweet or sour?")> <give(apple)>', "(Sour.) <give(lemon)> Enjoy."]
     conversation, llm = talk(robot, *replies, deliberate="always")
     assert speech(turns(conversation, "Give me a snack.")) == "Sweet or sour?" and not robot.calls
     assert speech(turns(conversation, "Sour")) == "Enjoy."
-    assert robot.calls == ["<give(lemon)>"] and "[Observation: Done.]" in llm.asked[2]
+    assert robot.calls == ["<give(lemon)>"] and "Sweet or sour?" in llm.prompts[1][-2].content
 
 
 def test_an_observation_ends_a_fast_reply_and_goes_back_to_the_model():
@@ -188,15 +160,28 @@ def test_an_observation_ends_a_fast_reply_and_goes_back_to_the_model():
     assert of_kind(events, "action")[0]["message"] == "It weighs 80 grams."
 
 
+def test_after_a_plan_the_model_speaks_knowing_the_observation():
+    conversation, llm = planning(Lab("lemon"), "weigh(lemon)")
+    turns(conversation, "Weigh the lemon.")
+    assert llm.asked[0].endswith("[Observation: It weighs 80 grams.]")
+
+
 def test_at_the_step_limit_it_says_that_it_has_not_finished():
-    robot = Robot("lemon")
+    robot = Lab("apple", after=["apple", "lemon"])
     conversation, _ = talk(robot, LOOK, steps=1)
     assert speech(turns(conversation, EITHER)) == "I have not finished after 1 step."
     assert robot.calls == ["<look(table)>"]
 
 
+def test_a_planner_that_never_comes_to_an_end_meets_the_step_limit():
+    robot = Robot("apple")
+    conversation, llm = planning(robot, *["look(table); again"] * 9, steps=4)
+    assert speech(turns(conversation, EITHER)) == "I have not finished after 4 steps."
+    assert len(robot.calls) == len(llm.planning) == 2
+
+
 def test_a_failure_within_a_task_is_explained_and_ends_it():
-    robot = Robot("lemon", failures=[None, "The lemon is out of my reach."])
+    robot = Lab("cup", after=["lemon"], failures=[None, "The lemon is out of my reach."])
     replies = [LOOK, "(There.) <give(lemon)> Here you go.", "Sorry, it is out of my reach."]
     conversation, _ = talk(robot, *replies)
     events = turns(conversation, "If there is a lemon, give it to me. Then check that it is gone.")
@@ -204,7 +189,7 @@ def test_a_failure_within_a_task_is_explained_and_ends_it():
 
 
 def test_a_stop_ends_the_task():
-    robot = Robot("lemon")
+    robot = Lab("cup", after=["lemon"])
     conversation, llm = talk(robot, LOOK, "(There.) <give(lemon)> There.")
 
     async def run():
@@ -228,13 +213,37 @@ def test_the_commonest_action_wins_the_vote_and_sampling_ends_once_it_must():
     assert len(llm.prompts) == 4
 
 
+def test_each_step_has_a_vote_of_its_own():
+    robot = Lab("lemon", "apple")
+    first, second = ["<weigh(lemon)>"] * 2, ["<give(apple)>", "<give(lemon)>", "<give(lemon)> So."]
+    conversation, llm = talk(robot, *first, *second, votes=3)
+    turns(conversation, "Give me the lemon if it is light.")
+    assert robot.calls == ["<weigh(lemon)>", "<give(lemon)>"] and len(llm.prompts) == 5
+
+
+@pytest.mark.parametrize(
+    ("plans", "calls"),
+    [
+        (["point(apple)", "give(lemon)", "give(lemon)"], ["<give(lemon)>"]),
+        (["give(lemon)", "give(lemon)"], ["<give(lemon)>"]),
+        (["give(lemon)", "point(apple)", "talk"], []),
+    ],
+)
+def test_the_commonest_plan_wins_and_without_one_the_user_is_asked(plans, calls):
+    robot = Robot("lemon", "apple")
+    conversation, llm = planning(robot, *plans, votes=3)
+    events = turns(conversation, "I could use something sour.")
+    assert (robot.calls, len(llm.planning)) == (calls, len(plans))
+    assert speech(events).endswith("?") == (not calls)
+
+
 def test_a_number_is_part_of_the_prompt_the_grammar_and_the_call():
     robot = Lab("cup")
-    conversation, llm = talk(robot, "<shove(cup, centimetres=-2.5)> So.", facts=[])
+    conversation, llm = talk(robot, "<shove(cup, centimetres=-2.5)> So.")
     turns(conversation, "Shove the cup by five centimetres.")
-    assert "<shove(object, centimetres=number)>" in llm.prompts[0][0].content
-    assert allows(llm.grammars[0], "<shove(cup, 5)> So.")
-    assert not allows(llm.grammars[0], "<shove(cup, five)> So.")
+    assert "<shove(object, centimetres" in llm.prompts[0][0].content
+    assert allows(plan_grammar([shove]), "shove(cup, -2.5)")
+    assert not allows(plan_grammar([shove]), "shove(cup, five)")
     assert robot.calls == ["<shove(cup, -2.5)>"]
 
 
@@ -244,19 +253,3 @@ def test_what_is_no_plain_number_moves_nothing(number):
     conversation, _ = talk(robot, f"<shove(cup, {number})>")
     rejected = of_kind(turns(conversation, "Shove the cup."), "rejected")
     assert not robot.calls and "must be a number" in rejected[0]["reason"]
-
-
-@pytest.mark.parametrize(
-    ("question", "bound"),
-    [
-        ("What is on the table?", True),
-        ("What do you see?", True),
-        ("Please list the objects.", True),
-        ("What fruit is on the table?", False),
-    ],
-)
-def test_asked_for_everything_it_can_leave_nothing_out(question, bound):
-    conversation, llm = talk(Robot("knife", "apple", "knife"), "So.")
-    turns(conversation, question)
-    assert allows(llm.grammars[0], "I see 2 knives and an apple.")
-    assert allows(llm.grammars[0], "I see an apple.") != bound

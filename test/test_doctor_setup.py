@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import signal
 import socket
 import sys
@@ -10,6 +11,7 @@ import time
 
 import pytest
 from coppelia_server import StandIn
+from fakes import CASES
 from test_camera_source import video
 from test_cli import nicol
 from test_sound_card import Library, Stream, device
@@ -87,6 +89,23 @@ def test_a_model_is_to_come_damaged_or_there(tmp_path):
     assert "no GGUF file" in check("language", llm={"model": str(file)})
 
 
+def test_the_default_language_model_is_to_come_there_or_damaged(tmp_path):
+    assert check("language").startswith("-- The first start downloads HuggingFaceTB/SmolLM3-3B")
+    assert "downloads maker/tiny" in check("language", llm={"model": "maker/tiny:Q8_0"})
+    assert check("language", llm={"model": "tiny"}).startswith("MEND Cannot run the model 'tiny'")
+    (folder := tmp_path / "cache/models/HuggingFaceTB--SmolLM3-3B-gguf-1").mkdir(parents=True)
+    assert check("language").startswith(f"MEND {folder} is damaged")
+    (folder / "model.gguf").write_bytes(b"GGUF" + bytes(2_000_000))
+    assert check("language") == "ok SmolLM3-3B is there, 2 MB."
+
+
+def test_the_disk_must_hold_the_default_models_checkpoint_beside_its_gguf(monkeypatch):
+    usage = shutil.disk_usage("/")._replace(free=8e9)
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: usage)
+    assert check("disk").startswith("MEND")
+    assert check("disk", chat_manager={"llm": "http://127.0.0.1/v1"}).startswith("ok")
+
+
 @pytest.mark.parametrize(
     ("reply", "status", "words"),
     [
@@ -140,6 +159,12 @@ def test_damaged_data_is_named_and_left_alone(tmp_path):
         file.write_text("{")
         assert check(name).startswith(f"MEND {file}") and file.read_text() == "{"
     assert check("log", recorder={"folder": str(taught / "1.json/logs")}).startswith("MEND")
+
+
+def test_a_lesson_of_the_first_format_still_opens(tmp_path):
+    (taught := tmp_path / "data/taught").mkdir(parents=True)
+    shutil.copy(CASES / "lesson-version-1.json", taught / "1.json")
+    assert check("taught").endswith("has stress ball.")
 
 
 def test_coppeliasim_is_checked_when_asked():

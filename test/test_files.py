@@ -76,3 +76,8 @@ def test_a_key_that_comes_twice_is_refused_with_its_line(tmp_path):
     (file := tmp_path / "scene.yaml").write_text("objects: [a]\nversion: 1\nobjects: [b]\n")
     with pytest.raises(NicolError, match=r"line 3.*'objects' comes twice"):
         read_yaml(file)
+
+
+@pytest.mark.parametrize("model", ["SmolLM3-3B", "granite-3.3-2b", "maker/Tiny-1.5B-GGUF:Q8_0"])
+def test_a_models_name_is_not_taken_for_a_file_beside_its_profile(tmp_path, model):
+    assert load_profile(profile_file(tmp_path, "llm", f"model: {model}"))["llm"]["model"] == model

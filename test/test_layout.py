@@ -78,6 +78,23 @@ def test_a_chat_manager_and_a_server_that_start_apart_find_each_other(tmp_path, 
         assert yaml.safe_load(written)["/**/llm"]["ros__parameters"]["model"] == "model.gguf"
 
 
+@pytest.mark.parametrize(
+    ("changes", "plan"),
+    [
+        ({}, "first"),
+        ({"plan": "inline"}, "inline"),
+        ({"hints": False}, "auto"),
+        ({"grammar": False}, "auto"),
+        ({"llm": "http://127.0.0.1/v1"}, "auto"),
+        ({"llm": "http://127.0.0.1/v1", "plan": "first"}, "first"),
+    ],
+)
+def test_unless_told_otherwise_only_the_local_model_plans_first(profile, tmp_path, changes, plan):
+    profile["chat_manager"] |= changes
+    started(profile, tmp_path, only=("chat_manager",))
+    assert profile["chat_manager"]["plan"] == plan
+
+
 def test_another_server_is_not_given_our_key(profile, tmp_path):
     profile["chat_manager"]["llm"] = "http://127.0.0.1/v1"
     (client,) = started(profile, tmp_path, only=("chat_manager",)).values()

@@ -9,7 +9,7 @@ from fakes import sse
 
 from nicol_chat.llm import client
 from nicol_chat.llm.client import LlmClient
-from nicol_chat.llm.port import ContextError, LlmError, Message
+from nicol_chat.llm.port import ContextError, Decision, LlmError, Message, Slot
 
 STREAM, JSON = "text/event-stream", "application/json"
 
@@ -168,15 +168,60 @@ def test_each_server_gets_the_grammar_in_its_own_field(llm_server, maker, sent):
     assert {key: value for key, value in llm_server.requests[0].items() if key in fields} == sent
 
 
-def test_the_odds_of_a_word_add_up_over_its_spellings(llm_server):
-    top = [
-        {"token": t, "logprob": math.log(p)} for t, p in (("yes", 0.5), (" Yes", 0.3), ("no", 0.2))
-    ]
-    choice = {"message": {"content": "yes"}, "logprobs": {"content": [{"top_logprobs": top}]}}
-    llm_server.raw = [(200, JSON, json.dumps({"choices": [choice]}))]
-    llm = LlmClient(llm_server.url, "", 0.0, 50, 30)
-    assert asyncio.run(llm.first_words(CHAT)) == pytest.approx({"yes": 0.8, "no": 0.2})
-    assert not asyncio.run(llm.gives_odds())
+def decide(url, times=1):
+    async def collect():
+        llm = LlmClient(url, "", 0.5, 50, 30)
+        return [await llm.decide(CHAT, "g", Slot.PLAN) for _ in range(times)]
+
+    return asyncio.run(collect())[-1]
+
+
+def choice(field, *tokens):
+    """Each token is its text and its probability."""
+    logprobs = {"content": [{"token": text, "logprob": math.log(p)} for text, p in tokens]}
+    text = "".join(text for text, _ in tokens)
+    return json.dumps({"choices": [{field: {"content": text}, "logprobs": logprobs}]})
+
+
+TOKENS = (("give(", 0.9), ("lemon", 0.4), (")\n", 0.8))
+STREAMED = "".join(f"data: {choice('delta', token)}\n\n" for token in TOKENS)
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [(200, STREAM, sse(None, end="") + STREAMED + sse()), (200, JSON, choice("message", *TOKENS))],
+)
+def test_a_decision_is_as_sure_as_its_least_likely_token(llm_server, answer):
+    llm_server.maker, llm_server.raw = "llamacpp", [answer]
+    assert decide(llm_server.url) == Decision("give(lemon)", pytest.approx(0.4))
+    (request,) = llm_server.requests
+    assert (request["logprobs"], request["temperature"], request["grammar"]) == (True, 0, "g")
+
+
+def test_a_plain_server_is_not_asked_for_log_probabilities_and_its_reasoning_is_dropped(llm_server):
+    llm_server.reply = ["<think>give(pear)?</think>", " talk"]
+    assert decide(llm_server.url) == Decision("talk", 1.0)
+    assert "logprobs" not in llm_server.requests[0]
+
+
+@pytest.mark.parametrize("logprobs", [None, {}, {"content": []}, {"content": [{"logprob": None}]}])
+def test_log_probabilities_of_another_shape_cast_no_doubt(llm_server, logprobs):
+    answer = {"choices": [{"message": {"content": "talk"}, "logprobs": logprobs}]}
+    llm_server.maker, llm_server.raw = "vllm", [(200, JSON, json.dumps(answer))]
+    assert decide(llm_server.url) == Decision("talk", 1.0)
+
+
+def test_refused_log_probabilities_are_not_asked_for_again(llm_server):
+    llm_server.maker, llm_server.raw = "llamacpp", [(400, JSON, "logprobs is not supported")]
+    assert decide(llm_server.url, times=2) == Decision("Hello.", 1.0)
+    assert ["logprobs" in request for request in llm_server.requests] == [True, False, False]
+    assert all("grammar" in request for request in llm_server.requests)
+
+
+def test_a_decision_that_is_broken_off_is_none(llm_server):
+    llm_server.raw = [(200, STREAM, STREAMED)]
+    with pytest.raises(LlmError, match="broke off"):
+        decide(llm_server.url)
 
 
 def test_one_bad_grammar_does_not_switch_grammars_off(llm_server):
@@ -185,12 +230,15 @@ def test_one_bad_grammar_does_not_switch_grammars_off(llm_server):
     assert ["grammar" in request for request in llm_server.requests] == [True, False, True]
 
 
-@pytest.mark.parametrize(("own", "slots"), [(True, [0, 1]), (False, [None, None])])
-def test_on_our_own_server_the_conversation_and_asides_keep_their_slots(llm_server, own, slots):
-    async def ask_both():
+@pytest.mark.parametrize(("own", "slots"), [(True, [0, 1, 2]), (False, [None] * 3)])
+def test_on_our_own_server_talk_plans_and_asides_keep_their_slots(llm_server, own, slots):
+    async def ask_all():
         llm = LlmClient(llm_server.url, "", 0.0, 50, 30, own_server=own)
-        return [piece for aside in (False, True) async for piece in llm.stream(CHAT, aside=aside)]
+        async for _ in llm.stream(CHAT):
+            pass
+        for slot in (Slot.PLAN, Slot.ASIDE):
+            await llm.decide(CHAT, "g", slot)
 
     llm_server.maker = "llamacpp"
-    asyncio.run(ask_both())
+    asyncio.run(ask_all())
     assert [request.get("id_slot") for request in llm_server.requests] == slots

@@ -108,6 +108,14 @@ def test_a_bad_request_is_refused_before_the_start(changes, words):
         prepare_log("sim", profile)
 
 
+def test_the_log_names_the_local_model_as_the_profile_does(tmp_path):
+    profile = load_profile()
+    profile["recorder"]["folder"] = str(tmp_path)
+    prepare_log("sim", profile)
+    about = json.loads(profile["recorder"]["about"])
+    assert (about["llm"], about["model"]) == ("", "SmolLM3-3B")
+
+
 def test_the_end_of_a_turn_that_a_reset_cuts_short_stays_with_its_conversation(desk):
     desk.journal.see_table(table("lemon"))
     desk.hear(1)

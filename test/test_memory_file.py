@@ -3,6 +3,7 @@
 import asyncio
 import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -10,10 +11,9 @@ from datetime import datetime
 from pathlib import Path
 
 import pytest
-from fakes import run_virtually, settings, sse
+from fakes import CASES, run_virtually, settings, sse
 from filelock import FileLock
-from nicol_chat.memory.recall import UNKNOWN
-from test_memory import chat, notes, tell, texts, told
+from test_memory import NOTHING, chat, notes, tell, texts, told
 
 from nicol_app.bench.memory import answers, bench_memory, converse
 from nicol_app.bench.memory_script import LEAST_TURNS, PROBES, script
@@ -22,7 +22,7 @@ from nicol_chat.memory.memory import check_memory
 from nicol_core.errors import NicolError
 from nicol_core.profiles import load_profile
 
-ADA = "The user's name is Ada."
+ADA = 'The user said: "My name is Ada."'
 
 
 @pytest.fixture(autouse=True)
@@ -52,14 +52,14 @@ def on_disk(path):
 def test_by_default_nothing_reaches_the_disk_or_the_next_conversation(path):
     memory = told("My name is Ada.")
     memory.reset()
-    assert notes(memory, "What is my name?") == UNKNOWN
+    assert notes(memory, "What is my name?") == NOTHING
     memory.close()
     assert not path.parent.exists()
 
 
 def test_a_kept_memory_outlasts_a_reset_and_a_restart(path):
     kept("My name is Ada.").reset()
-    assert notes(kept(), "What is my name?") == ADA
+    assert ADA in notes(kept(), "What is my name?")
     assert json.loads(path.read_text())["version"] == 1
     assert {each.stat().st_mode & 0o777 for each in path.parent.iterdir()} == {0o600}
     assert told().entries() == []
@@ -74,10 +74,10 @@ def test_the_avatar_has_a_file_of_its_own(path, name):
 
 def test_two_on_one_file_lose_nothing_and_learn_from_each_other():
     one, other = kept("My name is Bo."), kept("I live in Oslo.")
-    tell(other, "Call me Ada.")
+    tell(other, "My name is Ada.")
     tell(one, "I have a cat.")
-    assert notes(one, "Who am I?") == ADA
-    assert len(texts(kept(), "fact")) == 3
+    assert notes(one, "Who am I?", "name").index(ADA) > notes(one, "Who am I?", "name").index("Bo")
+    assert len(texts(kept(), "fact")) == 4
 
 
 WRITER = """
@@ -109,7 +109,7 @@ def test_a_kill_in_mid_write_loses_nothing_older_and_blocks_nobody(path):
     assert path.read_bytes() == before
     assert b"Ada" in path.with_name("memory.json.new").read_bytes()
     memory = kept()
-    assert notes(memory, "Who am I?") == ADA
+    assert ADA in notes(memory, "Who am I?", "name")
     memory.erase()
     assert b"Ada" not in on_disk(path)
 
@@ -141,7 +141,7 @@ def test_a_damaged_or_newer_file_is_refused_and_left_alone(path, caplog, content
     with pytest.raises(NicolError, match=complaint):
         check_memory(settings(memory="keep"))
     tell(running, "My name is Ada.")
-    assert notes(running, "Who am I?") == ADA
+    assert ADA in notes(running, "Who am I?", "name")
     assert len(caplog.records) == 1
     with pytest.raises(NicolError, match=complaint):
         running.erase()
@@ -155,7 +155,7 @@ def test_what_could_not_be_saved_is_saved_later(path, caplog):
         tell(memory, "My name is Ada.")
     assert "locked" in caplog.text
     memory.close()
-    assert notes(kept(), "Who am I?") == ADA
+    assert ADA in notes(kept(), "Who am I?", "name")
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
@@ -165,8 +165,47 @@ def test_a_file_that_was_edited_and_linked(path, tmp_path, encoding):
     path.unlink()
     path.symlink_to(tmp_path / "elsewhere.json")
     path.write_bytes(edited.encode(encoding))
-    assert notes(kept("I have a cat."), "Who am I?") == ADA
+    assert ADA in notes(kept("I have a cat."), "Who am I?", "name")
     assert path.is_symlink()
+
+
+SAMPLE = CASES / "memory-version-1.json"
+
+
+@pytest.fixture
+def sample(path):
+    path.parent.mkdir()
+    shutil.copyfile(SAMPLE, path)
+    return json.loads(SAMPLE.read_text())["entries"]
+
+
+def test_the_first_format_opens_whole_and_is_written_back_whole(path, sample):
+    memory = kept()
+    for entry, listed in zip(sample, memory.entries(), strict=True):
+        assert entry["kind"] == listed["kind"] and entry["text"] in listed["text"]
+    assert [str(call) for call in memory.deeds()] == ["<give(lemon)>"]
+    tell(memory, "I have a cat.")
+    assert json.loads(path.read_text())["entries"][: len(sample)] == sample
+
+
+@pytest.mark.parametrize(
+    ("question", "keywords", "found"),
+    [
+        ("Which fruit do I like best?", "fruit", "My favourite fruit is lemon."),
+        ("When do we meet?", "meeting", "The meeting starts at three."),
+        ("What did you hand me?", "give", "I gave the user the lemon."),
+        ("What did I take away?", "removed", "The pear was removed from the table."),
+    ],
+)
+def test_what_the_first_format_holds_is_recalled(sample, question, keywords, found):
+    assert found in notes(kept(), question, keywords)
+
+
+def test_a_new_fact_corrects_one_of_the_first_format(sample):
+    memory = kept()
+    tell(memory, "Pears beat everything now.", topics="favourite fruit")
+    recalled = notes(memory, "Is my favourite still the lemon?", "favourite")
+    assert recalled.index("Pears beat") > recalled.index("fruit is lemon")
 
 
 def test_bad_settings(tmp_path):
@@ -191,8 +230,10 @@ def test_the_command_erases_a_running_conversation_too(path, mode):
 
 
 def test_the_commands(llm_server, path):
+    llm_server.reply = "<note(name)> Hello."
     talk = ("chat", "--jsonl", "--llm", llm_server.url)
     nicol(*talk, "--remember", lines=[{"user": "My name is Ada."}])
+    llm_server.reply = "Ada."
     nicol(*talk, "--remember", lines=[{"reset": True, "user": "Who am I?"}])
     assert ADA in llm_server.requests[-1]["messages"][-1]["content"]
     entries = json.loads(nicol("memory", "--json").stdout)

@@ -6,9 +6,10 @@ import pytest
 from fakes import CASES, Robot, of_kind, run_virtually, talk
 from test_cli import nicol
 
+from nicol_app import llm
 from nicol_app.study.format import write_things
 from nicol_app.study.reading import read_log
-from nicol_app.study.replay import script
+from nicol_app.study.replay import run, script
 from nicol_app.study.replay.bodies import WholeRobot
 from nicol_app.study.replay.play import play
 from nicol_core.errors import NicolError
@@ -59,10 +60,11 @@ def test_the_first_format_still_opens(tmp_path, encoding, newline):
     assert [each.situation.operated for each in log.turns].count(True) == 2
 
 
-def test_the_sample_is_played_without_ros_or_a_model():
-    result = nicol("replay", SAMPLE, "--json")
+@pytest.mark.parametrize("sample", [SAMPLE, CASES / "log-version-1-chat.jsonl"])
+def test_the_sample_is_played_without_ros_or_a_model(sample):
+    result = nicol("replay", sample, "--json")
     turns = json.loads(result.stdout)["turns"]
-    logged = read_log(SAMPLE, lambda _: None).turns
+    logged = read_log(sample, lambda _: None).turns
     for before, after in zip(logged, turns, strict=True):
         for kind, key in (("say", "text"), ("action", "object_ids")):
             steps = ([e[key] for e in of_kind(x, kind)] for x in (before.events, after["events"]))
@@ -217,6 +219,41 @@ def test_another_model_is_asked_the_same_turns_with_the_same_senses(llm_server, 
     assert llm_server.requests[0]["temperature"] == 0.5
     shown = nicol("replay", path, "--llm", llm_server.url).stdout
     assert "  SAY      Sure.\n" in shown and "- SAY      Hi.\n+ SAY      Sure.\n" in shown
+
+
+SERVER = "http://127.0.0.1/v1"
+
+
+@pytest.mark.parametrize(
+    ("then", "logged", "now", "plans_first"),
+    [
+        ("", {}, SERVER, False),
+        ("", {}, None, True),
+        ("", {"plan": "first"}, SERVER, False),
+        ("", {"plan": "auto"}, None, True),
+        ("", {"plan": "inline"}, None, False),
+        ("", {"hints": False}, None, False),
+        (SERVER, {}, None, True),
+        (SERVER, {"plan": "inline"}, None, True),
+        (SERVER, {"plan": "first"}, SERVER, True),
+    ],
+)
+def test_how_a_model_plans_is_taken_from_the_log_only_for_a_model_of_its_kind(
+    tmp_path, monkeypatch, then, logged, now, plans_first
+):
+    """`then` and `now` are the servers; without one, the model is the local one."""
+
+    def compare(log, profile, request):
+        if not profile["chat_manager"]["llm"]:
+            llm.use_local_llm(profile)
+        return profile["chat_manager"]["plan"] == "first"
+
+    monkeypatch.setattr(run, "_compare", compare)
+    monkeypatch.setattr(llm, "gguf_file", str)
+    header = HEADER | {"llm": then, "settings": {"chat_manager": logged | {"llm": then}}}
+    path = written(tmp_path, *turn(1, "Hi", "Hello."), header=header)
+    request = run.Request(path, None, None, now, "SmolLM3-3B", None, None, True, True)
+    assert run.run_replay(request) == plans_first
 
 
 def test_a_server_or_robot_that_is_not_there_is_one_clear_line(dead_url):

@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from fakes import Robot, ScriptedLlm, now, of_kind, settings, table
+from fakes import Robot, ScriptedLlm, now, of_kind, settings, speech, table
 from stack import alive, until
 
 from nicol_app.bench.virtual import run_virtually
@@ -17,6 +17,7 @@ from nicol_app.graph import Process
 from nicol_app.supervisor import Supervisor
 from nicol_avatar.scenes import load_scene
 from nicol_avatar.world import World as Scene
+from nicol_chat.llm.port import Slot
 from nicol_chat.memory.store import MemoryFile
 from nicol_chat.turns.continuity import Continuity
 from nicol_chat.turns.conversation import Conversation
@@ -33,13 +34,14 @@ def run(tmp_path, monkeypatch):
     return Path(folder)
 
 
-def chat_manager(*replies, **changes):
+def chat_manager(*replies, plans=(), asides=(), **changes):
     def on_event(event):
         continuity.follow(event)
         events.append(event)
 
-    llm, events = ScriptedLlm(*replies), []
-    conversation = Conversation(settings(**changes), Robot("pear", "lemon"), on_event, llm)
+    llm, events = ScriptedLlm(*replies, plans=plans, asides=asides), []
+    changes |= {"plan": "first", "hints": False} if plans else {}
+    conversation = Conversation(settings(**changes), Robot("pear", "lemon"), on_event, llm, now)
     continuity = Continuity(conversation, Keep("chat"))
     conversation.on_afresh = continuity.save
     continuity.end_unfinished()
@@ -70,6 +72,60 @@ def test_a_new_chat_manager_knows_the_history_the_memory_and_the_open_question()
         events = await second.turn("The pear.")
         assert events[0]["turn"] == 3 and of_kind(events, "action")[0]["args"] == ["pear"]
         assert "Ada" in str(llm.prompts[0]) and "Ada" in json.dumps(second.memory.entries())
+
+    run_virtually(scenario())
+
+
+@pytest.mark.parametrize("step", ["after(60)", "when(it rains)"])
+def test_a_request_for_later_runs_once_whatever_restarts_come_between(step):
+    async def wait(conversation, seconds):
+        conversation.rest()
+        await asyncio.sleep(seconds)
+
+    async def scenario():
+        first, *_ = chat_manager(plans=[f"{step}; give(pear)"])
+        assert not of_kind(await first.turn("The pear, but later."), "action")
+        for done in (["pear"], []):
+            successor, _, _, events = chat_manager("Enjoy.", plans=["talk"], asides=["yes"])
+            await wait(successor, 30)
+            assert not events
+            successor.add_status("It rains.")
+            await wait(successor, 60)
+            assert [event["args"][0] for event in of_kind(events, "action")] == done
+
+    run_virtually(scenario())
+
+
+def test_a_game_keeps_its_secret_over_a_restart():
+    async def scenario():
+        first, *_ = chat_manager(plans=["spy"])
+        clue = speech(await first.turn("Let us play I spy."))
+        secret = "pear" if clue.endswith("P.") else "lemon"
+        second, *_ = chat_manager(plans=["talk"], asides=[f"guess {secret}"])
+        assert speech(await second.turn(f"The {secret}?")).startswith(f"Yes, it is the {secret}")
+
+    run_virtually(scenario())
+
+
+def test_a_game_keeps_the_users_answers_over_a_restart():
+    async def scenario():
+        first, *_ = chat_manager(plans=["guess(thing)"], asides=["no"])
+        assert speech(await first.turn("Guess my object.")) == "Is it the pear?"
+        assert speech(await first.turn("Wrong.")) == "Is it the lemon?"
+        second, *_ = chat_manager(plans=["talk"], asides=["no"])
+        assert speech(await second.turn("Wrong again.")).startswith("I give up.")
+
+    run_virtually(scenario())
+
+
+def test_the_planner_keeps_its_dialogue_over_a_restart():
+    async def scenario():
+        first, *_ = chat_manager(plans=["GetFeedback(Sweet or sour?)"])
+        await first.turn("A snack, please.")
+        second, _, llm, _ = chat_manager("Enjoy.", plans=["give(lemon)"])
+        await second.turn("Sour.")
+        asked, _, answered = (message.content for message in llm.planning[0][-3:])
+        assert "A snack" in asked and "Sweet or sour?" in answered
 
     run_virtually(scenario())
 
@@ -143,11 +199,11 @@ def test_a_restarted_server_is_warmed_before_the_next_turn_and_stores_no_words()
 @pytest.mark.parametrize(("per_character", "kept"), [(0.001, 20), (0.08, 6), (1.0, 2)])
 def test_a_server_that_lost_the_history_reads_only_what_it_can_in_time(loss, per_character, kept):
     class Reader(ScriptedLlm):
-        async def read_ahead(self, messages):
+        async def read_ahead(self, messages, slot=Slot.TALK):
             cached = self.read[-1] if self.read else []
             new = [each for each in messages[1:-1] if each not in cached]
             await asyncio.sleep(per_character * sum(len(each.content) + 20 for each in new))
-            await super().read_ahead(messages)
+            await super().read_ahead(messages, slot)
 
     async def scenario():
         llm, robot = Reader(*[f"Yes, {n}." for n in range(10, 31)]), Robot()

@@ -39,6 +39,7 @@ def test_each_has_a_description_and_a_default_that_keeps_its_rule():
 
 def test_what_picks_an_implementation_has_its_choices():
     keys = ("backend", "device", "mode", "memory", "deliberate", "planner", "engine", "language")
+    keys += (".plan",)
     assert all(setting.choices for setting in ALL if setting.name.endswith(keys))
 
 

@@ -1,7 +1,9 @@
 import json
 
 import pytest
+from fakes import sse
 
+from nicol_app.bench.result import Target
 from nicol_app.bench.xr.cases import read_cases
 from nicol_app.bench.xr.run import bench_xr
 from nicol_app.llm import embody_avatar, talking_profile
@@ -25,11 +27,13 @@ def test_the_shipped_cases_are_enough_and_not_in_the_prompt(name):
     cases = read_cases(config_dir() / "bench" / name, SCENES)
     assert all(sum(case.scenario == scenario for case in cases) >= 20 for scenario in SCENES)
     prompt = " ".join(message.content for message in load_persona("avatar").examples)
+    prompt += (config_dir() / "prompts/avatar.yaml").read_text()
     assert not any(case.turns[0] in prompt for case in cases)
 
 
 def test_the_final_state_is_scored_and_not_what_is_said(tmp_path, llm_server):
-    llm_server.reply = ["(I turn.) <RotateBy(180)>"]
+    replies = ["(I turn.) <RotateBy(180)>", "We are at the end."] * 2
+    llm_server.raw = [(200, "text/event-stream", sse(reply)) for reply in replies]
     missed = CASE | {"to": "Computer", "goal": {"heading": 180, "at": "end-1"}}
     other = {"scenario": "cubes", "turns": ["Hello"], "goal": {"held": ""}}
     profile = talking_profile("default", llm_server.url, None)
@@ -39,7 +43,8 @@ def test_the_final_state_is_scored_and_not_what_is_said(tmp_path, llm_server):
     assert [trial["unmet"] for trial in result.trials] == [[], ["at"]]
     figures = result.figures["corridor"]
     assert (figures["to_a_person"], figures["to_a_computer"]) == ("1/1", "0/1")
-    assert (result.targets[0].value, result.targets[0].met) == (50, True)
+    assert figures["asked_the_model"] == "1/2"
+    assert result.targets[0] == Target("corridor, % passed", 50, 60, met=False)
     assert result.figures["scene_text"]["objects"] == 1000
 
 

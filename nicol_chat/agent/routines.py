@@ -23,6 +23,8 @@ NEEDED = {"MoveBy", "RotateBy", "TakeObject", "PlaceObject", "RotateObject", "Ra
 _TO_THE_END = 100.0  # m; a walk stops before a wall
 _OPENING = 3.0  # m of free way to one side, which make it a passage
 _MOST_BENDS = 12
+_ALIGNED = 1.0  # degrees
+_STEEP = 0.1  # the level part of a unit vector, below which it has no bearing
 _WALKS = {"forward": (0, 1), "back": (0, -1), "left": (-1, 0), "right": (1, 0)}
 _UP = np.array([0.0, 0.0, 1.0])
 # In the viewer's frame: ahead, left, up.
@@ -42,8 +44,10 @@ async def walk(task: Task, way: Literal["forward", "back", "left", "right"], met
     try:
         distance = _TO_THE_END if metres == "end" else float(metres.removesuffix("m"))
     except ValueError:
-        raise SkillError("I need a distance in metres.") from None
-    await _do(task, "MoveBy", *(distance * each for each in _WALKS[way]))
+        distance = math.nan
+    if not math.isfinite(distance):
+        raise SkillError("I need a distance in metres.")
+    await _do(task, "MoveBy", *(abs(distance) * each for each in _WALKS[way]))
 
 
 @skill(example="<turn(left, 90)>")
@@ -108,7 +112,7 @@ async def spin(
 async def tilt(task: Task, thing: TableObject, way: Literal["up", "down"], degrees: float) -> None:
     """Raise or lower its front (pitch)."""
     front, top = _axes(task, thing)
-    await _rotate(task, thing, np.cross(front, top), degrees if way == "up" else -degrees)
+    await _rotate(task, thing, np.cross(front, top), abs(degrees) if way == "up" else -abs(degrees))
 
 
 @skill(example="<roll(car, right, 45)>")
@@ -131,14 +135,21 @@ async def aim(
     left = np.cross(top, front)
     parts = {"front": front, "back": -front, "top": top, "underside": -top}
     now = (parts | {"left side": left, "right side": -left})[part]
-    axis = np.cross(now, _WAYS[way])
-    degrees = math.degrees(math.atan2(np.linalg.norm(axis), np.dot(now, _WAYS[way])))
-    if degrees < 1:
+    goal, upright = np.array(_WAYS[way], float), part in ("top", "underside")
+    if _between(now, goal) < _ALIGNED:
         task.observation = f"The {called(thing)} is turned that way already."
         return
-    if degrees > 179:  # Any axis across it would do. This one leaves the most as it is.
-        axis = front if part in ("top", "underside") else top
-    await _rotate(task, thing, axis, degrees)
+    if not (upright or goal[2]) and math.hypot(*now[:2]) > _STEEP:
+        # Yaw comes first, since the shortest rotation would bank a tilted thing, or overturn it.
+        yaw = math.atan2(np.cross(now, goal)[2], np.dot(now, goal))
+        if abs(math.degrees(yaw)) >= _ALIGNED:
+            await _rotate(task, thing, _UP, math.degrees(yaw))
+            now = _turned(_UP, yaw) @ now
+    if (degrees := _between(now, goal)) > 180 - _ALIGNED:
+        # Any axis across it would do. This one leaves the most as it is.
+        await _rotate(task, thing, front if upright else top, degrees)
+    elif degrees >= _ALIGNED:
+        await _rotate(task, thing, np.cross(now, goal), degrees)
 
 
 ROUTINES = (walk, turn, follow, put, stack, spin, tilt, roll, aim)
@@ -155,17 +166,19 @@ async def look_around(task: Task, selector: str) -> None:
 def in_building_order(steps: Sequence[Tag]) -> list[Tag]:
     """People describe a tower in any order, but what is to carry a thing must be placed first."""
     ordered: list[Tag] = []
-    for step in steps:
-        at = len(ordered)
-        for index in reversed(range(len(ordered))):
-            if not (placed := _placing(step)) or not (earlier := _placing(ordered[index])):
-                break
-            if earlier[0] == placed[0]:  # It is moved twice, so the order is meant.
-                break
-            if earlier[1] == placed[0]:
-                at = index
-        ordered.insert(at, step)
+    for places, run in itertools.groupby(steps, key=lambda step: _placing(step) is not None):
+        part = list(run)
+        ordered += _lowest_first(part) if places else part
     return ordered
+
+
+def _lowest_first(puts: list[Tag]) -> list[Tag]:
+    """If a thing is moved twice, or two change places, the order is meant, and stays."""
+    waiting = {placed[0]: (placed[1], step) for step in puts if (placed := _placing(step))}
+    ordered: list[Tag] = []
+    while ready := [upper for upper, (lower, _) in waiting.items() if lower not in waiting]:
+        ordered.append(waiting.pop(ready[0])[1])
+    return ordered if len(ordered) == len(puts) else puts
 
 
 def _placing(step: Tag) -> tuple[str, str] | None:
@@ -204,6 +217,11 @@ def _axes(task: Task, thing: TableObject) -> tuple[Array, Array]:
     return viewer @ front, viewer @ top
 
 
+def _between(one: Array, other: Array) -> float:
+    """The angle, in degrees."""
+    return math.degrees(math.atan2(np.linalg.norm(np.cross(one, other)), np.dot(one, other)))
+
+
 def _turned(axis: Array, angle: float) -> Array:
     """The matrix of a rotation about a unit axis, by Rodrigues' formula."""
     cross = np.cross(np.eye(3), axis)
@@ -218,12 +236,14 @@ async def _rotate(task: Task, thing: TableObject, axis: Array, degrees: float) -
     if np.abs(own).max() > 0.9999:
         angles = np.round(own) * degrees
     else:
-        matrix = _turned(axis, math.radians(degrees))
-        angles = np.degrees(
-            [
-                -math.atan2(matrix[0, 2], matrix[0, 0]),
-                math.asin(np.clip(matrix[0, 1], -1, 1)),
-                math.atan2(matrix[2, 1], matrix[1, 1]),
-            ]
-        )
+        angles = _euler_angles(_turned(axis, math.radians(degrees)))
     await _do(task, "RotateObject", thing, *map(float, angles))
+
+
+def _euler_angles(matrix: Array) -> Array:
+    """RotateObject's x, y and z, in degrees."""
+    y = math.asin(np.clip(matrix[0, 1], -1, 1))
+    if math.cos(y) < 1e-6:  # Gimbal lock: x and z turn about the same axis.
+        return np.degrees([math.atan2(matrix[2, 0], matrix[2, 2]), y, 0.0])
+    x, z = -math.atan2(matrix[0, 2], matrix[0, 0]), math.atan2(matrix[2, 1], matrix[1, 1])
+    return np.degrees([x, y, z])

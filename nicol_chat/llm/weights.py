@@ -22,22 +22,24 @@ _PUBLISHED = {
     ),
 }
 _QUANTISATIONS = ("q4_0", "q4_k_m", "q4_k_s", "q5_k_m", "q8_0")  # the quickest on a CPU first
+_ON_HUB = re.compile(r"\w[\w.-]*/\w[\w.-]*(?::(?P<quantisation>[\w.-]+))?")
 _PART = re.compile(r"-\d{5}-of-\d{5}(?=\.gguf$)")  # llama.cpp finds a split file's other parts
 
 
 def gguf_file(model: str) -> Path:
     """`model` is a file, a name that we can convert, or `OWNER/REPOSITORY[:QUANTISATION]`."""
+    on_hub = _ON_HUB.fullmatch(model)
     if model.lower().endswith(".gguf"):
-        path = user_path(model).absolute()
-        if not path.is_file():
+        if (path := user_path(model).absolute()).is_file():
+            return path
+        if not (on_hub and on_hub["quantisation"]):  # That may be a file's whole name.
             raise NicolError(f"There is no model file {path}.")
-        return path
     model = _BY_NAME.get(model.lower(), model)
     if model in _BY_NAME.values() or re.fullmatch(
         r"HuggingFaceTB/SmolLM2-[^-]+(-Instruct)?", model
     ):
         folder = stored(f"{model}-gguf-1", lambda target, scratch: _convert(model, target, scratch))
-    elif re.fullmatch(r"\w[\w.-]*/\w[\w.-]*(:[\w.-]+)?", model):
+    elif on_hub:
         name = f"{model.replace(':', '-')}-gguf-1"
         folder = stored(name, lambda target, scratch: _fetch(model, target, scratch))
     else:
@@ -45,7 +47,9 @@ def gguf_file(model: str) -> Path:
             f"Cannot run the model {model!r} locally: give a .gguf file, a GGUF repository as "
             "OWNER/NAME, SmolLM3-3B, granite-3.3-2b, or with --llm the server that has it."
         )
-    return min(folder.glob("*.gguf"))
+    if not (files := list(folder.glob("*.gguf"))):
+        raise NicolError(f"{folder} is damaged. Delete it; the next start fetches it again.")
+    return min(files)
 
 
 def _fetch(model: str, target: Path, scratch: Path) -> None:

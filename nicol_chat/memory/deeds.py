@@ -29,7 +29,7 @@ def deed(event: dict[str, Any]) -> list[Entry]:
     places = ("user", "table", "floor")
     told = [f"the {n}" if i < len(objects) or n in places else n for i, n in enumerate(names)]
     text = f"I {_did(event['name'])} {', '.join(told)}".strip()
-    return [Entry("deed", clipped(f"{text}."), event["name"], objects=objects)]
+    return [Entry("deed", clipped(f"{text}."), event["name"], (words[0],), objects)]
 
 
 def as_call(entry: Entry) -> Call:

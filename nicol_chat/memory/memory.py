@@ -27,6 +27,7 @@ BRIEFING = 1200  # and a capable one with any turn
 _LASTING = ("_store", "_erasures", "_scene")
 _LULL = 3.0  # s; a shorter silence is mostly the user drawing breath
 _LATEST = 240  # characters of facts that the planner always knows
+_LONGEST_FACT = BUDGET - len(Entry("fact", "").told)  # A longer one could never be told.
 _MOST_CUES = 6
 
 
@@ -71,7 +72,8 @@ class Memory:
         """The running turn states a fact. It is kept at its end, in the user's own words."""
         for turn in self._begun[-1:]:
             cues = [*(turn.facts[0].cues if turn.facts else ()), *(clipped(t, 40) for t in topics)]
-            turn.facts = [Entry("fact", clipped(turn.text), cues=tuple(cues[:_MOST_CUES]))]
+            text = clipped(turn.text, _LONGEST_FACT)
+            turn.facts = [Entry("fact", text, cues=tuple(cues[:_MOST_CUES]))]
 
     def follow(self, event: dict[str, Any]) -> None:
         """The events of one turn come together, and end with `done`."""
@@ -104,9 +106,10 @@ class Memory:
     def recall(self, keywords: str, question: str) -> str:
         """The note for a turn that asks about the past."""
         self._sync()
+        found = recollect(self._store.entries, question, BUDGET, keywords)
         for turn in self._begun[-1:]:
             turn.recalls = True
-        found = recollect(self._store.entries, f"{keywords} {keywords} {question}", BUDGET)
+            found = found or [fact.told for fact in turn.facts]  # It is not stored yet.
         if not found:
             return "I remember nothing about that."
         return f"I remember, oldest first: {' '.join(found)} If that does not tell, I do not know."

@@ -11,6 +11,7 @@ from nicol_chat.wording import words_of
 BATCH = 4  # exchanges in one summary
 
 _QUOTED = 90  # characters of each utterance that the model reads
+_STEM = 4  # letters that two forms of a word share
 _EXCHANGE = re.compile(r'(?:The user said "([^"]*)")?(?: and )?(?:I said "([^"]*)")?')
 
 
@@ -27,12 +28,19 @@ async def summarise(asides: Asides, exchanges: Sequence[Entry], in_pieces: bool)
         text = clipped(await asides.summary(quoted, in_pieces))
     except ContextError:  # It would overflow in every later pause too.
         return []
-    faithful = is_faithful(text, " ".join(entry.text for entry in exchanges))
+    faithful = is_faithful(text, " ".join(words for pair in quoted for words in pair))
     return [Entry("summary", text, time=exchanges[0].time)] if faithful else []
 
 
 def is_faithful(summary: str, source: str) -> bool:
-    """It has the form asked for, and no name or number but those of the source."""
+    """It is one sentence of the form asked for, and its topics are those of the source.
+
+    That holds for every capitalised word and number, and for at least half of the longer words.
+    """
     topics, known = summary.removeprefix(SUMMARY_BEGINS), set(words_of(source))
+    if topics == summary or not topics.endswith(".") or ". " in topics:
+        return False
     exact = [each for each in re.findall(r"[^\W_]+", topics) if not each.islower()]
-    return topics != summary and all(each.casefold() in known for each in exact)
+    stems = {word[:_STEM] for word in known}
+    found = [word[:_STEM] in stems for word in words_of(topics) if len(word) >= _STEM]
+    return all(each.casefold() in known for each in exact) and 2 * sum(found) >= len(found)

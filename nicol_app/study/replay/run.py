@@ -58,7 +58,7 @@ def run_replay(request: Request) -> int:
         raise NicolError(f"{log.path} holds no turn.")
     profile = talking_profile(request.profile or "default", request.llm, request.model)
     if comparing and not request.profile:
-        profile["chat_manager"] |= _logged_settings(log)
+        profile["chat_manager"] |= _logged_settings(log, local=not profile["chat_manager"]["llm"])
     if profile["chat_manager"]["memory"].lower() == "keep":  # The user's own stays out of it.
         profile["chat_manager"]["memory"] = "conversation"
     return _compare(log, profile, request) if comparing else _play(log, profile, request)
@@ -137,9 +137,14 @@ def _compare(log: Log, profile: Profile, request: Request) -> int:
     return 0
 
 
-def _logged_settings(log: Log) -> dict[str, object]:
-    """Those of the chat manager that this release knows, checked as a profile's are."""
+def _logged_settings(log: Log, local: bool) -> dict[str, object]:
+    """Those of the chat manager that this release knows, checked as a profile's are.
+
+    `local` tells whether the model that is now asked is the local one.
+    """
     keys = [key for key in load_profile()["chat_manager"] if key not in _NOT_FROM_A_LOG]
+    if local == bool(log.header.get("llm")):  # How a model plans was chosen for the other kind.
+        keys.remove("plan")
     logged = {key: value for key in keys if (value := log.setting("chat_manager", key)) is not None}
     with tempfile.TemporaryDirectory() as folder:
         write_profile({"chat_manager": logged}, file := Path(folder, "logged.yaml"))
