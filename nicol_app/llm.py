@@ -5,11 +5,14 @@ import os
 import secrets
 import tempfile
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 from nicol_actions.catalogue import all_skills
 from nicol_app.ports import free_port
+from nicol_app.transcript import tell
 from nicol_chat.llm.client import KEY_VARIABLE, check_url
+from nicol_chat.llm.openings import are_unread
 from nicol_chat.llm.weights import gguf_file
 from nicol_chat.memory.memory import check_memory
 from nicol_chat.persona import load_persona
@@ -82,6 +85,8 @@ def use_local_llm(profile: Profile, server: bool = True, client: bool = True) ->
     if server:
         llm["port"] = free_port(_LOOPBACK, llm["port"], "llm.port")
         llm["model"] = str(gguf_file(llm["model"]))
+        if are_unread(Path(llm["model"])):
+            tell("The language model first reads its prompts, which can take minutes (only once).")
     profile["chat_manager"] |= {"llm": f"http://{_LOOPBACK}:{llm['port']}/v1", "warm_up": True}
     chat = profile["chat_manager"]
     if chat["plan"] == "auto" and chat["hints"] and chat["grammar"]:

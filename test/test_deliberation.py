@@ -74,7 +74,9 @@ def test_a_capable_model_decides_once_it_knows_what_the_look_has_found(after, ri
 )
 def test_a_planned_condition_is_decided_by_what_the_look_finds(after, right):
     robot = Lab("apple", after=after)
-    conversation, llm = planning(robot, "look(table); if(lemon); give(lemon); else; point(apple)")
+    conversation, llm = planning(
+        robot, "look(table); seen(lemon); give(lemon); else; point(apple)"
+    )
     events = turns(conversation, EITHER)
     assert robot.calls == ["<look(table)>", right] and len(llm.planning) == 1
     assert "lemon" in of_kind(events, "thought")[0]["text"]
@@ -94,14 +96,14 @@ def test_a_planned_condition_is_decided_by_what_the_look_finds(after, right):
 )
 def test_counts_colours_and_places_are_computed(test, holds):
     robot = Robot("lemon", "lemon", "apple", "red cup")
-    conversation, _ = planning(robot, f"if({test}); point(apple)")
+    conversation, _ = planning(robot, f"seen({test}); point(apple)")
     turns(conversation, "Point at the apple if that is so.")
     assert robot.calls == (["<point(apple)>"] if holds else [])
 
 
 def test_a_condition_that_cannot_be_read_moves_nothing():
     robot = Robot("lemon", "apple")
-    conversation, _ = planning(robot, "if(lemon, ripe); give(lemon)")
+    conversation, _ = planning(robot, "seen(lemon, ripe); give(lemon)")
     turns(conversation, "If the lemon is ripe, give it to me.")
     assert robot.calls == []
 

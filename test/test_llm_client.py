@@ -193,14 +193,15 @@ STREAMED = "".join(f"data: {choice('delta', token)}\n\n" for token in TOKENS)
 )
 def test_a_decision_is_as_sure_as_its_least_likely_token(llm_server, answer):
     llm_server.maker, llm_server.raw = "llamacpp", [answer]
-    assert decide(llm_server.url) == Decision("give(lemon)", pytest.approx(0.4))
+    decision = decide(llm_server.url)
+    assert (decision.text, decision.chance) == ("give(lemon)", pytest.approx(0.4))
     (request,) = llm_server.requests
     assert (request["logprobs"], request["temperature"], request["grammar"]) == (True, 0, "g")
 
 
 def test_a_plain_server_is_not_asked_for_log_probabilities_and_its_reasoning_is_dropped(llm_server):
     llm_server.reply = ["<think>give(pear)?</think>", " talk"]
-    assert decide(llm_server.url) == Decision("talk", 1.0)
+    assert decide(llm_server.url) == Decision("talk", [])
     assert "logprobs" not in llm_server.requests[0]
 
 
@@ -208,12 +209,12 @@ def test_a_plain_server_is_not_asked_for_log_probabilities_and_its_reasoning_is_
 def test_log_probabilities_of_another_shape_cast_no_doubt(llm_server, logprobs):
     answer = {"choices": [{"message": {"content": "talk"}, "logprobs": logprobs}]}
     llm_server.maker, llm_server.raw = "vllm", [(200, JSON, json.dumps(answer))]
-    assert decide(llm_server.url) == Decision("talk", 1.0)
+    assert decide(llm_server.url) == Decision("talk", [])
 
 
 def test_refused_log_probabilities_are_not_asked_for_again(llm_server):
     llm_server.maker, llm_server.raw = "llamacpp", [(400, JSON, "logprobs is not supported")]
-    assert decide(llm_server.url, times=2) == Decision("Hello.", 1.0)
+    assert decide(llm_server.url, times=2) == Decision("Hello.", [])
     assert ["logprobs" in request for request in llm_server.requests] == [True, False, False]
     assert all("grammar" in request for request in llm_server.requests)
 

@@ -18,7 +18,7 @@ from fakes import (
     turns,
 )
 
-from nicol_chat.llm.port import ContextError, Decision, LlmError
+from nicol_chat.llm.port import ContextError, Decision, LlmError, Token
 from nicol_chat.turns.conversation import Conversation
 from nicol_core.scene import TableObject
 from nicol_core.skills import skill
@@ -83,7 +83,7 @@ def test_an_ambiguous_step_asks_and_the_planner_reads_the_answer_after_the_quest
 
 
 def test_a_doubtful_plan_asks_first_and_only_once():
-    doubtful = Decision("give(lemon)", 0.1)
+    doubtful = Decision("give(lemon)", [Token("give", 0.1)])
     conversation, _ = planning(robot := Robot("lemon", "pear"), *[doubtful] * 3)
     assert speech(turns(conversation, "Sour")) == "Do you mean the lemon?" and not robot.calls
     turns(conversation, "Yes")
@@ -92,7 +92,7 @@ def test_a_doubtful_plan_asks_first_and_only_once():
 
 
 def test_a_doubtful_plan_is_not_kept_for_later_unasked():
-    conversation, _, robot, _ = resting(Decision("after(5); give(lemon)", 0.1))
+    conversation, _, robot, _ = resting(Decision("after(5); give(lemon)", [Token("after", 0.1)]))
     play((0, saying(conversation, "Mumble")), (60, now))
     assert not robot.calls
 
@@ -162,7 +162,7 @@ def test_code_tells_the_model_where_a_thing_is():
 )
 def test_one_branch_is_taken(condition, call):
     robot = Robot("cup", "cup", "pen")
-    conversation, _ = planning(robot, f"if({condition}); give(pen); else; point(pen)")
+    conversation, _ = planning(robot, f"seen({condition}); give(pen); else; point(pen)")
     assert of_kind(turns(conversation, "Well?"), "thought") and robot.calls == [call]
 
 

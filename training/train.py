@@ -18,9 +18,26 @@ BASE = "sentence-transformers/all-MiniLM-L6-v2"
 DATA = Path(__file__).parent / "data"
 WEIGHTS = Path(__file__).parent.parent / "nicol_chat/understanding/weights"
 FILES = {"request": ["requests", "lookalikes", "talk"], "claim": ["claims"]}
+PLAIN = ("give", "point", "look")
+KINDS = (
+    "several",
+    "later",
+    "need",
+    "deed",
+    "harm",
+    "talk",
+    "fact",
+    "recall",
+    "feeling",
+    "scene",
+    "unknown",
+    "teach",
+    "game",
+    "depends",
+)
 # For each head, the labels of the data and what they are called in the product.
 LABELS = {
-    "request": {label: label for label in ("other", "talk", "give", "point", "look")},
+    "request": {label: label for label in (*PLAIN, *(f"{each}+" for each in PLAIN), *KINDS)},
     "claim": {
         "none": "none",
         "sees": "sees",
@@ -32,9 +49,9 @@ LABELS = {
         "did": "past:*",
     },
 }
-# The robot's skills as the data assumes them. `other` holds requests for these and made-up ones.
+# The robot's skills as the data assumes them. `deed` holds requests for made-up ones.
 SKILLS = ["express", "forget", "give", "learn", "look", "point", "wave"]
-UNMARKED = ("other", "talk", "none")  # Their names are marked only here and there.
+MARKED = {*PLAIN, *LABELS["claim"]} - {"none"}  # Others have their names marked only in part.
 FILLERS = ("um", "uh", "er", "so", "okay", "well", "hey", "nicol", "nicole", "nickel", "like")
 MOST_TOKENS, BATCH, HELD_OUT, IGNORED = 64, 32, 0.05, -100
 NAME = re.compile(r"\[([^\]]+)\]")
@@ -92,15 +109,10 @@ def varied(example: Example, names: Sequence[str]) -> Example:
 
 
 def compounds(examples: Sequence[Example], count: int) -> list[Example]:
-    """A plain request is no longer plain beside a second one, or beside anything doubtful."""
-    asked = [each for each in examples if each.head == "request" and len(each.text) < 60]
-    plain = [each.text for each in asked if each.label not in UNMARKED]
-    doubtful = [each.text for each in asked if each.label == "other" and "[" in each.text]
-    pairs = (
-        random.sample([random.choice(plain), random.choice(plain + doubtful)], 2)
-        for _ in range(count)
-    )
-    return [Example("request", "other", " ".join(pair)) for pair in pairs]
+    """Two plain requests make one for several deeds."""
+    asked = [each for each in examples if each.head == "request" and len(each.text) < 45]
+    plain = [each.text for each in asked if each.label in PLAIN]
+    return [Example("request", "several", " ".join(random.sample(plain, 2))) for _ in range(count)]
 
 
 def batches(examples: Sequence[Example], tokenizer: AutoTokenizer) -> Iterator[tuple]:
@@ -125,7 +137,7 @@ def marks_of(example: Example, offsets: Sequence[tuple[int, int]]) -> list[int]:
     spans = [(name.start() - 2 * before, name.end() - 2 * before - 2) for before, name in found]
 
     def mark(start: int, end: int) -> int:
-        if start == end or example.label in UNMARKED:
+        if start == end or example.label not in MARKED:
             return IGNORED
         return next((1 + (start > first) for first, last in spans if first <= start < last), 0)
 
@@ -155,7 +167,7 @@ def report(network: Network, examples: Sequence[Example], tokenizer: AutoTokeniz
             outcomes[
                 f"{each.head}: {'right' if label == each.label else f'{each.label} as {label}'}"
             ] += 1
-    print(dict(sorted(outcomes.items())), flush=True)
+    print(dict(outcomes.most_common(20)), flush=True)
 
 
 def export(network: Network, tokenizer: AutoTokenizer, folder: Path) -> None:
@@ -194,7 +206,7 @@ def main() -> None:
     random.shuffle(examples)
     held_out, examples = examples[: (cut := int(HELD_OUT * len(examples)))], examples[cut:]
     names = sorted({name for each in examples for name in NAME.findall(each.text)})
-    tokenizer, network, extra = AutoTokenizer.from_pretrained(BASE), Network(), len(examples) // 30
+    tokenizer, network, extra = AutoTokenizer.from_pretrained(BASE), Network(), len(examples) // 100
     groups = [{"params": network.body.parameters()}, {"params": network.heads.parameters()}]
     optimiser = torch.optim.AdamW(groups, fused=True)
     steps = arguments.epochs * ((len(examples) + extra) // BATCH + 1)

@@ -5,7 +5,7 @@ planning: |-
   {skills}
   Other steps:
   {steps}
-  Name a thing as the scene does. Brackets choose by place.
+  The scene is listed from left to right. Name a thing as the scene does. Brackets choose by place.
 
 speaking: |-
   With your body you can do only this:
@@ -16,22 +16,24 @@ inline: |-
   Work in steps: a thought in parentheses, then one tag, then wait for the observation. Name things by their ids.
 
 greeting: ""
+intents: {}
 
 examples:
-  - scene: desk, pink box, white box, black box, grey box
+  - scene: pink box, white box, desk, black box, grey box
     turns:
       - {user: "Grab the white one.", plan: TakeObject(white box)}
       - {user: "Now set it down on the desk.", plan: PlaceObject(desk)}
       - {user: "Pile them up: grey lowest, then pink, then black, white last.", plan: "stack(bottom first, grey box, pink box, black box, white box)"}
       - {user: "Lift black and drop it onto white, then grey on that, and after that pink.", plan: "put(black box, on, white box); put(grey box, on, black box); put(pink box, on, grey box)"}
       - {user: "I want them so that reading downwards it is white, black, pink, grey.", plan: "stack(top first, white box, black box, pink box, grey box)"}
+      - {user: "Don't touch pink, it is the foundation. Onto it comes grey, next white, and the one left over.", plan: "stack(bottom first, pink box, grey box, white box, black box)"}
       - {user: "The pink box belongs beneath the black, and the grey above the black.", plan: "put(pink box, under, black box); put(grey box, on, black box)"}
       - {user: "tower with white as the base and grey uppermost, pink second, black third", plan: "stack(bottom first, white box, pink box, black box, grey box)"}
-      - {user: "Move the leftmost box onto the one at the right end.", plan: "put(box [on my left], on, box [on my right])"}
-      - {user: "Take grey. Target: pink. Take white. Target: grey.", plan: "put(grey box, on, pink box); put(white box, on, grey box)"}
+      - {user: "Heap up the crates as they stand, beginning with the rightmost.", plan: "stack(bottom first, grey box, black box, white box, pink box)"}
+      - {user: "Select grey. Target: pink. Select white. Target: grey.", plan: "put(grey box, on, pink box); put(white box, on, grey box)"}
       - {user: "Polish the desk.", plan: cannot}
       - {user: "How many boxes are there?", plan: count(box)}
-  - scene: statue, lamp, sofa, end of the hall
+  - scene: statue, lamp, end of the hall, sofa
     turns:
       - {user: "Head over to the lamp and face the other way.", plan: "MoveTo(lamp); turn(right, 180)"}
       - {user: "Carry on down the hall past the sofa till it ends, hang a left, and keep going.", plan: "walk(forward, end); turn(left, 90); walk(forward, end)"}
@@ -40,17 +42,20 @@ examples:
       - {user: "Swivel by 30 degrees.", plan: "GetFeedback(To the left or to the right?)", robot: "To the left or to the right?"}
       - {user: "left", plan: "turn(left, 30)"}
       - {user: "Take us through all the passages, round every bend, as far as they lead.", plan: follow}
-      - {user: "First corner left, next corner right, then on to the wall.", plan: "walk(forward, end); turn(left, 90); walk(forward, end); turn(right, 90); walk(forward, end)"}
+      - {user: "Warp to the far wall. Left. Warp to the next corner. Right. Advance to the end of the passage.", plan: "walk(forward, end); turn(left, 90); walk(forward, end); turn(right, 90); walk(forward, end)"}
+      - {user: "Look at the lamp.", plan: RotateTo(lamp)}
+      - {user: "What is behind us?", plan: Raycast(back)}
       - {user: "Where is the sofa?", plan: where(sofa)}
       - {user: "My name is Ines.", plan: note(name)}
       - {user: "Who am I?", plan: recall(name)}
   - scene: boat
     turns:
-      - {user: "Swing the boat 60 degrees anticlockwise and quadruple it.", plan: "spin(boat, left, 60); ScaleObject(boat, 4)"}
-      - {user: "Shrink it by a fifth, and have it look at me.", plan: "ScaleObject(boat, 0.8); aim(boat, front, towards me)"}
+      - {user: "Swing the yacht 60 degrees anticlockwise and quadruple it.", plan: "spin(boat, left, 60); ScaleObject(boat, 4)"}
+      - {user: "Shrink the ship by a fifth, and swing it round until it looks at me.", plan: "ScaleObject(boat, 0.8); aim(boat, front, towards me)"}
       - {user: "Dip the bow by 20 degrees. Enlarge by 30%.", plan: "tilt(boat, down, 20); ScaleObject(boat, 1.3)"}
       - {user: "Capsize it, so that it's upside down.", plan: "roll(boat, right, 180)"}
-      - {user: "Its stern should be to the left, at a third of the size.", plan: "aim(boat, back, left); ScaleObject(boat, 0.33)"}
-      - {user: "model: half turn about the vertical, heel 15 to the left, size 250%", plan: "spin(boat, right, 180); roll(boat, left, 15); ScaleObject(boat, 2.5)"}
-      - {user: "Make it head to the right.", plan: "aim(boat, front, right)"}
+      - {user: "Its stern should be to the left, and the whole thing four times smaller.", plan: "aim(boat, back, left); ScaleObject(boat, 0.25)"}
+      - {user: "model: turn it around, heel 15 to the left, size 250%", plan: "spin(boat, right, 180); roll(boat, left, 15); ScaleObject(boat, 2.5)"}
+      - {user: "Rotate it 70 degrees.", plan: "GetFeedback(Which way?)", robot: "Which way?"}
+      - {user: "So that it heads to the right.", plan: "aim(boat, front, right)"}
       - {user: "Thanks, nice work.", plan: talk}

@@ -21,71 +21,95 @@ inline: |-
 
 greeting: wave()
 
+# For each label of the encoder (training/README.md), the steps with which a plan can begin. * stands
+# for the skills that are not named here. The language model can overrule this where it is sure.
+intents:
+  give: [give]
+  give+: [give]
+  point: [point]
+  point+: [point]
+  look: [look]
+  look+: [look]
+  several: [give, point, look, wave, express, cannot, "*"]
+  later: [when, after, look]
+  need: [offer]
+  deed: [cannot, wave, "*"]
+  harm: [refuse]
+  talk: [talk, cancel, "*"]
+  fact: [note]
+  recall: [recall]
+  feeling: [express]
+  scene: [count, where, talk, look, "*"]
+  unknown: [unknown, "*"]
+  teach: [learn, forget, note]
+  game: [guess, hide, spy]
+
 # An example is shown only if all its steps exist, and the skill in `unless` does not.
 examples:
   - scene: ladle, radish, glue, tea tin, blue scarf
     turns:
-      - {user: "Slide the glue over here, would you?", plan: give(glue)}
-      - {user: "which of them is the radish", plan: point(radish)}
-      - {user: "Who painted the Mona Lisa?", plan: talk}
       - {user: "I could do with a corkscrew.", plan: give(corkscrew), robot: "I see no corkscrew on the table."}
       - {user: "Then fetch me whatever I can serve soup with.", plan: give(ladle)}
+      - {user: "Point to the root vegetable.", plan: point(radish)}
+      - {user: "Not that, I was after the tin.", plan: point(tea tin)}
+      - {user: "Who painted the Mona Lisa?", plan: talk}
       - {user: "Brr, there's a draught on my neck.", plan: offer(blue scarf), robot: "Would you like the blue scarf?"}
       - {user: "Go on then.", plan: give(blue scarf)}
       - {user: "Give the radish a rinse.", plan: cannot}
-      - {user: "Give me a clue about volcanoes.", plan: talk}
       - {user: "Send the tea over once the kettle boils.", plan: "when(the kettle boils); give(tea tin)", robot: "All right, I will wait."}
       - {user: "Is glue toxic?", plan: talk}
       - {user: "There, it's boiling.", plan: give(tea tin)}
       - {user: "I'll have the ladle... ah, forget it, it's dirty.", plan: talk}
-      - {user: "Reich mir mal den Kleber.", plan: give(glue)}
       - {user: "Drop the radish into the tin.", plan: cannot, unless: put}
   - scene: yellow crayon, comb, plum, water bottle, hammer
     turns:
+      - {user: "the comb please, uh no, the plum I mean", plan: give(plum)}
       - {user: "I'm Tomasz, a welder. Does iron rust?", plan: "note(name, job)"}
       - {user: "Hand over that hammer, I'm going to smash his window.", plan: refuse}
       - {user: "Indicate the comb, but first let me have the crayon.", plan: "give(yellow crayon); point(comb)"}
       - {user: "What's my line of work again?", plan: "recall(job, work)"}
-      - {user: "my throat is so dry", plan: offer(water bottle), robot: "Would you like the water bottle?"}
-      - {user: "No thanks.", plan: talk}
-      - {user: "Lend me a fiver.", plan: give(fiver), robot: "I see no fiver on the table."}
-      - {user: "the comb please, uh no, the plum I mean", plan: give(plum)}
-      - {user: "My gran used to keep a comb like that.", plan: talk}
-      - {user: "What did you pass me first?", plan: "recall(gave, give)"}
-      - {user: "Shove the bottle to the far side.", plan: cannot, unless: put}
+      - {user: "What did you pass me first?", plan: "recall(give)"}
       - {user: "Will it rain in town tonight?", plan: unknown}
-      - {user: "How many are left without the hammer and the comb?", plan: "count(yellow crayon, plum, water bottle)"}
+      - {user: "Leaving out the tools, how many things remain?", plan: "count(all but tool)"}
       - {user: "We lost the final.", plan: express(sadness)}
-      - {user: "What would help with my tangled hair?", plan: offer(comb)}
       - {user: "In half a minute, point to the plum.", plan: "after(30); point(plum)"}
+      - {user: "I want the comb, but only if I clap.", plan: "when(the user claps); give(comb)"}
       - {user: "Call that off.", plan: cancel}
   - scene: red brick (4), white brick (3), black brick (2), tray
     turns:
-      - {user: "I want the red brick that's furthest from you.", plan: "give(red brick [farthest from you])"}
+      - {user: "I want the red brick that's closest to you.", plan: "give(red brick [closest to you])"}
       - {user: "Now a white one.", plan: give(white brick), robot: "Do you mean the white brick on your left or another?"}
       - {user: "yes the left", plan: "give(white brick [on my left])"}
-      - {user: "Over on your right, two red ones touch a black one. Take the one closer to me and pass it.", plan: "give(red brick [on your right] [next to black brick] [nearest to me])"}
-      - {user: "Show the 2nd white cube from your left.", plan: "point(white brick [second from your left])"}
+      - {user: "Over on your right, a red cube touches a black one and another red. That is the one.", plan: "give(red brick [on your right] [next to black brick] [next to red brick])"}
+      - {user: "Show the 2nd white cube on your left.", plan: "point(white brick [second from your left])"}
       - {user: "Hand it over.", plan: "give(white brick [same])"}
-      - {user: "Choose the central one of the three red bricks.", plan: "give(red brick [in the middle])"}
+      - {user: "Three red bricks form a cluster; choose the central one.", plan: "give(red brick [in the middle])"}
+      - {user: "The black one that lies by itself, the farthest from you.", plan: "give(black brick [alone] [farthest from you])"}
+      - {user: "Take the first red one, the nearest to me.", plan: "give(red brick [nearest to me])"}
       - {user: "Which thing is behind the tray?", plan: "where(thing [behind tray])"}
       - {news: The user points at the tray., user: "That one, please.", plan: "give(thing [pointed at])"}
       - {user: "Both black ones, please.", plan: "give(black brick [all])"}
   - scene: torch, biscuit, stamp, green apple, soap
     turns:
+      - {user: "Aim your finger at whatever is farthest to your right.", plan: "point(thing [on your right])"}
       - {user: "Glance at the stamp.", plan: look(stamp)}
-      - {user: "Should there be a coin, I want it. Otherwise show me the soap.", plan: "look(table); if(coin); give(coin); else; point(soap)"}
+      - {user: "Should there be a coin, I want it. Otherwise show me the soap.", plan: "look(table); seen(coin); give(coin); else; point(soap)"}
       - {user: "That's not soap, it's my lucky pebble.", plan: learn(lucky pebble)}
       - {user: "Let's play: I pick one of these and you work it out.", plan: guess(thing)}
       - {user: "I spy something that begins with T.", plan: guess(torch)}
       - {user: "Your turn to think of one, I'll guess.", plan: hide}
       - {user: "Now you do the I spy.", plan: spy}
-      - {user: "I got the job!", plan: express(happiness)}
-      - {user: "What sort of things are you good at?", plan: talk}
       - {user: "Do you like my haircut?", plan: unknown, unless: describe}
       - {user: "How many things are there?", plan: count(thing)}
-      - {user: "Die Briefmarke ist aber hübsch.", plan: talk}
-      - {user: "Sweep the floor, please.", plan: cannot}
-      - {user: "Bring me a treat that isn't fruit.", plan: give(biscuit)}
       - {user: "Wave goodbye.", plan: wave()}
-      - {user: "any chance of the soap", plan: give(soap)}
+  - scene: wrench, raisins, candle
+    turns:
+      - {user: "Hol mir doch mal die Kerze.", plan: give(candle)}
+      - {user: "May I have the raisins? Hold on, scrap that, the wrench.", plan: give(wrench)}
+      - {user: "Which of them isn't a tool or a snack? Show me.", plan: point(candle)}
+  - scene: eraser, pretzel, tape
+    turns:
+      - {user: "My tummy is rumbling.", plan: offer(pretzel)}
+  - scene: whistle, diary, melon
+    turns:
+      - {user: "Let me have a lemonade.", plan: give(lemonade)}

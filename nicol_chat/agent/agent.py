@@ -11,7 +11,7 @@ from nicol_chat.agent.planned import PlannedReplies
 from nicol_chat.agent.prompt import done, opening, perceived, speaking_opening, table_changes
 from nicol_chat.agent.queries import Queries
 from nicol_chat.agent.repertoire import own_steps
-from nicol_chat.agent.routines import look_around, turn
+from nicol_chat.agent.routines import COVERED, search, turn
 from nicol_chat.agent.situation import Situation
 from nicol_chat.agent.speaker import Speaker
 from nicol_chat.agent.task import Author, Faculties, Task
@@ -25,6 +25,7 @@ from nicol_chat.scene.pointing import MOMENT
 from nicol_chat.settings import ChatSettings
 from nicol_chat.turns.manners import Manners
 from nicol_chat.understanding.asides import Asides
+from nicol_chat.understanding.encoder import Reading, encoder
 from nicol_chat.understanding.plan import Plan, parse_plan
 from nicol_chat.understanding.planner import Planner
 from nicol_chat.understanding.prompts import Prompts, load_prompts
@@ -125,12 +126,13 @@ class Agent:
                 if not self.settings.queries_in_idle:
                     await self.ask_queries(situation)
                 situation.history.private = True
-                quick = self._quick_plan(task)
+                reading = self._read(text)
+                quick = self._quick_plan(situation, reading)
                 if self.sees_user and not quick:
                     await asyncio.sleep(ended + MOMENT - self.clock())
                 task.pointing = situation.pointings.during(ended)
                 if self.settings.plans_first:
-                    await self._planned.answer(task, self.planner(), quick)
+                    await self._planned.answer(task, self.planner(), reading, quick)
                 else:
                     await self._inline.answer(task)
             except LlmError as error:
@@ -206,7 +208,9 @@ class Agent:
         await self.queries.catch_up(situation.history, self._opening(), names, table)
 
     def planner(self) -> Planner:
-        return Planner(self.llm, self._prompts, self._skills, self._own_steps())
+        steps = self._own_steps()
+        skills = [each for each in self._skills if not (turn in steps and each.name in COVERED)]
+        return Planner(self.llm, self._prompts, skills, steps)
 
     @contextlib.contextmanager
     def _task(self, emit: Emit, heard: str = "", author: Author | None = None) -> Iterator[Task]:
@@ -230,8 +234,8 @@ class Agent:
 
     def _model(self, plans_ahead: bool) -> Author:
         steps = self._own_steps()
-        search = look_around if plans_ahead and turn in steps else None
-        return Author(steps, plans_ahead=plans_ahead, search=search)
+        searches = plans_ahead and turn in steps
+        return Author(steps, plans_ahead=plans_ahead, search=search if searches else None)
 
     def _conclude(self, task: Task) -> None:
         """Leaves what the next turn may refer to."""
@@ -256,12 +260,17 @@ class Agent:
         if steps:
             await task.performance.recite(" ".join(step.text for step in steps))
 
-    def _quick_plan(self, task: Task) -> Plan | None:
+    def _read(self, text: str) -> Reading | None:
+        """The encoder knows only the table."""
+        return (
+            encoder().read("request", text) if self.settings.hints and not self._is_avatar else None
+        )
+
+    def _quick_plan(self, situation: Situation, reading: Reading | None) -> Plan | None:
         """Only where the words stand alone: not in a game, nor while a request waits."""
-        situation = task.situation
-        if not self.settings.hints or self._is_avatar or situation.game or situation.agenda.waiting:
+        if not reading or situation.game or situation.agenda.waiting:
             return None
-        return quick_plan(task.heard, self.robot.skills, self.robot.objects)
+        return quick_plan(reading, self.robot.skills, self.robot.objects)
 
     def _begin(self) -> None:
         self.situation = Situation(self.settings.history, self.clock)

@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import get_args
 
 from nicol_chat.scene.names import named, resembling
-from nicol_chat.understanding.encoder import encoder
+from nicol_chat.understanding.encoder import Reading, encoder
+from nicol_core.body import Emotion
 from nicol_core.scene import TableObject
 from nicol_core.skills import Call
 
@@ -21,12 +23,21 @@ class Record:
     objects: Sequence[TableObject]
 
 
-def unfounded(sentence: str, record: Record) -> bool:
+NOT_DONE = "I have not done that."
+
+
+def correction(sentence: str, record: Record) -> str:
+    """What is true in place of a claim that is not borne out; else nothing."""
     reading = encoder().read("claim", sentence)
     if reading.label == _NONE or reading.chance < _SURE:
-        return False
+        return ""
     if reading.label == _SEES:
-        return not all(_among(name, record.objects) for name in reading.names)
+        unseen = [name for name in reading.names if not _among(name, record.objects)]
+        return f"I see no {unseen[0]}." if unseen else ""
+    return NOT_DONE if _undone(reading, record) else ""
+
+
+def _undone(reading: Reading, record: Record) -> bool:
     time, _, skill = reading.label.partition(":")
     if time != _PAST and (skill in record.promised or (skill == _ANY and record.promised)):
         return False
@@ -36,12 +47,16 @@ def unfounded(sentence: str, record: Record) -> bool:
         unusual = [
             call for call in calls if call.name not in encoder().skills or not call.arguments
         ]
-        return not (unusual or any(call.objects for call in record.now))
+        return not (unusual or any(not _is_face(call) for call in record.now))
     calls = [call for call in calls if call.name == skill]
     handled = [thing for call in calls for thing in call.objects]
     others = [thing for thing in record.objects if all(thing.id != each.id for each in handled)]
     swapped = any(_among(n, others) and not _among(n, handled) for n in reading.names)
     return not calls or swapped
+
+
+def _is_face(call: Call) -> bool:
+    return any(word in get_args(Emotion) for word in call.words)
 
 
 def _among(name: str, things: Sequence[TableObject]) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from nicol_chat.scene.names import named, spoken
+from nicol_chat.scene.selector import without_article
 from nicol_chat.scene.view import called
 from nicol_chat.understanding.asides import Asides
 from nicol_core.scene import TableObject
@@ -97,7 +98,9 @@ class Hiding:
         if move == "gives up":
             self.over = True
             return f"It was the {name}."
-        if move.startswith("guess ") and (guessed := named(move.removeprefix("guess "), things)):
+        if move.startswith("guess ") and (
+            guessed := named(without_article(move.removeprefix("guess ")), things)
+        ):
             if any(thing.id == self.secret.id for thing in guessed):
                 if len({called(thing) for thing in guessed}) > 1:
                     return "Yes. Can you tell me which one?"

@@ -49,7 +49,10 @@ class Preparation:
         for slot, opening in openings.items():
             if self._openings.get(slot) == opening:
                 continue
-            await self._llm.read_opening([*opening, _HELLO], not history.private, slot)
+            if slot in self._openings:  # The server still has the part that has not changed.
+                await self._llm.read_ahead([*opening, _HELLO], slot)
+            else:
+                await self._llm.read_opening([*opening, _HELLO], not history.private, slot)
             self._cached.pop(slot, None)
             if slot is Slot.TALK:
                 if not self._settings.queries_in_idle:

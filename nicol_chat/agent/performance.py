@@ -5,6 +5,7 @@ from collections.abc import AsyncGenerator, Callable
 from contextlib import aclosing
 from typing import Protocol
 
+from nicol_chat.agent.claims import NOT_DONE
 from nicol_chat.agent.grounding import BadTagError
 from nicol_chat.agent.speech import Speech
 from nicol_chat.llm.port import LlmError
@@ -40,8 +41,8 @@ class Director(Protocol):
     async def carry_out(self, tag: Tag) -> None:
         """Raises BadTagError for a tag to skip, and SkillError for one that ends the reply."""
 
-    def doubts(self, sentence: str) -> bool:
-        """Whether a sentence claims something that is not so, or not yet."""
+    def doubts(self, sentence: str) -> str:
+        """If a sentence claims something that is not so, or not yet: what is so."""
 
 
 class Performance:
@@ -122,7 +123,7 @@ class Performance:
             await asyncio.gather(reading, return_exceptions=True)
         for sentence in self._held:
             self._emit("rejected", text=sentence, reason="It claims what is not so.")
-            self.failure = FalseClaimError("I have not done that.")
+            self.failure = FalseClaimError(self._director.doubts(sentence) or NOT_DONE)
 
     async def recite(self, reply: str) -> None:
         """Plays a reply that is not the model's."""

@@ -3,24 +3,29 @@
 import json
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 
 from nicol_chat.agent import routines
+from nicol_chat.agent.claims import NOT_DONE
 from nicol_chat.agent.performance import FalseClaimError
 from nicol_chat.agent.prompt import done
 from nicol_chat.agent.situation import Situation, pointing_note
 from nicol_chat.agent.speaker import Speaker
+from nicol_chat.agent.steps import cancel
 from nicol_chat.agent.task import Task
 from nicol_chat.llm.port import LlmError
 from nicol_chat.memory.memory import Memory
 from nicol_chat.scene.resolve import Scene
-from nicol_chat.scene.view import called, distance
+from nicol_chat.scene.view import bearing, called, distance
 from nicol_chat.settings import ChatSettings
+from nicol_chat.understanding.encoder import Reading
 from nicol_chat.understanding.plan import Plan
 from nicol_chat.understanding.planner import Context, Planner
+from nicol_chat.understanding.reader import Utterance, understand
 from nicol_core.skills import STOPPED
 
 _SURE = 0.35  # the chance below which the user is asked before an arm moves
-_MOST_NAMED = 24  # kinds of object that the avatar's planner is told of, the nearest first
+_MOST_NAMED = 24  # of the nearest objects, which the avatar's planner is told of
 _WORDS = r"[^<>\[\]()\n]"
 
 
@@ -28,16 +33,17 @@ class PlannedReplies:
     def __init__(self, speaker: Speaker, settings: ChatSettings) -> None:
         self._speaker, self._settings = speaker, settings
 
-    async def answer(self, task: Task, planner: Planner, quick: Plan | None) -> None:
+    async def answer(
+        self, task: Task, planner: Planner, reading: Reading | None, quick: Plan | None
+    ) -> None:
         situation = task.situation
-        deeds: list[str] = []
         try:
             if not await self._play_game(task):
-                await self._work(task, planner, quick, deeds)
+                await self._work(task, planner, reading, quick)
         except BaseException:
-            self._note(task, [done(deeds)])
+            self._note(task, [done(task.performance.deeds)])
             raise
-        await self.report(task, [done(deeds)])
+        await self.report(task, [done(task.performance.deeds)])
         situation.dialogue.shorten()
 
     async def report(self, task: Task, notes: Sequence[str]) -> None:
@@ -75,40 +81,45 @@ class PlannedReplies:
         return bool(words)
 
     async def _work(
-        self, task: Task, planner: Planner, quick: Plan | None, deeds: list[str]
+        self, task: Task, planner: Planner, reading: Reading | None, quick: Plan | None
     ) -> None:
         situation, performance, limit = task.situation, task.performance, self._settings.steps
-        context, text, taken = context_of(situation, task.scene(), task.memory), task.heard, 0
-        news = [*context.news, *pointing_note(task.scene(), task.pointing)]
+        open_question = situation.dialogue.said.endswith("?")
+        waits = bool(situation.agenda.waiting)
+        utterance = Utterance(
+            task.heard, reading, open_question or waits, [] if waits else [cancel.name]
+        )
+        news = [*situation.history.statuses.waiting, *pointing_note(task.scene(), task.pointing)]
+        taken = 0
         while True:
-            context = Context(context.scene, context.facts, news)
-            plan = quick or await planner.plan(
-                situation.dialogue, context, text, self._settings.votes
+            scene = task.scene()
+            context = replace(context_of(situation, scene, task.memory), news=news)
+            plan = quick or await understand(
+                utterance,
+                planner,
+                situation.dialogue,
+                context,
+                list(scene.labels),
+                self._settings.votes,
             )
-            situation.dialogue.add(context, text, plan)
+            situation.dialogue.add(context, utterance.text, plan)
             asked, situation.doubted = situation.doubted, False
             task.doubtful = plan.chance < _SURE and not asked and not task.robot.view
-            for request in situation.agenda.waiting:  # Its moment has come in the user's words.
-                if request.steps == plan.steps:
-                    situation.agenda.remove(request)
             if self._settings.deliberate == "always":
                 await task.think(f"My plan: {plan}.")
             steps = routines.in_building_order(plan.steps)
             if not steps:
                 await task.say("Sorry, I did not understand that.")
                 return
-            try:
-                await performance.recite(" ".join(step.text for step in steps[: limit - taken]))
-            finally:
-                deeds += performance.deeds[len(deeds) :]
+            await performance.recite(" ".join(step.text for step in steps[: limit - taken]))
             taken += len(steps)
             if performance.failure or performance.question or not (task.outdated or taken > limit):
                 return
             if taken >= limit:
+                task.observation = ""
                 await task.say(f"I have not finished after {limit} step{'s' if limit > 1 else ''}.")
                 return
-            task.outdated, quick, text = False, None, ""
-            context = context_of(situation, task.scene(), task.memory)
+            task.outdated, quick, utterance = False, None, Utterance("")
             news = [task.observation or "That is done."]
 
     async def _speak(self, task: Task, notes: Sequence[str]) -> None:
@@ -121,12 +132,11 @@ class PlannedReplies:
                 raise
             await task.say("That is done.")  # The deed needs no model, and has worked.
             return
-        if isinstance(performance.failure, FalseClaimError):
-            performance.failure = None
-            if not performance.done and not task.opening:
-                await task.say("I have not moved. What would you like me to do?")
-        elif performance.failure:
-            await task.say(str(performance.failure))
+        failure = performance.failure
+        if failure and not (isinstance(failure, FalseClaimError) and str(failure) == NOT_DONE):
+            await task.say(str(failure))
+        elif failure and not (performance.done or task.opening):
+            await task.say("I have not moved. What would you like me to do?")
 
     def _note(self, task: Task, notes: Sequence[str]) -> None:
         """Puts a turn in which the model has not spoken into its history."""
@@ -144,10 +154,10 @@ class PlannedReplies:
 def context_of(situation: Situation, scene: Scene, memory: Memory) -> Context:
     things = list(scene.labels)
     if view := situation.sights.view:
-        things = sorted(things, key=lambda thing: distance(view, thing))
+        nearest = sorted(things, key=lambda thing: distance(view, thing))[:_MOST_NAMED]
+        things = sorted(nearest, key=lambda thing: -bearing(view, thing))
     counts = Counter(called(thing) for thing in things)
-    kinds = sorted(list(counts)[:_MOST_NAMED]) if view else counts
-    names = [name if counts[name] == 1 else f"{name} ({counts[name]})" for name in kinds]
+    names = [name if counts[name] == 1 else f"{name} ({counts[name]})" for name in counts]
     held = [f"; holding {called(t)}" for t in things if view and t.id == view.held]
     text = (", ".join(names) or "nothing") + "".join(held)
     return Context(text, memory.latest_facts(), situation.history.statuses.waiting)

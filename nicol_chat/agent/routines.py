@@ -18,7 +18,9 @@ from nicol_core.skills import Argument, Call, SkillError, skill
 
 Array = NDArray[np.float64]
 
-NEEDED = {"MoveBy", "RotateBy", "TakeObject", "PlaceObject", "RotateObject", "Raycast"}
+NEEDED = {"MoveTo", "MoveBy", "RotateBy", "TakeObject", "PlaceObject", "RotateObject", "Raycast"}
+# A small model is not offered these beside the routines, which spare it their signs and axes.
+COVERED = {"MoveBy", "RotateBy", "RotateObject", "GetEnvironment"}
 
 _TO_THE_END = 100.0  # m; a walk stops before a wall
 _OPENING = 3.0  # m of free way to one side, which make it a passage
@@ -43,8 +45,9 @@ async def walk(task: Task, way: Literal["forward", "back", "left", "right"], met
     """Walk so many metres, or to the end."""
     try:
         distance = _TO_THE_END if metres == "end" else float(metres.removesuffix("m"))
-    except ValueError:
-        distance = math.nan
+    except ValueError:  # It has named where the walk ends.
+        await _do(task, "MoveTo", (await task.find(metres))[0])
+        return
     if not math.isfinite(distance):
         raise SkillError("I need a distance in metres.")
     await _do(task, "MoveBy", *(abs(distance) * each for each in _WALKS[way]))
@@ -155,12 +158,14 @@ async def aim(
 ROUTINES = (walk, turn, follow, put, stack, spin, tilt, roll, aim)
 
 
-async def look_around(task: Task, selector: str) -> None:
-    """Turns on the spot until something fits the selector, or it faces as before."""
-    for _ in range(2):
+async def search(task: Task, selector: str) -> list[TableObject]:
+    """For a name that fits nothing: what goes by another name, or what lies behind the avatar."""
+    if len(alike := await task.of_kind(selector)) == 1:
+        return alike
+    await _do(task, "RotateBy", 180)
+    if not task.scene().matches(selector):
         await _do(task, "RotateBy", 180)
-        if task.scene().matches(selector):
-            return
+    return task.scene().resolve(selector)
 
 
 def in_building_order(steps: Sequence[Tag]) -> list[Tag]:

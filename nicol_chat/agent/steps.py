@@ -7,13 +7,14 @@ from nicol_chat.agent.grounding import BadTagError, listed_arguments
 from nicol_chat.agent.performance import ASK
 from nicol_chat.agent.task import Task
 from nicol_chat.agent.waiting import LONGEST_WAIT, Waiting
-from nicol_chat.scene.names import ANYTHING, spoken
+from nicol_chat.scene.names import ANYTHING, resembling, spoken
 from nicol_chat.scene.resolve import AbsentError
 from nicol_chat.wording import listed
 from nicol_core.scene import TableObject
 from nicol_core.skills import HaltError, Skill, skill
 
 _MOST_NAMED = 6
+_BUT = "all but "
 
 
 @skill(example="<talk()>")
@@ -41,7 +42,7 @@ async def unknown(task: Task) -> None:
 
 @skill(example="<offer(cup)>")
 async def offer(task: Task, target: str) -> None:
-    """Offer the object that meets a need."""
+    """Offer what would help with the user's need or trouble."""
     if things := task.scene().matches(target):
         await task.say(f"Would you like {spoken(things[:1])[0]}?")
     else:
@@ -50,11 +51,10 @@ async def offer(task: Task, target: str) -> None:
 
 @skill(example="<count(cup)>")
 async def count(task: Task, objects: str) -> None:
-    """Count these objects."""
-    scene = task.scene()
-    things = list(
-        {thing: None for each in listed_arguments(objects) for thing in scene.matches(each)}
-    )
+    """Count these objects, or all but these."""
+    scene, selectors = task.scene(), listed_arguments(objects.removeprefix(_BUT))
+    meant = {thing for each in selectors for thing in await task.of_kind(each)}
+    things = [thing for thing in scene.labels if (thing in meant) != objects.startswith(_BUT)]
     names = f": {listed(spoken(things))}" if 0 < len(things) <= _MOST_NAMED else ""
     await task.say(f"I count {len(things) or 'none'}{names}.")
 
@@ -63,8 +63,9 @@ async def count(task: Task, objects: str) -> None:
 async def where(task: Task, target: str) -> None:
     """Tell where it is, or what is at a place."""
     scene = task.scene()
-    if not (things := scene.matches(target)):
-        things = scene.resolve(target, trusting=True)
+    if not (things := scene.matches(target) or resembling(target, list(scene.labels))):
+        task.tell(f"I see no such thing {scene.where}, and nothing beyond.", opening="I don't know")
+        return
     task.tell(f"That is {listed(spoken(things[:_MOST_NAMED]))}. {task.places(things)}")
 
 
@@ -82,7 +83,7 @@ async def recall(task: Task, keywords: str) -> None:
 
 @skill(example="<when(the user says so)>")
 async def when(task: Task, condition: str) -> None:
-    """Keep the next steps until then."""
+    """Keep the next steps until that happens."""
     task.waiting = Waiting(condition, task.now + LONGEST_WAIT, task.now)
 
 
@@ -101,13 +102,13 @@ async def cancel(task: Task) -> None:
         task.tell("I have dropped what I was to do later.")
 
 
-@skill(example="<if(cup, 3)>")
-async def if_there(task: Task, thing: str) -> None:
-    """Do the next steps only if it is there; if(cup, 3): at least three."""
+@skill(example="<seen(cup, 3)>")
+async def seen(task: Task, thing: str) -> None:
+    """Do the next steps only if it is there; a number after it means at least so many."""
     selector, *least = listed_arguments(thing) or [""]
     if least and not least[0].isdecimal():
-        raise BadTagError("The second argument of if must be a number.")
-    found = len(task.scene().matches(selector))
+        raise BadTagError("The second argument must be a number.")
+    found = len(await task.of_kind(selector))
     task.skipping = found < int(least[0] if least else 1)
     await task.think(f"Looking for {selector}, I find {found or 'none'}.")
 
@@ -159,7 +160,7 @@ def _playthings(task: Task) -> list[TableObject]:
 
 
 IF, ELSE, QUESTION = (
-    replace(if_there, name="if"),
+    seen,
     replace(otherwise, name="else"),
     replace(ask, name=ASK),
 )

@@ -4,7 +4,7 @@ import math
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 
-from nicol_chat.agent.claims import Record, unfounded
+from nicol_chat.agent.claims import Record, correction
 from nicol_chat.agent.grounding import BadTagError, ground, skill_of
 from nicol_chat.agent.performance import Performance
 from nicol_chat.agent.situation import Situation
@@ -12,21 +12,27 @@ from nicol_chat.agent.waiting import Waiting
 from nicol_chat.memory.memory import Memory
 from nicol_chat.reply.parser import Tag
 from nicol_chat.robot import Robot
-from nicol_chat.scene.names import spoken
+from nicol_chat.scene.names import named, spoken
 from nicol_chat.scene.pointing import Pointing
 from nicol_chat.scene.resolve import AbsentError, AmbiguousError, Scene
 from nicol_chat.scene.table import USER, table_graph
 from nicol_chat.scene.text import describe
-from nicol_chat.scene.view import entry, whereabouts
+from nicol_chat.scene.view import called, entry, whereabouts
 from nicol_chat.settings import ChatSettings
 from nicol_chat.understanding.asides import Asides
+from nicol_chat.understanding.plan import step
 from nicol_chat.wording import capitalised, words_of
 from nicol_core.scene import TableObject
-from nicol_core.skills import Call, Skill
+from nicol_core.skills import Call, Skill, SkillError
 
+_MOST_JUDGED = 12  # objects; each takes two cores most of a second
+_IS_SUCH = 0.7  # the least chance
 _MOVED = 0.05  # m
 _PLACES = 400  # characters of the spatial graph
-_BRANCHING, _DEFERRING = ("if", "else"), ("when", "after", "cancel")  # steps that steer the others
+_BRANCHING, _DEFERRING = (
+    ("seen", "else"),
+    ("when", "after", "cancel"),
+)  # steps that steer the others
 _ASSENTS = ("sure", "of course", "okay", "certainly")
 
 
@@ -49,7 +55,9 @@ class Author:
     steps: Sequence[Skill] = ()  # beside the body's skills
     operator: bool = False  # A person's words and names are taken as they are.
     plans_ahead: bool = False  # Otherwise an observation goes back to it at once.
-    search: Callable[["Task", str], Awaitable[None]] | None = None  # for what is not in view
+    search: Callable[["Task", str], Awaitable[list[TableObject]]] | None = (
+        None  # for what is not in view
+    )
 
 
 class Task:
@@ -98,14 +106,25 @@ class Task:
         return describe(graph, _PLACES, [thing.id for thing in focus])
 
     async def carry_out(self, tag: Tag) -> None:
+        try:
+            await self._carry_out(tag)
+        except BadTagError as error:
+            if self._author.plans_ahead and not self.unasked:  # Its later steps may rest on this.
+                raise SkillError("Sorry, I did not understand that.") from error
+            raise
+
+    async def _carry_out(self, tag: Tag) -> None:
         skill = skill_of(tag, [*self.robot.skills, *self._author.steps])
         own = skill in self._author.steps
         if self.skipping and not (own and skill.name in _BRANCHING):
             return
         defers = own and skill.name in _DEFERRING
         if self.waiting and not defers:
-            self.waiting = self.waiting.with_step(tag)
-            self.performance.record.append(tag.text)
+            waiting, self.waiting = self.waiting, None  # Nothing is kept if this step is refused.
+            for each in [tag] if own else await self._pinned(tag, skill):
+                waiting = waiting.with_step(each)
+                self.performance.record.append(each.text)
+            self.waiting = waiting
             return
         self.keep_waiting()
         for call in await ground(tag, skill, self.find):
@@ -116,6 +135,24 @@ class Task:
                 await self.act(call)
         if defers:
             self.performance.record.append(tag.text)
+
+    async def _pinned(self, tag: Tag, skill: Skill) -> list[Tag]:
+        """A step for later, with its objects as they are meant now. "It" may change by then."""
+
+        async def find(selector: str) -> list[TableObject]:
+            return self.scene().resolve(selector)
+
+        try:
+            calls = await ground(tag, skill, find)
+        except AbsentError:  # It may yet come.
+            return [tag]
+        for call in calls:
+            self._check(skill, call)
+        return [step(call.name, ", ".join(self._labelled(call))) for call in calls]
+
+    def _labelled(self, call: Call) -> list[str]:
+        labels = self.scene().labels
+        return [a if isinstance(a, str) else labels.get(a, a.name) for a in call.arguments]
 
     def keep_waiting(self) -> None:
         if self.waiting and self.waiting.steps:
@@ -128,20 +165,29 @@ class Task:
         except AbsentError:
             if not self._author.search or self.unasked:
                 raise
-        await self._author.search(self, selector)
-        return self.scene().resolve(selector)
+        return await self._author.search(self, selector)
+
+    async def of_kind(self, selector: str) -> list[TableObject]:
+        """Those of that name, or else those that the model takes for such a thing: "fruit"."""
+        scene = self.scene()
+        found, things = scene.matches(selector), list(scene.labels)
+        if found or "[" in selector or len(things) > _MOST_JUDGED:
+            return found
+        # Another colour is no other word for the same thing.
+        things = [thing for thing in things if not named(selector.rpartition(" ")[2], [thing])]
+        question = f"Does it count as {selector}?"
+        return [t for t in things if await self.asides.holds_for(question, called(t)) > _IS_SUCH]
 
     async def act(self, call: Call) -> str:
         """What the skill has observed."""
-        before, labels = self.robot.objects, self.scene().labels
+        before, words = self.robot.objects, self._labelled(call)
         if self._author.plans_ahead and not self.robot.view:
-            await self._announce(call, list(labels))
-        words = [
-            each if isinstance(each, str) else labels.get(each, each.name)
-            for each in call.arguments
-        ]
-        self.observation = await self.performance.act(call, str(Call(call.name, tuple(words))))
-        self.situation.deeds.append(call)
+            await self._announce(call, list(self.scene().labels))
+        done = len(self.performance.done)
+        try:
+            self.observation = await self.performance.act(call, str(Call(call.name, tuple(words))))
+        finally:  # It may have worked although the turn is cut short.
+            self.situation.deeds.extend(self.performance.done[done:])
         self.situation.sights.look(self.robot.view)
         if not (self._author.plans_ahead or self._author.operator):
             learned = self._settings.deliberate != "never" and (self.observation or self.robot.view)
@@ -149,17 +195,17 @@ class Task:
             self.outdated = bool(learned or (changed and self._settings.hints))
         return self.observation
 
-    def doubts(self, sentence: str) -> bool:
+    def doubts(self, sentence: str) -> str:
         if self._author.operator or not self._settings.hints:
-            return False
+            return ""
         waiting = [*self.situation.agenda.waiting, *filter(None, [self.waiting])]
         record = Record(
             self.performance.done,
             [*self.memory.deeds(), *self.situation.deeds],
-            [step.name for request in waiting for step in request.steps],
+            [each.name for request in waiting for each in request.steps],
             list(self.scene().labels),
         )
-        return unfounded(sentence, record)
+        return correction(sentence, record)
 
     def _check(self, skill: Skill, call: Call) -> None:
         if any(_identity(call) == _identity(earlier) for earlier in self.settled):

@@ -16,7 +16,7 @@ from yarl import URL
 
 from nicol_chat.llm import openings
 from nicol_chat.llm.dialect import Dialect, is_overflow
-from nicol_chat.llm.port import ContextError, Decision, LlmError, Message, Slot
+from nicol_chat.llm.port import ContextError, Decision, LlmError, Message, Slot, Token
 from nicol_chat.reply.parser import without_reasoning
 from nicol_chat.trace import current_trace
 from nicol_core.errors import NicolError
@@ -26,6 +26,7 @@ KEY_VARIABLE = "NICOL_LLM_KEY"
 _RETRY_DELAYS = (0.5, 1.0)  # s
 _BUSY = (429, 502, 503)
 _MALFORMED = (ValueError, LookupError, TypeError)  # from reading JSON of another shape
+_RIVALS = 20  # tokens; the most that vLLM gives
 _READ_AT_ONCE = 16  # messages of an opening
 _MAX_REPLY = 20_000  # characters, for a server that ignores max_tokens
 
@@ -98,12 +99,12 @@ class LlmClient:
         await self._identify()
         options = self._options | {"temperature": temperature} | await self._slot(slot)
         if self._dialect.gives_odds:
-            options |= {"logprobs": True, "top_logprobs": 1}
+            options |= {"logprobs": True, "top_logprobs": _RIVALS}
         current_trace().mark("asked")
         async with self._answer(messages, grammar, options) as response:
             pieces = [piece async for piece in self._pieces(response)]
         text = without_reasoning("".join(text for text, _ in pieces)).strip()
-        return Decision(text, min((chance for _, chance in pieces), default=1.0))
+        return Decision(text, [token for _, tokens in pieces for token in tokens])
 
     async def read_ahead(self, messages: Sequence[Message], slot: Slot = Slot.TALK) -> None:
         chosen = await self._slot(slot)
@@ -245,11 +246,11 @@ class LlmClient:
 
     async def _pieces(
         self, response: aiohttp.ClientResponse
-    ) -> AsyncGenerator[tuple[str, float], None]:
-        """Each with the chance of its least likely token."""
+    ) -> AsyncGenerator[tuple[str, list[Token]], None]:
+        """Each with its tokens, if the server tells of them."""
         if response.content_type == "application/json":  # It does not stream.
             data = await response.read()
-            yield self._choice(data)[0][:_MAX_REPLY], _chance(data)
+            yield self._choice(data)[0][:_MAX_REPLY], _tokens(data)
             return
         clock = asyncio.get_running_loop().time
         length, finished, heard = 0, False, clock()
@@ -265,7 +266,7 @@ class LlmClient:
             length, finished = length + len(text), finished or last
             if length > _MAX_REPLY:
                 raise LlmError(f"{self._server} sent over {_MAX_REPLY:,} characters.")
-            yield text, _chance(data)
+            yield text, _tokens(data)
             heard = clock() if text or b'"reasoning' in data else heard
         if not finished:
             raise LlmError(f"{self._server} broke off its answer.")
@@ -292,9 +293,15 @@ class LlmClient:
         return text[:300]
 
 
-def _chance(data: bytes) -> float:
+def _tokens(data: bytes) -> list[Token]:
+    def chances(entries: Sequence[dict[str, Any]]) -> dict[str, float]:
+        return {each["token"]: math.exp(each["logprob"]) for each in entries}
+
     try:
-        tokens = json.loads(data)["choices"][0]["logprobs"]["content"]
-        return math.exp(min(token["logprob"] for token in tokens))
+        entries = json.loads(data)["choices"][0]["logprobs"]["content"]
+        return [
+            Token(each["token"], math.exp(each["logprob"]), chances(each.get("top_logprobs", ())))
+            for each in entries
+        ]
     except _MALFORMED:
-        return 1.0
+        return []

@@ -20,6 +20,14 @@ def prepared_folder(model: Path) -> Path | None:
     return folder
 
 
+def are_unread(model: Path) -> bool:
+    """Whether none is stored for this model."""
+    try:
+        return not any(_folder(model).glob("*"))
+    except (OSError, metadata.PackageNotFoundError):
+        return False
+
+
 def is_missing(model: Path, name: str) -> bool:
     """False also for a server that is not ours, whose files cannot be seen."""
     try:

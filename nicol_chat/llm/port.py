@@ -1,8 +1,8 @@
 """What the conversation needs of a language model."""
 
 import enum
-from collections.abc import AsyncGenerator, Sequence
-from dataclasses import dataclass
+from collections.abc import AsyncGenerator, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Literal, Protocol
 
 from nicol_core.errors import NicolError
@@ -23,9 +23,21 @@ class Slot(enum.IntEnum):
 
 
 @dataclass(frozen=True)
+class Token:
+    text: str
+    chance: float  # as the model gave it, before any grammar
+    rivals: Mapping[str, float] = field(default_factory=dict)  # the likeliest tokens in its place
+
+
+@dataclass(frozen=True)
 class Decision:
     text: str
-    chance: float = 1.0  # that the model gave the least likely of its tokens, if the server tells
+    tokens: Sequence[Token] = ()  # if the server tells of them
+
+    @property
+    def chance(self) -> float:
+        """That of its least likely token."""
+        return min((token.chance for token in self.tokens), default=1.0)
 
 
 class LlmError(NicolError):

@@ -51,7 +51,10 @@ class Labels:
 
 
 def named(name: str, objects: Sequence[TableObject]) -> list[TableObject]:
-    """The objects that surely have this name, with their colour and attributes or without."""
+    """The objects that surely have this name, with their colour and attributes or without.
+
+    The only pear is the "yellow pear" too if it looks green, or if its colour is not known.
+    """
     said = _stems(name)
     if joined := [thing for thing in objects if "".join(_stems(thing.name)) == "".join(said)]:
         # With a cup and a red cup there, "cup" is the plain one only by chance.
@@ -60,12 +63,10 @@ def named(name: str, objects: Sequence[TableObject]) -> list[TableObject]:
         return fitting
     colours = _COLOURS.intersection(said[:-1])
     rest = [word for word in said if word not in colours]
-    return [
-        thing
-        for thing in objects
-        if colours and rest and rest[-1] not in ANYTHING
-        if _answers_to(thing, rest) and _could_be(thing, colours)
-    ]
+    if not (colours and rest) or rest[-1] in ANYTHING:
+        return []
+    kin = [thing for thing in objects if _answers_to(thing, rest)]
+    return [t for t in kin if _could_be(t, colours) and (len(kin) == 1 or not t.colour)]
 
 
 def resembling(name: str, objects: Sequence[TableObject]) -> list[TableObject]:

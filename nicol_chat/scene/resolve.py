@@ -11,6 +11,7 @@ from nicol_chat.scene.view import attribute, is_place
 from nicol_core.scene import TableObject, plain_name
 from nicol_core.skills import SkillError
 
+_REACHED = 2.0  # m from a place
 _NOT_GEOMETRIC = (Relation.POINTED_AT, Relation.SAME, Relation.OTHER, Relation.ALL)
 
 
@@ -54,6 +55,7 @@ class Scene:
         if selector.has(Relation.ALL):
             return found
         found = [thing for thing in found if thing in (self.pointed or ())] or found
+        found = [thing for thing in found if self._is_place_ahead(thing)] or found
         if len(found) > 1:
             raise AmbiguousError(found, list(self.labels))
         return found
@@ -71,7 +73,8 @@ class Scene:
         if selector.has(Relation.POINTED_AT) and self.pointed is not None:
             found = [thing for thing in found if thing in self.pointed]
         if selector.has(Relation.SAME):
-            found = [thing for thing in found if thing.id in self.handled] or found
+            same = [thing for thing in found if thing.id in self.handled]
+            found = same or ([] if selector.name in ANYTHING else found)
         if selector.has(Relation.OTHER):
             found = [thing for thing in found if thing.id not in self.handled]
         places = [each for each in selector.filters if each.relation not in _NOT_GEOMETRIC]
@@ -79,6 +82,11 @@ class Scene:
             return found
         layout = Layout(list(self.labels), self.user, self.robot, self._anchors)
         return layout.best(found, places)
+
+    def _is_place_ahead(self, thing: TableObject) -> bool:
+        """Of several ends of corridors, that of this one is meant."""
+        ahead, left, _ = self.user.sees(thing.position)
+        return is_place(thing) and ahead > _REACHED and abs(left) < ahead / 2
 
     def _exact(self, text: str) -> list[TableObject]:
         """By an id, or by the numbered label of a namesake."""
@@ -101,7 +109,7 @@ class Scene:
         return found
 
     def _anchors(self, name: str) -> list[TableObject]:
-        return self._exact(name) or self._named(name)
+        return self._exact(name) or self._named(name) or resembling(name, list(self.labels))
 
     def _nothing(self, selector: Selector) -> str:
         name = selector.name

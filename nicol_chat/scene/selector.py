@@ -45,17 +45,18 @@ DISTANCES = (Relation.NEAREST, Relation.FARTHEST)
 DIRECTIONS = (Relation.LEFT_OF, Relation.RIGHT_OF, Relation.IN_FRONT_OF, Relation.BEHIND)
 ANCHORED = (*DISTANCES, *DIRECTIONS, Relation.NEXT_TO, Relation.ON, Relation.BETWEEN)
 
-_SPELLINGS = {
+SPELLINGS = {
     **{relation.value: relation for relation in Relation},
     **{side.value.replace("on ", "from "): side for side in SIDES},  # after an ordinal
     "nearer to": Relation.NEAREST,
     "closest to": Relation.NEAREST,
+    "closer to": Relation.NEAREST,
     "further from": Relation.FARTHEST,
     "furthest from": Relation.FARTHEST,
 }
 _FILTER = re.compile(
     rf"(?:(?P<ordinal>{'|'.join(ORDINALS)}) )?"
-    rf"\b(?P<relation>{'|'.join(_SPELLINGS)})\b ?(?P<rest>.*)"
+    rf"\b(?P<relation>{'|'.join(SPELLINGS)})\b ?(?P<rest>.*)"
 )
 _ARTICLE = re.compile(r"^(?:the|an?) ")
 
@@ -84,7 +85,7 @@ def parse_selector(text: str) -> Selector | None:
     if bare and _filter(bare[0]):
         name, written = name[: bare.start()].strip(), [bare[0]]
     filters = [found for each in written if (found := _filter(each))]
-    return Selector(name, tuple(filters)) if len(filters) == len(written) else None
+    return Selector(name, tuple(dict.fromkeys(filters))) if len(filters) == len(written) else None
 
 
 def without_article(name: str) -> str:
@@ -94,7 +95,7 @@ def without_article(name: str) -> str:
 def _filter(text: str) -> Filter | None:
     if not (match := _FILTER.fullmatch(text)):
         return None
-    relation, rest = _SPELLINGS[match["relation"]], match["rest"]
+    relation, rest = SPELLINGS[match["relation"]], match["rest"]
     if bool(rest) != (relation in ANCHORED):
         return None
     anchors = rest.split(" and ") if relation is Relation.BETWEEN else [rest] if rest else []

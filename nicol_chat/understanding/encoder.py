@@ -5,6 +5,7 @@
 
 import functools
 import json
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -21,10 +22,17 @@ OUTSIDE, BEGINS, INSIDE = range(3)  # a token's place in the name of an object
 
 @dataclass(frozen=True)
 class Reading:
-    label: str
-    chance: float
+    chances: Mapping[str, float]  # by label
     names: tuple[str, ...]
     whole: bool  # false if the text was too long to be read to its end
+
+    @property
+    def label(self) -> str:
+        return max(self.chances, key=self.chances.__getitem__)
+
+    @property
+    def chance(self) -> float:
+        return self.chances[self.label]
 
 
 class Encoder:
@@ -52,8 +60,8 @@ class Encoder:
             elif inside := mark != OUTSIDE:
                 spans.append([start, end])
         names = tuple(text[start:end] for start, end in spans)
-        label = self._labels[head][int(chances.argmax())]
-        return Reading(label, float(chances.max()), names, whole=not tokens.overflowing)
+        labelled = dict(zip(self._labels[head], chances.tolist(), strict=True))
+        return Reading(labelled, names, whole=not tokens.overflowing)
 
 
 @functools.cache

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from nicol_chat.reply.parser import Tag
-from nicol_chat.scene.selector import ANCHORED, DISTANCES, ORDINALS, SIDES, Relation
+from nicol_chat.scene.selector import ANCHORED, DISTANCES, ORDINALS, SIDES, SPELLINGS
 from nicol_core.skills import Parameter, Skill
 
 _STEP = re.compile(r"\s*(?P<name>\w+)(?:\((?P<arguments>[^()<>]*)\))?\s*")
@@ -34,16 +34,18 @@ def parse_plan(line: str, chance: float = 1.0) -> Plan:
     return Plan(steps if len(steps) == len(matches) else (), chance)
 
 
-def plan_grammar(skills: Sequence[Skill]) -> str:
+def plan_grammar(skills: Sequence[Skill], first: Skill | None = None) -> str:
     """GBNF. Any name is let through, so that an absent object is refused, and not swapped."""
-    ranked = [*(side.value.replace("on ", "from ") for side in SIDES)]
-    plain = [each.value for each in Relation if each not in ANCHORED]
-    anchored = [each.value for each in ANCHORED]
-    distances = [each.value for each in DISTANCES]
+    ranked = [side.value.replace("on ", "from ") for side in SIDES]
+    plain = [
+        text for text, each in SPELLINGS.items() if each not in ANCHORED and text not in ranked
+    ]
+    anchored = [text for text, each in SPELLINGS.items() if each in ANCHORED]
+    distances = [text for text, each in SPELLINGS.items() if each in DISTANCES]
     rules = {
-        "root": 'step ("; " step){0,23}',
+        "root": f'{_call(first) if first else "step"} ("; " step){{0,23}}',
         "step": " | ".join(map(_call, skills)),
-        "selector": 'name (" [" filter "]"){0,4}',
+        "selector": 'name (" [" filter "]"){0,3}',
         "name": 'word (" " word){0,6}',
         "word": r"[^ ,;()<>\[\]\n]+",
         "filter": f'{one_of(plain)} | {one_of(anchored)} " " name | {one_of(ORDINALS)} " " ranked',

@@ -2,15 +2,17 @@
 
 import functools
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from nicol_chat.llm.port import ContextError, Llm, Message, Slot
-from nicol_chat.understanding.plan import Plan, parse_plan, plan_grammar
+from nicol_chat.understanding.plan import Plan, parse_plan, plan_grammar, step
 from nicol_chat.understanding.prompts import Example, Prompts, declarations
+from nicol_chat.understanding.sureness import sureness
 from nicol_chat.wording import inert
 from nicol_core.skills import Skill
 
+_LEAST_CHANCE = 0.003  # of a step that is not among the likeliest tokens
 _VOTING_TEMPERATURE = 0.7
 _LONGEST = 1200  # characters of an utterance that are read: its beginning and its end
 _QUOTED = 200  # characters of the robot's last reply
@@ -37,6 +39,10 @@ class Dialogue:
         self.turns.append((context, self.said, text, str(plan) or "talk"))
         self.said = ""
 
+    def words(self) -> str:
+        """All that was said and planned."""
+        return " ".join([*(part for _, *parts in self.turns for part in parts), self.said])
+
     def shorten(self) -> None:
         if len(self.turns) > _MOST_TURNS:
             del self.turns[:-_KEPT_TURNS]
@@ -45,16 +51,34 @@ class Dialogue:
 class Planner:
     def __init__(self, llm: Llm, prompts: Prompts, skills: Sequence[Skill], steps: Sequence[Skill]):
         """`skills` are the body's, and `steps` the conversation's own."""
-        self._llm = llm
+        self._llm, self.skills, self.intents = llm, skills, prompts.intents
         self.opening = _opening(prompts, tuple(skills), tuple(steps))
-        self._grammar = plan_grammar([*skills, *steps])
+        self.offered = [*skills, *steps]
+        self._grammar = plan_grammar(self.offered)
 
-    async def plan(self, dialogue: Dialogue, context: Context, text: str, votes: int = 1) -> Plan:
+    async def plan(
+        self,
+        dialogue: Dialogue,
+        context: Context,
+        text: str,
+        votes: int = 1,
+        prior: Mapping[str, float] | None = None,
+    ) -> Plan:
+        """`prior` is another model's weight for each step as the first."""
+
+        async def attempt() -> Plan:
+            messages = self.messages(dialogue, context, text)
+            return await (
+                self._elect(messages, votes)
+                if votes > 1
+                else self._weigh(messages, context.scene, prior)
+            )
+
         try:
-            plan = await self._elect(self.messages(dialogue, context, text), votes)
+            plan = await attempt()
         except ContextError:
             del dialogue.turns[:]
-            plan = await self._elect(self.messages(dialogue, context, text), votes)
+            plan = await attempt()
         # What was left unread may take the request back.
         return plan if len(text) <= _LONGEST else Plan(plan.steps, 0.0)
 
@@ -65,11 +89,30 @@ class Planner:
             told = earlier
         return [*messages, _asked(told, context, dialogue.said, text)]
 
+    async def _weigh(
+        self, messages: Sequence[Message], scene: str, prior: Mapping[str, float] | None
+    ) -> Plan:
+        """The first step is the one that both models together find likeliest."""
+        decision = await self._llm.decide(messages, self._grammar, Slot.PLAN)
+        plan = parse_plan(decision.text, sureness(decision.tokens, scene))
+        if not (prior and plan.steps and decision.tokens and decision.tokens[0].rivals):
+            return plan
+        rivals = decision.tokens[0].rivals
+
+        def score(skill: Skill) -> float:
+            begun = (p for text, p in rivals.items() if text and f"{skill.name}(".startswith(text))
+            return prior[skill.name] * max(sum(begun), _LEAST_CHANCE)
+
+        best = max(self.offered, key=score)
+        chance = score(best) / sum(map(score, self.offered))
+        if best.name != plan.steps[0].name:
+            if not best.parameters:
+                return Plan((step(best.name),), chance)
+            decision = await self._llm.decide(messages, plan_grammar(self.offered, best), Slot.PLAN)
+        return parse_plan(decision.text, min(chance, sureness(decision.tokens[1:], scene)))
+
     async def _elect(self, messages: Sequence[Message], votes: int) -> Plan:
-        """With several votes, the commonest sample. It stops once the rest cannot change that."""
-        if votes == 1:
-            decision = await self._llm.decide(messages, self._grammar, Slot.PLAN)
-            return parse_plan(decision.text, decision.chance)
+        """The commonest sample. It stops once the rest cannot change that."""
         counts: Counter[str] = Counter()
         for left in reversed(range(votes)):
             sample = await self._llm.decide(messages, self._grammar, Slot.PLAN, _VOTING_TEMPERATURE)
@@ -107,7 +150,7 @@ def _opening(
     for scene, examples in prompts.examples:
         told, said = None, ""
         for example in examples:
-            names = {step.name for step in parse_plan(example.plan).steps}
+            names = {each.name for each in parse_plan(example.plan).steps}
             if names <= offered and example.unless not in offered:
                 context = Context(scene, news=[example.news])
                 messages += [

@@ -1,8 +1,8 @@
 """The wording in `config/prompts`."""
 
 import functools
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 from nicol_core.files import read_yaml
 from nicol_core.paths import config_dir
@@ -26,6 +26,7 @@ class Prompts:
     speaking: str
     inline: str
     greeting: str
+    intents: Mapping[str, Sequence[str]] = field(compare=False)
     examples: tuple[tuple[str, tuple[Example, ...]], ...]  # each scene with its turns
 
 

@@ -1,28 +1,57 @@
-"""Plans a plain request or plain talk at once, and leaves every doubt to the language model."""
+"""The encoder's view of an utterance: a whole plan where it is sure, and else a lead."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from nicol_chat.scene.names import ANYTHING, named
-from nicol_chat.understanding.encoder import encoder
+from nicol_chat.understanding.encoder import Reading, encoder
 from nicol_chat.understanding.plan import Plan, step
 from nicol_core.scene import TableObject
 from nicol_core.skills import Skill
 
+ANY = "*"  # among a label's steps: every skill that the encoder does not know
+
 _TALK = "talk"
-_SURE = 0.95
+_SURE = 0.98
 
 
-def quick_plan(text: str, skills: Sequence[Skill], objects: Sequence[TableObject]) -> Plan | None:
-    reading = encoder().read("request", text)
+def quick_plan(
+    reading: Reading, skills: Sequence[Skill], objects: Sequence[TableObject]
+) -> Plan | None:
+    """For plain talk, and for a plain request whose name fits one object."""
     if reading.chance < _SURE or not reading.whole:
         return None
     if reading.label == _TALK:
         # With a skill that it was not trained beside, any words might ask for that.
         familiar = all(skill.name in encoder().skills for skill in skills)
         return Plan((step(_TALK),), reading.chance) if familiar else None
-    if len(reading.names) != 1 or all(skill.name != reading.label for skill in skills):
-        return None
-    name = reading.names[0].casefold()
-    if len(named(name, objects)) != 1 or ANYTHING.intersection(name.split()):
+    name = plain_name_in(reading, skills)
+    if len(named(name, objects)) != 1:
         return None
     return Plan((step(reading.label, name),), reading.chance)
+
+
+def plain_name_in(reading: Reading, skills: Sequence[Skill]) -> str:
+    """The one object's name in a plain request, or nothing. Its label is then the skill's name."""
+    if len(reading.names) != 1 or all(skill.name != reading.label for skill in skills):
+        return ""
+    name = reading.names[0].casefold()
+    return "" if ANYTHING.intersection(name.split()) else name
+
+
+def first_steps(
+    reading: Reading, intents: Mapping[str, Sequence[str]], offered: Sequence[Skill]
+) -> dict[str, float]:
+    """For each step, the chance that the utterance is of a kind that can begin with it.
+
+    `intents` lists those steps by label. A label that it lacks can begin with any.
+    """
+    listed = {name for names in intents.values() for name in names}
+
+    def begins(label: str, name: str) -> bool:
+        steps = intents.get(label)
+        return steps is None or name in steps or (ANY in steps and name not in listed)
+
+    return {
+        skill.name: sum(p for label, p in reading.chances.items() if begins(label, skill.name))
+        for skill in offered
+    }

@@ -1,0 +1,62 @@
+"""Understands one utterance, with the encoder and the language model together."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from nicol_chat.scene.names import named
+from nicol_chat.scene.view import called
+from nicol_chat.understanding.encoder import Reading
+from nicol_chat.understanding.plan import Plan, step
+from nicol_chat.understanding.planner import Context, Dialogue, Planner
+from nicol_chat.understanding.quick import first_steps, plain_name_in
+from nicol_core.scene import TableObject
+
+# What a step keeps of its weight where the encoder rules it out. The encoder reads no context, and
+# so counts for less while the robot waits for an answer.
+_FLOOR, _FLOOR_IN_CONTEXT = 0.001, 0.1
+_SEVERAL = "several"  # the label of a request for more than one deed
+_UNLIKELY = 0.05
+
+
+@dataclass(frozen=True)
+class Utterance:
+    text: str
+    reading: Reading | None = None  # the encoder's, where it applies
+    follows_up: bool = False  # A question or a request for later is open.
+    pointless: Sequence[str] = ()  # steps that have nothing to act on now
+
+
+async def understand(
+    utterance: Utterance,
+    planner: Planner,
+    dialogue: Dialogue,
+    context: Context,
+    objects: Sequence[TableObject],
+    votes: int,
+) -> Plan:
+    reading = utterance.reading
+    if not (reading and reading.whole):
+        return await planner.plan(dialogue, context, utterance.text, votes)
+    floor = _FLOOR_IN_CONTEXT if utterance.follows_up else _FLOOR
+    weights = first_steps(reading, planner.intents, planner.offered)
+    prior = {
+        name: 0.0 if name in utterance.pointless else weight + floor
+        for name, weight in weights.items()
+    }
+    plan = await planner.plan(dialogue, context, utterance.text, votes, prior)
+    aimed = {skill.name for skill in planner.skills if skill.aimed}
+    deeds = [each for each in plan.steps if each.name in aimed]
+    if deeds and not utterance.follows_up:  # An arm moves unasked only if both models agree.
+        plan = Plan(plan.steps, min(plan.chance, weights.get(plan.steps[0].name, 1.0)))
+    single = reading.label.removesuffix("+") in aimed and reading.chances[_SEVERAL] < _UNLIKELY
+    if single and deeds[1:]:  # The models disagree, as they do on "this one, no, that one".
+        return Plan(plan.steps, 0.0)
+    name = plain_name_in(reading, planner.skills)
+    namesakes = named(name, objects)
+    if len(plan.steps) == len(deeds) == 1 and namesakes[1:]:
+        # Among the cups that "the cup" fits, only the earlier words may choose, and not a whim.
+        earlier = f"{context.facts} {dialogue.words()}".casefold()
+        known = [thing for thing in namesakes if called(thing).casefold() in earlier]
+        if "[" not in deeds[0].arguments and not (context.news or len(known) == 1):
+            return Plan((step(deeds[0].name, name),), plan.chance)
+    return plan

@@ -1,0 +1,41 @@
+"""How sure the language model was of a plan, from the chances of its tokens."""
+
+from collections.abc import Sequence
+
+from nicol_chat.llm.port import Token
+from nicol_chat.wording import words_of
+
+_VIEWPOINTS = ("me my", "you your")  # Taking one for the other picks the opposite object.
+_SPELLINGS = 5  # about how many a filter has, among which its chance is spread
+_RIVAL_WEIGHT = 8  # so that another object with a quarter of the chance is cause to ask
+
+
+def sureness(tokens: Sequence[Token], scene: str) -> float:
+    """That of its weakest word. `scene` has the objects' names, with commas between them."""
+    meanings = [words_of(name) for name in (*scene.split(","), *_VIEWPOINTS)]
+    chances, depth = [1.0], 0
+    for token in tokens:
+        depth += token.text.count("[")
+        if words_of(token.text):
+            rivalry = _RIVAL_WEIGHT * _for_others(token, meanings)
+            chances.append(token.chance * (_SPELLINGS if depth else 1))
+            chances.append(token.chance / (token.chance + rivalry) if rivalry else 1.0)
+        depth -= token.text.count("]")
+    return min(chances)
+
+
+def _for_others(token: Token, meanings: Sequence[Sequence[str]]) -> float:
+    """The chance of the rivals that would have meant something else."""
+
+    def meant(text: str) -> set[int]:
+        begun = "".join(words_of(text))
+        return {
+            index
+            for index, words in enumerate(meanings)
+            if len(begun) > 1 and any(word.startswith(begun) for word in words)
+        }
+
+    own = meant(token.text)
+    return sum(
+        p for text, p in token.rivals.items() if own and meant(text) and not meant(text) & own
+    )
