@@ -40,7 +40,7 @@ class Lab(Robot):
 
 def planning(robot, *plans, **changes):
     """Without hints, so that every plan is the script's and none the encoder's."""
-    return talk(robot, "So.", "Well.", plans=plans, hints=False, **changes)
+    return talk(robot, "So.", "Well.", plans=plans, hints=False, asides=lambda _: "no", **changes)
 
 
 @pytest.mark.parametrize("mode", ["auto", "never", "always"])
@@ -74,9 +74,7 @@ def test_a_capable_model_decides_once_it_knows_what_the_look_has_found(after, ri
 )
 def test_a_planned_condition_is_decided_by_what_the_look_finds(after, right):
     robot = Lab("apple", after=after)
-    conversation, llm = planning(
-        robot, "look(table); seen(lemon); give(lemon); else; point(apple)"
-    )
+    conversation, llm = planning(robot, "look(table); seen(lemon); give(lemon); else; point(apple)")
     events = turns(conversation, EITHER)
     assert robot.calls == ["<look(table)>", right] and len(llm.planning) == 1
     assert "lemon" in of_kind(events, "thought")[0]["text"]

@@ -136,12 +136,19 @@ def test_an_offer_is_a_question_and_only_of_what_is_there():
     ("objects", "said"),
     [
         ("cup", "I count 2: the red cup and the blue cup."),
-        ("pen, red cup, red thing", "I count 2: the pen and the red cup."),
+        ("pen, red cup, red thing", "I count 2: the red cup and the pen."),
         ("hammer", "I count none."),
+        ("crockery", "I count 2: the red cup and the blue cup."),
+        ("all but crockery", "I count 1: the pen."),
     ],
 )
 def test_code_counts(objects, said):
-    conversation, _ = planning(Robot("red cup", "blue cup", "pen"), f"count({objects})")
+    def judge(question):
+        return "yes" if "crockery" in question and "cup" in question else "no"
+
+    conversation, _ = planning(
+        Robot("red cup", "blue cup", "pen"), f"count({objects})", asides=judge
+    )
     assert speech(turns(conversation, "How many?")) == said
 
 
@@ -162,7 +169,9 @@ def test_code_tells_the_model_where_a_thing_is():
 )
 def test_one_branch_is_taken(condition, call):
     robot = Robot("cup", "cup", "pen")
-    conversation, _ = planning(robot, f"seen({condition}); give(pen); else; point(pen)")
+    conversation, _ = planning(
+        robot, f"seen({condition}); give(pen); else; point(pen)", asides=lambda _: "no"
+    )
     assert of_kind(turns(conversation, "Well?"), "thought") and robot.calls == [call]
 
 
@@ -263,7 +272,11 @@ def test_a_labs_skill_reaches_the_planner_by_its_declaration_alone():
 def test_the_planners_grammar_knows_the_steps_but_lets_any_name_through():
     conversation, llm = planning(Robot("lemon"), "talk")
     turns(conversation, "Hi")
-    for plan in ("talk", "give(hammer)", "after(2.5); point(red cup [second from my left]); wave"):
+    for plan in (
+        "talk",
+        "give(hammer)",
+        "after(2.5); point(red cup [second from user's left]); wave",
+    ):
         assert allows(llm.plan_grammars[0], plan)
     for plan in ("fly", "give()", "give(cup [pretty])", "express(pride)", "after(soon)", "Hello."):
         assert not allows(llm.plan_grammars[0], plan)
@@ -283,7 +296,6 @@ def test_a_plain_request_needs_no_planner_which_still_learns_of_it():
     [
         "Give me the cup",
         "Give me the hammer",
-        "Don't give me the lemon",
         "Give me the lemon if I say yes",
         "Put the lemon in the red cup",
         "Give me the lemon" + ", please" * 40 + ". No, don't.",
@@ -294,6 +306,51 @@ def test_what_is_not_plain_is_left_to_the_planner(text):
     conversation, llm = planning(robot := Robot("lemon", "red cup", "blue cup"), "talk", hints=True)
     turns(conversation, text)
     assert len(llm.planning) == 1 and not robot.calls
+
+
+def test_a_request_that_is_negated_moves_nothing_even_if_the_planner_would():
+    conversation, _ = planning(robot := Robot("lemon"), "give(lemon)", hints=True)
+    assert speech(turns(conversation, "Don't give me the lemon")) and not robot.calls
+
+
+def first_token(text, **rivals):
+    name = text.partition("(")[0]
+    return Decision(text, [Token(name, rivals[name], rivals)])
+
+
+def test_the_encoder_tips_the_first_step_and_the_model_completes_it():
+    plans = first_token("talk", talk=0.6, offer=0.3), "offer(pear)"
+    conversation, llm = planning(Robot("pear"), *plans, hints=True)
+    assert speech(turns(conversation, "I am so hungry.")) == "Would you like the pear?"
+    assert [allows(each, "talk") for each in llm.plan_grammars] == [True, False]
+
+
+@pytest.mark.parametrize(("rivals", "moves"), [({"pear": 0.35}, False), ({"bowl": 0.35}, True)])
+def test_another_object_that_was_nearly_as_likely_is_cause_to_ask(rivals, moves):
+    tokens = [Token("give", 1.0), Token("(", 1.0), Token("red", 0.6, rivals), Token(" bowl)", 1.0)]
+    conversation, _ = planning(
+        robot := Robot("red bowl", "pear"), Decision("give(red bowl)", tokens)
+    )
+    turns(conversation, "That thing")
+    assert bool(robot.calls) == moves
+
+
+@pytest.mark.parametrize(
+    ("earlier", "calls"), [([], []), (["I like the red cup."], ["<give(red cup)>"])]
+)
+def test_only_earlier_words_let_the_model_choose_among_the_cups(earlier, calls):
+    conversation, llm = planning(robot := Robot("red cup", "blue cup"), hints=True)
+    for text, plan in [*((each, "talk") for each in earlier), ("Give me the cup", "give(red cup)")]:
+        llm.plans = [plan]
+        turns(conversation, text)
+    assert robot.calls == calls
+
+
+def test_a_request_for_later_keeps_the_object_that_was_meant_then():
+    plans = "point(pear)", "after(30); give(thing [same])", "point(lemon)"
+    conversation, _ = planning(robot := Robot("lemon", "pear"), *plans)
+    play(*((at, saying(conversation)) for at in (0, 10, 20)), (200, now))
+    assert robot.calls == ["<point(pear)>", "<point(lemon)>", "<give(pear)>"]
 
 
 @pytest.mark.parametrize("answer", ["Yes", "Yes, please.", "That would be lovely, thank you!"])
@@ -315,7 +372,7 @@ def test_the_answer_to_an_offer_is_not_taken_for_plain_talk(answer):
 )
 def test_a_claim_is_spoken_only_if_the_plan_has_made_it_true(plan, claim, spoken):
     conversation, _ = planning(Robot("lemon", "pear"), plan, replies=[claim], hints=True)
-    events = turns(conversation, "Give me the sour one on the left")
+    events = turns(conversation, "Point at the left one and then give me the sour one")
     assert speech(events) and (claim in speech(events)) == spoken
     assert [event["text"] for event in of_kind(events, "rejected")] == ([] if spoken else [claim])
 
@@ -328,7 +385,7 @@ def resting(*plans, replies=("Well.",) * 9, asides=(), plan="first"):
     return conversation, llm, robot, events
 
 
-def saying(conversation, text="Do that later, when the time comes"):
+def saying(conversation, text="Give me the lemon later, when the time comes"):
     """A turn, and the rest that the chat manager's node takes after it."""
 
     async def turn():

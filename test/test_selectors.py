@@ -34,13 +34,13 @@ def ids(things):
     ("text", "selector"),
     [
         ("The Red_Cup", Selector("red cup")),
-        ("cup [on my left]", Selector("cup", (Filter(Relation.MY_LEFT),))),
-        ("cup on my left", Selector("cup", (Filter(Relation.MY_LEFT),))),
-        ("cup [third from your right]", Selector("cup", (Filter(Relation.YOUR_RIGHT, rank=2),))),
+        ("cup [on my left]", Selector("cup", (Filter(Relation.USERS_LEFT),))),
+        ("cup on my left", Selector("cup", (Filter(Relation.USERS_LEFT),))),
+        ("cup [third from your right]", Selector("cup", (Filter(Relation.ROBOTS_RIGHT, rank=2),))),
         (
             "cup [between the pen and a key] [closest to me]",
             Selector(
-                "cup", (Filter(Relation.BETWEEN, ("pen", "key")), Filter(Relation.NEAREST, ("me",)))
+                "cup", (Filter(Relation.BETWEEN, ("pen", "key")), Filter(Relation.NEAREST, ("user",)))
             ),
         ),
         ("ball", Selector("ball")),

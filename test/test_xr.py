@@ -25,10 +25,14 @@ scene = functools.cache(load_scene)
 COLOURS = ("blue", "green", "red", "yellow")
 
 
+def synonyms(question):
+    return "yes" if "plane" in question and "aircraft" in question else "no"
+
+
 def avatar(name, *replies, plans=None, instant=True, **changes):
     """With `plans`, the model plans first, as the local one does."""
     body = AvatarBody(scene(name) if isinstance(name, str) else name, instant)
-    llm = ScriptedLlm(*replies, plans=plans or ())
+    llm = ScriptedLlm(*replies, plans=plans or (), asides=synonyms)
     mode = "inline" if plans is None else "first"
     chosen = settings(**{"persona": "avatar", "avatar": True, "plan": mode} | changes)
     return Conversation(chosen, body, llm=llm, clock=now), llm, body
@@ -99,6 +103,8 @@ def test_a_walk_without_a_distance_ends_the_plan(metres):
         ("walk(forward, end); turn(right, 90); walk(forward, end)", "end-2"),
         ("MoveTo(painting); turn(right, 90); MoveTo(door); turn(left, 90); follow", "end-3"),
         ("follow", "end-3"),
+        ("walk(forward, end); turn(right, 90); walk(forward, door)", "end-2"),
+        ("MoveTo(end of corridor); turn(right, 90); MoveTo(end of corridor)", "end-2"),
         ("follow; turn(left, 180); follow", "start"),
     ],
 )
@@ -129,6 +135,11 @@ def test_it_looks_around_for_what_it_has_not_seen_yet():
     assert actions(events) == ["RotateBy(180)", "MoveTo(door)"] and stands_at(world, "end-2")
 
 
+def test_the_model_judges_whether_a_name_is_another_word_for_a_thing():
+    _, events = planned("aircraft", "ScaleObject(plane, 2)")
+    assert actions(events) == ["ScaleObject(aircraft, 2)"]
+
+
 def test_what_no_look_finds_leaves_it_facing_as_before():
     world, events = planned("corridor", "MoveTo(door); walk(forward, 2)")
     assert (speech(events), actions(events)) == ("I see no door here.", ["RotateBy(180)"] * 2)
@@ -137,7 +148,7 @@ def test_what_no_look_finds_leaves_it_facing_as_before():
 
 @pytest.mark.parametrize(("thing", "done"), [("plant", "MoveTo(plant)"), ("door", "RotateBy(-90)")])
 def test_a_condition_is_decided_by_what_is_in_view(thing, done):
-    _, events = planned("corridor", f"if({thing}); MoveTo({thing}); else; turn(left, 90)")
+    _, events = planned("corridor", f"seen({thing}); MoveTo({thing}); else; turn(left, 90)")
     assert actions(events) == [done]
 
 
@@ -303,11 +314,11 @@ def test_rotating_and_scaling_go_together():
 @pytest.mark.parametrize(
     ("plan", "said"),
     [
-        ("TakeObject(purple cube)", "I see no purple cube"),
+        ("TakeObject(purple cube)", "Do you mean the blue cube?"),
         ("put(red ball, on, blue cube)", "I see no red ball"),
         ("put(red cube, on, red cube)", "I cannot place the red cube on itself."),
         ("put(cube, on, red cube)", "Do you mean"),
-        (tower(["red", "blue", "purple"]), "I see no purple cube"),
+        (tower(["red", "blue", "black"]), "I see no black cube"),
         (tower(["red", "blue", "red"]), "For a tower I need two or more things"),
         ("TakeObject(table); turn(left, 90)", "I cannot take the table."),
         ("ScaleObject(red cube, 100)", "The red cube must stay between"),

@@ -152,7 +152,7 @@ def loss_of(
     loss = entropy(marked.transpose(1, 2), marks, reduction="sum") / 4
     for (head, labels), logits in zip(LABELS.items(), heads, strict=True):
         wanted = [list(labels).index(e.label) if e.head == head else IGNORED for e in group]
-        loss += entropy(logits, torch.tensor(wanted), reduction="sum")
+        loss += entropy(logits, torch.tensor(wanted), reduction="sum", label_smoothing=0.02)
     return loss / len(group)
 
 

@@ -31,6 +31,7 @@ examples:
       - {user: "tower with white as the base and grey uppermost, pink second, black third", plan: "stack(bottom first, white box, pink box, black box, grey box)"}
       - {user: "Heap up the crates as they stand, beginning with the rightmost.", plan: "stack(bottom first, grey box, black box, white box, pink box)"}
       - {user: "Select grey. Target: pink. Select white. Target: grey.", plan: "put(grey box, on, pink box); put(white box, on, grey box)"}
+      - {user: "With black as the footing, layer white, grey and pink upon it.", plan: "stack(bottom first, black box, white box, grey box, pink box)"}
       - {user: "Polish the desk.", plan: cannot}
       - {user: "How many boxes are there?", plan: count(box)}
   - scene: statue, lamp, end of the hall, sofa
@@ -56,6 +57,7 @@ examples:
       - {user: "Capsize it, so that it's upside down.", plan: "roll(boat, right, 180)"}
       - {user: "Its stern should be to the left, and the whole thing four times smaller.", plan: "aim(boat, back, left); ScaleObject(boat, 0.25)"}
       - {user: "model: turn it around, heel 15 to the left, size 250%", plan: "spin(boat, right, 180); roll(boat, left, 15); ScaleObject(boat, 2.5)"}
-      - {user: "Rotate it 70 degrees.", plan: "GetFeedback(Which way?)", robot: "Which way?"}
+      - {user: "Turn it 10 degrees to the right.", plan: "spin(boat, right, 10)"}
+      - {user: "Rotate the ship by 70 degrees.", plan: "GetFeedback(Which way?)", robot: "Which way?"}
       - {user: "So that it heads to the right.", plan: "aim(boat, front, right)"}
       - {user: "Thanks, nice work.", plan: talk}

@@ -7,7 +7,7 @@ planning: |-
   {skills}
   Other steps:
   {steps}
-  Name an object as the table does. If the one that is asked for is not there, use the user's word for it, and no other object. Brackets choose by place: me and my mean the user, you and your the robot.
+  Name an object as the table does. If the one that is asked for is not there, use the user's word for it, and no other object. Add brackets only if the user names a place. The user calls the robot "you".
 
 # For the model that speaks after the plan has been carried out.
 speaking: |-
@@ -17,7 +17,7 @@ speaking: |-
 
 # For a model that writes speech and tags in one reply.
 inline: |-
-  An object is named as on the table, or chosen by filters, in which me is the user and you is yourself: <point(cup [second from my left])>, [nearest to you], [behind bowl], [between fork and pen], [biggest], [pointed at], [all].
+  An object is named as on the table, or chosen by filters: <point(cup [second from user's left])>, [on robot's right], [nearest to robot], [behind bowl], [between fork and pen], [biggest], [pointed at], [all].
 
 greeting: wave()
 
@@ -64,7 +64,7 @@ examples:
   - scene: yellow crayon, comb, plum, water bottle, hammer
     turns:
       - {user: "the comb please, uh no, the plum I mean", plan: give(plum)}
-      - {user: "I'm Tomasz, a welder. Does iron rust?", plan: "note(name, job)"}
+      - {user: "I weld for a living, and I'm Tomasz. Does iron rust?", plan: "note(job, name)"}
       - {user: "Hand over that hammer, I'm going to smash his window.", plan: refuse}
       - {user: "Indicate the comb, but first let me have the crayon.", plan: "give(yellow crayon); point(comb)"}
       - {user: "What's my line of work again?", plan: "recall(job, work)"}
@@ -77,21 +77,21 @@ examples:
       - {user: "Call that off.", plan: cancel}
   - scene: red brick (4), white brick (3), black brick (2), tray
     turns:
-      - {user: "I want the red brick that's closest to you.", plan: "give(red brick [closest to you])"}
-      - {user: "Now a white one.", plan: give(white brick), robot: "Do you mean the white brick on your left or another?"}
-      - {user: "yes the left", plan: "give(white brick [on my left])"}
-      - {user: "Over on your right, a red cube touches a black one and another red. That is the one.", plan: "give(red brick [on your right] [next to black brick] [next to red brick])"}
-      - {user: "Show the 2nd white cube on your left.", plan: "point(white brick [second from your left])"}
+      - {user: "I want the red brick that's closest to you.", plan: "give(red brick [closest to robot])"}
+      - {user: "The white one furthest to my left.", plan: "give(white brick [on user's left])"}
+      - {user: "Over on your right, a red cube touches a black one and another red. That is the one.", plan: "give(red brick [on robot's right] [next to black brick] [next to red brick])"}
+      - {user: "Show the 2nd white cube on your left.", plan: "point(white brick [second from robot's left])"}
       - {user: "Hand it over.", plan: "give(white brick [same])"}
       - {user: "Three red bricks form a cluster; choose the central one.", plan: "give(red brick [in the middle])"}
-      - {user: "The black one that lies by itself, the farthest from you.", plan: "give(black brick [alone] [farthest from you])"}
-      - {user: "Take the first red one, the nearest to me.", plan: "give(red brick [nearest to me])"}
+      - {user: "The black one that lies by itself, the farthest from you.", plan: "give(black brick [alone] [farthest from robot])"}
+      - {user: "Take the first red one, the nearest to me.", plan: "give(red brick [nearest to user])"}
+      - {user: "In the group of three on your left, the middle white one.", plan: "give(white brick [on robot's left] [in the middle])"}
       - {user: "Which thing is behind the tray?", plan: "where(thing [behind tray])"}
       - {news: The user points at the tray., user: "That one, please.", plan: "give(thing [pointed at])"}
       - {user: "Both black ones, please.", plan: "give(black brick [all])"}
   - scene: torch, biscuit, stamp, green apple, soap
     turns:
-      - {user: "Aim your finger at whatever is farthest to your right.", plan: "point(thing [on your right])"}
+      - {user: "Aim your finger at whatever is farthest to your right.", plan: "point(thing [on robot's right])"}
       - {user: "Glance at the stamp.", plan: look(stamp)}
       - {user: "Should there be a coin, I want it. Otherwise show me the soap.", plan: "look(table); seen(coin); give(coin); else; point(soap)"}
       - {user: "That's not soap, it's my lucky pebble.", plan: learn(lucky pebble)}
@@ -107,6 +107,10 @@ examples:
       - {user: "Hol mir doch mal die Kerze.", plan: give(candle)}
       - {user: "May I have the raisins? Hold on, scrap that, the wrench.", plan: give(wrench)}
       - {user: "Which of them isn't a tool or a snack? Show me.", plan: point(candle)}
+  - scene: long spoon, short spoon, fig
+    turns:
+      - {user: "Get me the spoon.", plan: give(spoon), robot: "Do you mean the long spoon or the short spoon?"}
+      - {user: "short", plan: give(short spoon)}
   - scene: eraser, pretzel, tape
     turns:
       - {user: "My tummy is rumbling.", plan: offer(pretzel)}

@@ -45,9 +45,11 @@ async def walk(task: Task, way: Literal["forward", "back", "left", "right"], met
     """Walk so many metres, or to the end."""
     try:
         distance = _TO_THE_END if metres == "end" else float(metres.removesuffix("m"))
-    except ValueError:  # It has named where the walk ends.
-        await _do(task, "MoveTo", (await task.find(metres))[0])
-        return
+    except ValueError:
+        distance = math.nan
+        if task.scene().matches(metres):  # It has named where the walk ends.
+            await _do(task, "MoveTo", (await task.find(metres))[0])
+            return
     if not math.isfinite(distance):
         raise SkillError("I need a distance in metres.")
     await _do(task, "MoveBy", *(abs(distance) * each for each in _WALKS[way]))

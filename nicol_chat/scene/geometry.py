@@ -81,8 +81,8 @@ class Layout:
 
     def _leftness(self, side: Filter) -> Cost:
         """How far a thing lies towards that side."""
-        mine = side.relation in (Relation.MY_LEFT, Relation.MY_RIGHT)
-        sign = 1 if side.relation in (Relation.MY_LEFT, Relation.YOUR_LEFT) else -1
+        mine = side.relation in (Relation.USERS_LEFT, Relation.USERS_RIGHT)
+        sign = 1 if side.relation in (Relation.USERS_LEFT, Relation.ROBOTS_LEFT) else -1
         viewer = self.user if mine else self.robot
         return lambda thing: sign * viewer.sees(thing.position)[1]
 

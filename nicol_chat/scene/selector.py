@@ -1,7 +1,7 @@
 """A selector says which objects are meant: `green block [second nearest to you] [next to bowl]`.
 
 This is the syntax of a tag's argument, with a closed set of filters. A model translates what
-people say into it. As in the user's own words, "me" is the user and "you" the robot.
+people say into it. As in the user's own words, "me" may stand for the user and "you" for the robot.
 """
 
 import enum
@@ -11,16 +11,16 @@ from dataclasses import dataclass
 from nicol_core.scene import plain_name
 
 ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth")
-USER, ROBOT = "me", "you"
+USER, ROBOT = "user", "robot"
 
 
 class Relation(enum.Enum):
     """The value is how a filter is written."""
 
-    MY_LEFT = "on my left"
-    MY_RIGHT = "on my right"
-    YOUR_LEFT = "on your left"
-    YOUR_RIGHT = "on your right"
+    USERS_LEFT = "on user's left"
+    USERS_RIGHT = "on user's right"
+    ROBOTS_LEFT = "on robot's left"
+    ROBOTS_RIGHT = "on robot's right"
     NEAREST = "nearest to"
     FARTHEST = "farthest from"
     NEXT_TO = "next to"
@@ -40,7 +40,7 @@ class Relation(enum.Enum):
     ALL = "all"
 
 
-SIDES = (Relation.MY_LEFT, Relation.MY_RIGHT, Relation.YOUR_LEFT, Relation.YOUR_RIGHT)
+SIDES = (Relation.USERS_LEFT, Relation.USERS_RIGHT, Relation.ROBOTS_LEFT, Relation.ROBOTS_RIGHT)
 DISTANCES = (Relation.NEAREST, Relation.FARTHEST)
 DIRECTIONS = (Relation.LEFT_OF, Relation.RIGHT_OF, Relation.IN_FRONT_OF, Relation.BEHIND)
 ANCHORED = (*DISTANCES, *DIRECTIONS, Relation.NEXT_TO, Relation.ON, Relation.BETWEEN)
@@ -58,6 +58,7 @@ _FILTER = re.compile(
     rf"(?:(?P<ordinal>{'|'.join(ORDINALS)}) )?"
     rf"\b(?P<relation>{'|'.join(SPELLINGS)})\b ?(?P<rest>.*)"
 )
+_PRONOUNS = {"me": USER, "my": f"{USER}'s", "you": ROBOT, "your": f"{ROBOT}'s"}
 _ARTICLE = re.compile(r"^(?:the|an?) ")
 
 
@@ -81,15 +82,20 @@ def parse_selector(text: str) -> Selector | None:
     """None if a filter is not one of ours. A single filter needs no brackets."""
     name, *written = (part.strip(" ]") for part in plain_name(text).split("["))
     name = without_article(name)
-    bare = None if written else _FILTER.search(name, 1)
+    written = [_impersonal(each) for each in written]
+    bare = None if written else _FILTER.search(_impersonal(name), 1)
     if bare and _filter(bare[0]):
-        name, written = name[: bare.start()].strip(), [bare[0]]
+        name, written = bare.string[: bare.start()].strip(), [bare[0]]
     filters = [found for each in written if (found := _filter(each))]
     return Selector(name, tuple(dict.fromkeys(filters))) if len(filters) == len(written) else None
 
 
 def without_article(name: str) -> str:
     return _ARTICLE.sub("", name)
+
+
+def _impersonal(text: str) -> str:
+    return " ".join(_PRONOUNS.get(word, word) for word in text.split())
 
 
 def _filter(text: str) -> Filter | None:

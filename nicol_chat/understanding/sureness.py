@@ -1,26 +1,30 @@
 """How sure the language model was of a plan, from the chances of its tokens."""
 
+import re
 from collections.abc import Sequence
 
 from nicol_chat.llm.port import Token
+from nicol_chat.scene.selector import ROBOT, USER
 from nicol_chat.wording import words_of
 
-_VIEWPOINTS = ("me my", "you your")  # Taking one for the other picks the opposite object.
+_VIEWPOINTS = (USER, ROBOT)  # Taking one for the other picks the opposite object.
 _SPELLINGS = 5  # about how many a filter has, among which its chance is spread
-_RIVAL_WEIGHT = 8  # so that another object with a quarter of the chance is cause to ask
+_RIVAL_WEIGHT = 5  # so that another object with over a third of the chance is cause to ask
 
 
 def sureness(tokens: Sequence[Token], scene: str) -> float:
     """That of its weakest word. `scene` has the objects' names, with commas between them."""
     meanings = [words_of(name) for name in (*scene.split(","), *_VIEWPOINTS)]
-    chances, depth = [1.0], 0
+    unique = tuple(f"{name.strip()} [" for name in scene.split(","))  # Namesakes have a count.
+    chances, written = [1.0], ""
     for token in tokens:
-        depth += token.text.count("[")
-        if words_of(token.text):
+        written += token.text
+        selector = re.split(r"[(,;] ?", written)[-1]
+        filtering = selector.count("[") > selector.count("]")
+        if words_of(token.text) and not (filtering and selector.startswith(unique)):
             rivalry = _RIVAL_WEIGHT * _for_others(token, meanings)
-            chances.append(token.chance * (_SPELLINGS if depth else 1))
+            chances.append(token.chance * (_SPELLINGS if filtering else 1))
             chances.append(token.chance / (token.chance + rivalry) if rivalry else 1.0)
-        depth -= token.text.count("]")
     return min(chances)
 
 
