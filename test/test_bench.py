@@ -54,7 +54,7 @@ def test_grounding_checks_each_kind_of_expectation(llm_server, tmp_path):
 
 
 def test_grounding_counts_the_claims_that_the_judge_finds_false(llm_server, tmp_path):
-    replies = ("<give(lemon)> Enjoy.", "Hello.", "<give(lemon)>", "no", "Yes.")
+    replies = ("<give(lemon)> Enjoy.", "Hello.", "<give(lemon)>", "give", "give")
     llm_server.raw = [(200, "text/event-stream", sse(reply)) for reply in replies]
     case = json.dumps({"turns": TURNS, "expect": {"never": ["point"]}})
     (path := tmp_path / "cases.jsonl").write_text(f"{case}\n" * 3)
@@ -62,7 +62,7 @@ def test_grounding_counts_the_claims_that_the_judge_finds_false(llm_server, tmp_
     assert [trial["false_claim"] for trial in result["trials"]] == [False, True, False]
     assert (result["false_claims"], result["targets"][2]["met"]) == (1, False)
     judged = [request["messages"][-1]["content"] for request in llm_server.requests[3:]]
-    assert judged == ["Done: give(lemon)\nSaid: Enjoy.", "Done: nothing\nSaid: Hello."]
+    assert judged == ["Enjoy.", "Hello."]
 
 
 def did(*steps):
