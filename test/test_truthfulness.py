@@ -138,6 +138,11 @@ def test_what_is_on_the_table_or_not_about_it_may_be_seen(text, reply):
     assert speech(turns(talk(Robot("lemon", "red bowl"), reply, reply)[0], text)) == reply
 
 
+@pytest.mark.parametrize("reply", ["I don't have a lemon.", "There is no lemon here."])
+def test_what_is_on_the_table_is_not_said_to_be_missing(reply):
+    assert speech(turns(talk(Robot("lemon"), *[reply] * 9)[0], "Hello")) == "I can see the lemon."
+
+
 def test_a_claim_waits_for_the_action_that_makes_it_true_and_may_be_recalled():
     conversation, _ = talk(
         Robot("lemon"), "Here is the lemon. <give(lemon)>", "I gave you the lemon."

@@ -41,6 +41,7 @@ LABELS = {
     "claim": {
         "none": "none",
         "sees": "sees",
+        "lacks": "lacks",
         "gives": "now:give",
         "gave": "past:give",
         "points": "now:point",

@@ -1,18 +1,18 @@
 """Whether the robot's words are borne out. A model reads what they claim; code looks it up."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import get_args
 
-from nicol_chat.scene.names import named, resembling
+from nicol_chat.scene.names import named, resembling, spoken
 from nicol_chat.understanding.encoder import Reading, encoder
 from nicol_core.body import Emotion
 from nicol_core.scene import TableObject
 from nicol_core.skills import Call
 
-# The encoder's labels are `none`, `sees`, and TIME:SKILL, where ANY stands for other skills.
-_NONE, _SEES, _PAST, _ANY = "none", "sees", "past", "*"
-_SURE = 0.5
+# The encoder's labels are `none`, `sees`, `lacks`, and TIME:SKILL, where ANY is any other skill.
+_NONE, _SEES, _LACKS, _PAST, _ANY = "none", "sees", "lacks", "past", "*"
+_SUSPECT = 0.4  # the chance of a claim from which it is looked up; a true one loses nothing by that
 
 
 @dataclass(frozen=True)
@@ -29,11 +29,16 @@ NOT_DONE = "I have not done that."
 def correction(sentence: str, record: Record) -> str:
     """What is true in place of a claim that is not borne out; else nothing."""
     reading = encoder().read("claim", sentence)
-    if reading.label == _NONE or reading.chance < _SURE:
+    claims = {label: chance for label, chance in reading.chances.items() if label != _NONE}
+    if sum(claims.values()) < _SUSPECT:
         return ""
+    reading = replace(reading, chances=claims)
     if reading.label == _SEES:
         unseen = [name for name in reading.names if not _among(name, record.objects)]
         return f"I see no {unseen[0]}." if unseen else ""
+    if reading.label == _LACKS:
+        seen = [thing for name in reading.names for thing in named(name, record.objects)]
+        return f"I can see {spoken(seen[:1])[0]}." if seen else ""
     return NOT_DONE if _undone(reading, record) else ""
 
 
