@@ -47,7 +47,7 @@ def test_the_plan_is_carried_out_and_then_the_model_speaks_knowing_it():
     assert llm.asked[0].endswith("Both, please [Done: point(pear), give(lemon).]")
 
 
-@pytest.mark.parametrize("tag", ["<give(lemon)>", "<wave()>", "<after(1)> <give(lemon)>"])
+@pytest.mark.parametrize("tag", ["<give(lemon)>", "<wave()>", "<after(1, seconds)> <give(lemon)>"])
 def test_the_model_that_speaks_moves_nothing_even_if_its_server_ignores_the_grammar(tag):
     conversation, llm = planning(robot := Robot("lemon"), "talk", replies=[f"Yes. {tag}"])
     events, *_ = play((0, lambda: conversation.turn("Hi")), (9, conversation.rest), (30, now))
@@ -92,9 +92,17 @@ def test_a_doubtful_plan_asks_first_and_only_once():
 
 
 def test_a_doubtful_plan_is_not_kept_for_later_unasked():
-    conversation, _, robot, _ = resting(Decision("after(5); give(lemon)", [Token("after", 0.1)]))
+    conversation, _, robot, _ = resting(
+        Decision("after(5, seconds); give(lemon)", [Token("after", 0.1)])
+    )
     play((0, saying(conversation, "Mumble")), (60, now))
     assert not robot.calls
+
+
+def test_a_doubtful_wait_for_nothing_does_not_make_the_robot_speak_up_later():
+    conversation, _, _, events = resting(Decision("after(5, seconds); talk", [Token("after", 0.1)]))
+    play((0, saying(conversation, "Give me a moment")), (60, now))
+    assert {event["turn"] for event in events} == {1}
 
 
 def test_words_that_were_too_long_to_read_move_nothing_unasked():
@@ -138,6 +146,8 @@ def test_an_offer_is_a_question_and_only_of_what_is_there():
         ("cup", "I count 2: the red cup and the blue cup."),
         ("pen, red cup, red thing", "I count 2: the red cup and the pen."),
         ("hammer", "I count none."),
+        ("objects [on table]", "I count 3: the red cup, the blue cup and the pen."),
+        ("thing [crockery]", "I count 2: the red cup and the blue cup."),
         ("crockery", "I count 2: the red cup and the blue cup."),
         ("all but crockery", "I count 1: the pen."),
     ],
@@ -275,10 +285,17 @@ def test_the_planners_grammar_knows_the_steps_but_lets_any_name_through():
     for plan in (
         "talk",
         "give(hammer)",
-        "after(2.5); point(red cup [second from user's left]); wave",
+        "after(2.5, seconds); point(red cup [second from user's left]); wave",
     ):
         assert allows(llm.plan_grammars[0], plan)
-    for plan in ("fly", "give()", "give(cup [pretty])", "express(pride)", "after(soon)", "Hello."):
+    for plan in (
+        "fly",
+        "give()",
+        "give(cup [pretty])",
+        "express(pride)",
+        "after(soon, seconds)",
+        "Hello.",
+    ):
         assert not allows(llm.plan_grammars[0], plan)
 
 
@@ -346,8 +363,36 @@ def test_only_earlier_words_let_the_model_choose_among_the_cups(earlier, calls):
     assert robot.calls == calls
 
 
+def test_of_a_request_that_was_corrected_the_last_object_is_asked_about():
+    conversation, _ = planning(robot := Robot("pen", "fork"), "give(pen); give(fork)", hints=True)
+    events = turns(conversation, "Hand me the pen, no, sorry, I mean the fork.")
+    assert speech(events) == "Do you mean the fork?" and not robot.calls
+
+
+def test_a_description_that_the_planner_only_repeats_is_put_to_the_model_and_then_to_the_user():
+    conversation, _ = planning(
+        robot := Robot("pen", "fork"), "give(cutlery)", hints=True, asides=if_told("fork")
+    )
+    events = turns(conversation, "Give me something to eat with.")
+    assert speech(events) == "Do you mean the fork?" and not robot.calls
+
+
+@pytest.mark.parametrize(
+    ("plan", "chance", "said"),
+    [
+        ("give(cola)", 0.9, "The cola, sure. Well."),
+        ("give(cola)", 0.4, "I see no soda on the table."),
+        ("give(diary)", 0.9, "I see no soda on the table."),
+    ],
+)
+def test_only_a_sure_model_takes_an_absent_name_for_another_object(plan, chance, said):
+    decision = Decision(plan, [Token("give", chance)])
+    conversation, _ = planning(Robot("cola"), decision, hints=True, asides=if_told("never"))
+    assert speech(turns(conversation, "Give me the soda.")) == said
+
+
 def test_a_request_for_later_keeps_the_object_that_was_meant_then():
-    plans = "point(pear)", "after(30); give(thing [same])", "point(lemon)"
+    plans = "point(pear)", "after(30, seconds); give(thing [same])", "point(lemon)"
     conversation, _ = planning(robot := Robot("lemon", "pear"), *plans)
     play(*((at, saying(conversation)) for at in (0, 10, 20)), (200, now))
     assert robot.calls == ["<point(pear)>", "<point(lemon)>", "<give(pear)>"]
@@ -404,8 +449,9 @@ def if_told(news):
     return lambda question: "yes" if news in question else "no"
 
 
-def test_a_request_runs_by_itself_on_the_clock_once_in_a_turn_without_words():
-    conversation, llm, robot, events = resting("after(30); give(lemon)")
+@pytest.mark.parametrize("wait", ["30, seconds", "0.5, minutes"])
+def test_a_request_runs_by_itself_on_the_clock_once_in_a_turn_without_words(wait):
+    conversation, llm, robot, events = resting(f"after({wait}); give(lemon)")
     begun = []
     conversation.on_unprompted = lambda turn: begun.append((turn, round(now())))
     first, *_ = play((0, saying(conversation)), (50, conversation.rest), (200, now))
@@ -468,14 +514,14 @@ def test_a_request_whose_moment_comes_in_words_does_not_run_again():
 
 
 def test_a_capable_model_can_keep_a_request_and_cannot_repeat_it_in_its_report():
-    replies = ["<after(30)> <give(lemon)> All right.", "<give(lemon)> Enjoy."]
+    replies = ["<after(30, seconds)> <give(lemon)> All right.", "<give(lemon)> Enjoy."]
     conversation, _, robot, events = resting(replies=replies, plan="inline")
     first, _ = play((0, saying(conversation)), (200, now))
     assert not of_kind(first, "action") and speech(events).endswith("Enjoy.")
     assert robot.calls == ["<give(lemon)>"]
 
 
-@pytest.mark.parametrize("waiting", ["after(30)", "when(the user waves)"])
+@pytest.mark.parametrize("waiting", ["after(30, seconds)", "when(the user waves)"])
 @pytest.mark.parametrize("ending", ["cancel", "word", "stop", "reset"])
 @pytest.mark.parametrize("second", [0.5, 10])
 def test_a_request_for_later_can_be_dropped(waiting, ending, second):
@@ -496,13 +542,13 @@ def test_a_request_for_later_can_be_dropped(waiting, ending, second):
 
 
 def test_a_stop_ends_a_request_that_has_begun_by_itself_for_good():
-    conversation, _, robot, events = resting("after(10); give(lemon); give(pear)")
+    conversation, _, robot, events = resting("after(10, seconds); give(lemon); give(pear)")
     play((0, saying(conversation)), (12, conversation.stop), (20, conversation.rest), (200, now))
     assert robot.calls == ["<give(lemon)>"] and events[-1]["reason"] == "stopped"
 
 
 def test_a_condition_lapses_and_no_wait_is_endless():
-    plans = "when(the user waves); give(lemon)", "after(9000); give(pear)"
+    plans = "when(the user waves); give(lemon)", "after(9000, seconds); give(pear)"
     conversation, _, robot, _ = resting(*plans, asides=lambda _: "yes")
     _, refused, *_ = play(
         (0, saying(conversation)),
@@ -515,7 +561,7 @@ def test_a_condition_lapses_and_no_wait_is_endless():
 
 def test_a_request_that_is_due_waits_for_a_turn_and_for_words_that_come_to_nothing():
     replies = [[20, "Well."], "Enjoy."]
-    conversation, _, robot, _ = resting("after(10); give(lemon)", "talk", replies=replies)
+    conversation, _, robot, _ = resting("after(10, seconds); give(lemon)", "talk", replies=replies)
     *_, early, _, _ = play(
         (0, saying(conversation)),
         (5, saying(conversation, "How are you?")),
@@ -528,7 +574,7 @@ def test_a_request_that_is_due_waits_for_a_turn_and_for_words_that_come_to_nothi
 
 
 def test_a_request_for_later_is_checked_against_the_table_of_its_moment():
-    conversation, _, robot, events = resting("after(10); give(lemon)")
+    conversation, _, robot, events = resting("after(10, seconds); give(lemon)")
 
     async def scenario():
         await saying(conversation)()

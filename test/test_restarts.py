@@ -76,7 +76,7 @@ def test_a_new_chat_manager_knows_the_history_the_memory_and_the_open_question()
     run_virtually(scenario())
 
 
-@pytest.mark.parametrize("step", ["after(60)", "when(it rains)"])
+@pytest.mark.parametrize("step", ["after(60, seconds)", "when(it rains)"])
 def test_a_request_for_later_runs_once_whatever_restarts_come_between(step):
     async def wait(conversation, seconds):
         conversation.rest()

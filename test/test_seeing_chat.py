@@ -32,7 +32,7 @@ def test_a_wave_is_answered_without_words_and_told_once(status_at):
     assert all(part.endswith("]") for part in llm.asked[0].replace("] ", "]\n").splitlines())
 
 
-@pytest.mark.parametrize("tags", ["<give(pear)>", "<after(1)> <give(pear)>"])
+@pytest.mark.parametrize("tags", ["<give(pear)>", "<after(1, seconds)> <give(pear)>"])
 def test_a_greeting_touches_no_object_now_or_later(tags):
     conversation, _ = talk(robot := Robot("pear"), f"Hello! {tags}", "Well.")
     events, *_ = play((0, conversation.greet), (5, conversation.rest), (30, lambda: None))

@@ -40,7 +40,8 @@ def ids(things):
         (
             "cup [between the pen and a key] [closest to me]",
             Selector(
-                "cup", (Filter(Relation.BETWEEN, ("pen", "key")), Filter(Relation.NEAREST, ("user",)))
+                "cup",
+                (Filter(Relation.BETWEEN, ("pen", "key")), Filter(Relation.NEAREST, ("user",))),
             ),
         ),
         ("ball", Selector("ball")),

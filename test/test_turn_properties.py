@@ -32,7 +32,7 @@ CHUNKS = [
     "<give(lemon)>",
     "<point(pear)>",
     "<give(cat)>",
-    "<after(3)>",
+    "<after(3, seconds)>",
     "(Hm.) ",
     "<gi",
 ]
@@ -44,7 +44,7 @@ PLANS = [
     "give(thing)",
     "look(table); again",
     "if(pear); count(thing); else; cannot",
-    "after(3); give(lemon)",
+    "after(3, seconds); give(lemon)",
     "when(the table is bare); wave()",
     "GetFeedback(Which one?)",
     "spy",

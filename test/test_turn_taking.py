@@ -68,7 +68,7 @@ def test_the_arm_starts_with_the_sentence_before_it_but_not_with_the_one_after(o
         ("give(lemon); give(pear)", ["The lemon, sure."]),
         ("give(hammer)", []),
         ("give(hammer); give(lemon)", []),
-        ("after(60); give(lemon)", []),
+        ("after(60, seconds); give(lemon)", []),
         ("talk", []),
     ],
 )

@@ -26,6 +26,8 @@ examples:
     robot: "Sorry, I cannot juggle."
   - user: "What use are you, then?"
     robot: "I can hand you things from this table, point at them, wave, chat and play guessing games."
+  - user: "how do you get a wine stain out"
+    robot: "Dab it with cold water, cover it with salt, and wash it soon."
   - user: "Why is the sky blue?"
     robot: "Because air scatters blue light the most."
 

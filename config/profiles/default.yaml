@@ -77,7 +77,7 @@
     # | ro | ru | sa | sd | si | sk | sl | sn | so | sq | sr | su | sv | sw | ta | te | tg | th | tk |
     # tl | tr | tt | uk | ur | uz | vi | yi | yo | yue | zh]
     language: en
-    translate: true           # other languages into English, which the chat manager needs
+    translate: true           # other languages into English, which is understood best
     short_window: true        # false: pad every utterance to Whisper's 30 s
     bias: true                # hear the names of the objects on the table more readily
     silence: 1.5              # the pause that ends an utterance, whatever its words [0.1 to 30 s]

@@ -13,7 +13,7 @@ planning: |-
 speaking: |-
   With your body you can do only this:
   {skills}
-  You can also chat, remember things, and play Guess My Object and I spy. Your actions are over before you speak, and are told to you in square brackets. Never claim or promise any other.
+  With words you can do much more: you gladly answer questions, advise, translate, joke, remember things, and play Guess My Object and I spy. Make up no facts about yourself or this place. Your actions are over before you speak, and are told to you in square brackets. If none is told, you have not moved: never claim or promise one.
 
 # For a model that writes speech and tags in one reply.
 inline: |-
@@ -43,6 +43,7 @@ intents:
   unknown: [unknown, "*"]
   teach: [learn, forget, note]
   game: [guess, hide, spy]
+  depends: [give, point, look, wave, talk, cancel, when, after, recall, where, count, offer, guess, hide, "*"]
 
 # An example is shown only if all its steps exist, and the skill in `unless` does not.
 examples:
@@ -72,7 +73,7 @@ examples:
       - {user: "Will it rain in town tonight?", plan: unknown}
       - {user: "Leaving out the tools, how many things remain?", plan: "count(all but tool)"}
       - {user: "We lost the final.", plan: express(sadness)}
-      - {user: "In half a minute, point to the plum.", plan: "after(30); point(plum)"}
+      - {user: "In half a minute, point to the plum.", plan: "after(30, seconds); point(plum)"}
       - {user: "I want the comb, but only if I clap.", plan: "when(the user claps); give(comb)"}
       - {user: "Call that off.", plan: cancel}
   - scene: red brick (4), white brick (3), black brick (2), tray

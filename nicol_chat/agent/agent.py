@@ -8,7 +8,7 @@ from typing import Any
 from nicol_chat.agent.inline import InlineReplies
 from nicol_chat.agent.performance import Performance
 from nicol_chat.agent.planned import PlannedReplies
-from nicol_chat.agent.prompt import done, opening, perceived, speaking_opening, table_changes
+from nicol_chat.agent.prompt import opening, perceived, speaking_opening, table_changes
 from nicol_chat.agent.queries import Queries
 from nicol_chat.agent.repertoire import own_steps
 from nicol_chat.agent.routines import COVERED, search, turn
@@ -195,7 +195,7 @@ class Agent:
         self.situation.agenda.remove(request)
         with self._task(emit, author=self._model(plans_ahead=True)) as task, self._reporting(emit):
             await self._run(task, request.steps)
-            notes = ["The moment has come for what the user asked.", done(task.performance.deeds)]
+            notes = ["The moment has come for what the user asked.", task.done_note()]
             await self._planned.report(task, notes)
 
     async def ask_queries(self, situation: Situation) -> None:

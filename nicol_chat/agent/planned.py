@@ -8,7 +8,6 @@ from dataclasses import replace
 from nicol_chat.agent import routines
 from nicol_chat.agent.claims import NOT_DONE
 from nicol_chat.agent.performance import FalseClaimError
-from nicol_chat.agent.prompt import done
 from nicol_chat.agent.situation import Situation, pointing_note
 from nicol_chat.agent.speaker import Speaker
 from nicol_chat.agent.steps import cancel
@@ -41,9 +40,9 @@ class PlannedReplies:
             if not await self._play_game(task):
                 await self._work(task, planner, reading, quick)
         except BaseException:
-            self._note(task, [done(task.performance.deeds)])
+            self._note(task, [task.done_note()])
             raise
-        await self.report(task, [done(task.performance.deeds)])
+        await self.report(task, [task.done_note()])
         situation.dialogue.shorten()
 
     async def report(self, task: Task, notes: Sequence[str]) -> None:
@@ -90,6 +89,7 @@ class PlannedReplies:
             task.heard, reading, open_question or waits, [] if waits else [cancel.name]
         )
         news = [*situation.history.statuses.waiting, *pointing_note(task.scene(), task.pointing)]
+        task.described = bool(reading and reading.label.endswith("+"))
         taken = 0
         while True:
             scene = task.scene()

@@ -1,6 +1,7 @@
 """The steps of a plan that need no body. They are declared as skills are, and act on the turn."""
 
 from dataclasses import replace
+from typing import Literal
 
 from nicol_chat.agent.games import Guessing, Hiding
 from nicol_chat.agent.grounding import BadTagError, listed_arguments
@@ -15,6 +16,7 @@ from nicol_core.skills import HaltError, Skill, skill
 
 _MOST_NAMED = 6
 _BUT = "all but "
+_SECONDS = {"seconds": 1, "minutes": 60, "hours": 3600}
 
 
 @skill(example="<talk()>")
@@ -87,9 +89,10 @@ async def when(task: Task, condition: str) -> None:
     task.waiting = Waiting(condition, task.now + LONGEST_WAIT, task.now)
 
 
-@skill(example="<after(60)>")
-async def after(task: Task, seconds: float) -> None:
+@skill(example="<after(2, minutes)>")
+async def after(task: Task, amount: float, unit: Literal["seconds", "minutes", "hours"]) -> None:
     """Keep the next steps for so long."""
+    seconds = amount * _SECONDS[unit]
     if not 0 <= seconds <= LONGEST_WAIT:
         raise HaltError("I can wait for an hour at most.")
     task.waiting = Waiting("", task.now + seconds, task.now)

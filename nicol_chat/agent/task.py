@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from nicol_chat.agent.claims import Record, correction
 from nicol_chat.agent.grounding import BadTagError, ground, skill_of
 from nicol_chat.agent.performance import Performance
+from nicol_chat.agent.prompt import done
 from nicol_chat.agent.situation import Situation
 from nicol_chat.agent.waiting import Waiting
 from nicol_chat.memory.memory import Memory
@@ -15,6 +16,7 @@ from nicol_chat.robot import Robot
 from nicol_chat.scene.names import named, spoken
 from nicol_chat.scene.pointing import Pointing
 from nicol_chat.scene.resolve import AbsentError, AmbiguousError, Scene
+from nicol_chat.scene.selector import parse_selector
 from nicol_chat.scene.table import USER, table_graph
 from nicol_chat.scene.text import describe
 from nicol_chat.scene.view import called, entry, whereabouts
@@ -82,6 +84,7 @@ class Task:
         self.waiting: Waiting | None = None  # It takes the steps that follow.
         self.skipping = False  # the steps of a branch that is not taken
         self.doubtful = False  # The user is asked before anything is done.
+        self.described = False  # The user has asked for an object, but not by its name.
         self.unasked = False  # Nobody has asked for anything, so no object is touched.
         self.settled: Sequence[Call] = ()  # done by an earlier reply, and not to be done again
 
@@ -97,6 +100,10 @@ class Task:
 
     async def think(self, thought: str) -> None:
         await self.performance.think(thought)
+
+    def done_note(self) -> str:
+        """By names, since the model would read out the numbers of namesakes."""
+        return done([str(call) for call in self.performance.done])
 
     def places(self, focus: Sequence[TableObject] = ()) -> str:
         """The spatial graph as text: around these objects, or else whole."""
@@ -119,6 +126,8 @@ class Task:
         if self.skipping and not (own and skill.name in _BRANCHING):
             return
         defers = own and skill.name in _DEFERRING
+        if self.waiting and own and self.doubtful:  # "Give me a minute" asks for nothing later.
+            return
         if self.waiting and not defers:
             waiting, self.waiting = self.waiting, None  # Nothing is kept if this step is refused.
             for each in [tag] if own else await self._pinned(tag, skill):
@@ -163,16 +172,25 @@ class Task:
         try:
             return self.scene().resolve(selector, self._author.operator)
         except AbsentError:
+            if self.described and (alike := await self._alike(selector)):
+                raise AmbiguousError(alike, list(self.scene().labels)) from None
             if not self._author.search or self.unasked:
                 raise
         return await self._author.search(self, selector)
+
+    async def _alike(self, selector: str) -> list[TableObject]:
+        """What the user may have meant, if the planner has only repeated their description."""
+        name = selector.partition("[")[0].strip()
+        return [] if self.scene().matches(name) else await self.of_kind(name)
 
     async def of_kind(self, selector: str) -> list[TableObject]:
         """Those of that name, or else those that the model takes for such a thing: "fruit"."""
         scene = self.scene()
         found, things = scene.matches(selector), list(scene.labels)
-        if found or "[" in selector or len(things) > _MOST_JUDGED:
+        parsed = parse_selector(selector)
+        if found or (parsed and parsed.filters) or len(things) > _MOST_JUDGED:
             return found
+        selector = " ".join(words_of(selector))  # A made-up filter is a quality: "thing [edible]".
         # Another colour is no other word for the same thing.
         things = [thing for thing in things if not named(selector.rpartition(" ")[2], [thing])]
         question = f"Does it count as {selector}?"
@@ -183,11 +201,11 @@ class Task:
         before, words = self.robot.objects, self._labelled(call)
         if self._author.plans_ahead and not self.robot.view:
             await self._announce(call, list(self.scene().labels))
-        done = len(self.performance.done)
+        earlier = len(self.performance.done)
         try:
             self.observation = await self.performance.act(call, str(Call(call.name, tuple(words))))
         finally:  # It may have worked although the turn is cut short.
-            self.situation.deeds.extend(self.performance.done[done:])
+            self.situation.deeds.extend(self.performance.done[earlier:])
         self.situation.sights.look(self.robot.view)
         if not (self._author.plans_ahead or self._author.operator):
             learned = self._settings.deliberate != "never" and (self.observation or self.robot.view)

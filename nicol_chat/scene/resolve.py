@@ -12,7 +12,13 @@ from nicol_core.scene import TableObject, plain_name
 from nicol_core.skills import SkillError
 
 _REACHED = 2.0  # m from a place
-_NOT_GEOMETRIC = (Relation.POINTED_AT, Relation.SAME, Relation.OTHER, Relation.ALL)
+_NOT_GEOMETRIC = (
+    Relation.POINTED_AT,
+    Relation.SAME,
+    Relation.OTHER,
+    Relation.ALL,
+    Relation.ANYWHERE,
+)
 
 
 class AbsentError(SkillError):

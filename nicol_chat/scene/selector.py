@@ -38,6 +38,7 @@ class Relation(enum.Enum):
     SAME = "same"
     OTHER = "other"
     ALL = "all"
+    ANYWHERE = "on table"
 
 
 SIDES = (Relation.USERS_LEFT, Relation.USERS_RIGHT, Relation.ROBOTS_LEFT, Relation.ROBOTS_RIGHT)
@@ -48,6 +49,7 @@ ANCHORED = (*DISTANCES, *DIRECTIONS, Relation.NEXT_TO, Relation.ON, Relation.BET
 SPELLINGS = {
     **{relation.value: relation for relation in Relation},
     **{side.value.replace("on ", "from "): side for side in SIDES},  # after an ordinal
+    "on the table": Relation.ANYWHERE,
     "nearer to": Relation.NEAREST,
     "closest to": Relation.NEAREST,
     "closer to": Relation.NEAREST,

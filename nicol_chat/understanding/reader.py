@@ -16,6 +16,7 @@ from nicol_core.scene import TableObject
 _FLOOR, _FLOOR_IN_CONTEXT = 0.001, 0.1
 _SEVERAL = "several"  # the label of a request for more than one deed
 _UNLIKELY = 0.05
+_SURE_OF_SYNONYM = 0.5
 
 
 @dataclass(frozen=True)
@@ -50,13 +51,19 @@ async def understand(
         plan = Plan(plan.steps, min(plan.chance, weights.get(plan.steps[0].name, 1.0)))
     single = reading.label.removesuffix("+") in aimed and reading.chances[_SEVERAL] < _UNLIKELY
     if single and deeds[1:]:  # The models disagree, as they do on "this one, no, that one".
-        return Plan(plan.steps, 0.0)
+        return Plan((deeds[-1],), 0.0)
     name = plain_name_in(reading, planner.skills)
     namesakes = named(name, objects)
-    if len(plan.steps) == len(deeds) == 1 and namesakes[1:]:
+    if not (name and len(plan.steps) == len(deeds) == 1):
+        return plan
+    as_said = Plan((step(deeds[0].name, name),), plan.chance)
+    if not namesakes:  # Only a model that is sure may take the word for another object's name.
+        meant = named(deeds[0].arguments.partition("[")[0].strip(), objects)
+        return plan if meant and plan.chance >= _SURE_OF_SYNONYM else as_said
+    if namesakes[1:]:
         # Among the cups that "the cup" fits, only the earlier words may choose, and not a whim.
         earlier = f"{context.facts} {dialogue.words()}".casefold()
         known = [thing for thing in namesakes if called(thing).casefold() in earlier]
         if "[" not in deeds[0].arguments and not (context.news or len(known) == 1):
-            return Plan((step(deeds[0].name, name),), plan.chance)
+            return as_said
     return plan
