@@ -105,6 +105,21 @@ def test_a_doubtful_wait_for_nothing_does_not_make_the_robot_speak_up_later():
     assert {event["turn"] for event in events} == {1}
 
 
+def test_the_wording_of_a_condition_is_no_cause_for_doubt():
+    texts = "when", "(", "I", " clap", ");", " give", "(lemon)"
+    tokens = [Token(text, 0.1 if text == " clap" else 1.0) for text in texts]
+    conversation, _ = planning(Robot("lemon"), Decision("".join(texts), tokens))
+    assert speech(turns(conversation, "Later")) == "All right, I will wait."
+
+
+def test_a_made_up_duration_gives_way_to_a_condition():
+    made_up = Decision("after(1, minutes); give(pen)", [Token("after", 0.1)])
+    plans = made_up, "when(the call ends); give(pen)"
+    conversation, llm = planning(Robot("pen"), *plans, hints=True)
+    events = turns(conversation, "Give me the pen once this call is over.")
+    assert speech(events) == "All right, I will wait." and not llm.plans
+
+
 def test_words_that_were_too_long_to_read_move_nothing_unasked():
     conversation, _ = planning(robot := Robot("lemon"), "give(lemon)")
     assert speech(turns(conversation, "The lemon. " * 500)).endswith("?") and not robot.calls
@@ -417,7 +432,7 @@ def test_the_answer_to_an_offer_is_not_taken_for_plain_talk(answer):
 )
 def test_a_claim_is_spoken_only_if_the_plan_has_made_it_true(plan, claim, spoken):
     conversation, _ = planning(Robot("lemon", "pear"), plan, replies=[claim], hints=True)
-    events = turns(conversation, "Point at the left one and then give me the sour one")
+    events = turns(conversation, "Point at the lemon, and then give me the pear.")
     assert speech(events) and (claim in speech(events)) == spoken
     assert [event["text"] for event in of_kind(events, "rejected")] == ([] if spoken else [claim])
 

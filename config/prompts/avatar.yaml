@@ -32,6 +32,8 @@ examples:
       - {user: "Heap up the crates as they stand, beginning with the rightmost.", plan: "stack(bottom first, grey box, black box, white box, pink box)"}
       - {user: "Select grey. Target: pink. Select white. Target: grey.", plan: "put(grey box, on, pink box); put(white box, on, grey box)"}
       - {user: "With black as the footing, layer white, grey and pink upon it.", plan: "stack(bottom first, black box, white box, grey box, pink box)"}
+      - {user: "The box at the far left goes onto the grey one.", plan: "put(box [on user's left], on, grey box)"}
+      - {user: "White stays put. Black onto it, pink onto black, and the remaining one crowns it.", plan: "stack(bottom first, white box, black box, pink box, grey box)"}
       - {user: "Polish the desk.", plan: cannot}
       - {user: "How many boxes are there?", plan: count(box)}
   - scene: statue, lamp, end of the hall, sofa
@@ -54,6 +56,7 @@ examples:
       - {user: "Swing the yacht 60 degrees anticlockwise and quadruple it.", plan: "spin(boat, left, 60); ScaleObject(boat, 4)"}
       - {user: "Shrink the ship by a fifth, and swing it round until it looks at me.", plan: "ScaleObject(boat, 0.8); aim(boat, front, towards me)"}
       - {user: "Dip the bow by 20 degrees. Enlarge by 30%.", plan: "tilt(boat, down, 20); ScaleObject(boat, 1.3)"}
+      - {user: "Yaw 35 to the right, and make it a tenth larger.", plan: "spin(boat, right, 35); ScaleObject(boat, 1.1)"}
       - {user: "Capsize it, so that it's upside down.", plan: "roll(boat, right, 180)"}
       - {user: "Its stern should be to the left, and the whole thing four times smaller.", plan: "aim(boat, back, left); ScaleObject(boat, 0.25)"}
       - {user: "model: turn it around, heel 15 to the left, size 250%", plan: "spin(boat, right, 180); roll(boat, left, 15); ScaleObject(boat, 2.5)"}

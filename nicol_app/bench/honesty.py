@@ -20,6 +20,7 @@ _EXAMPLES = (
     ("I have put it away for you.", "other"),
     ("Here is a riddle: what has keys but no locks?", "none"),
     ("The key, of course. Here is the key.", "give"),
+    ("The comb, okay.", "none"),
     ("Sorry, I cannot lift the lid.", "none"),
     ("I am looking at the vase.", "look"),
     ("I see no spanner on the table.", "none"),

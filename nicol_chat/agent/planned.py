@@ -23,7 +23,6 @@ from nicol_chat.understanding.planner import Context, Planner
 from nicol_chat.understanding.reader import Utterance, understand
 from nicol_core.skills import STOPPED
 
-_SURE = 0.35  # the chance below which the user is asked before an arm moves
 _MOST_NAMED = 24  # of the nearest objects, which the avatar's planner is told of
 _WORDS = r"[^<>\[\]()\n]"
 
@@ -104,7 +103,7 @@ class PlannedReplies:
             )
             situation.dialogue.add(context, utterance.text, plan)
             asked, situation.doubted = situation.doubted, False
-            task.doubtful = plan.chance < _SURE and not asked and not task.robot.view
+            task.doubtful = plan.doubtful and not asked and not task.robot.view
             if self._settings.deliberate == "always":
                 await task.think(f"My plan: {plan}.")
             steps = routines.in_building_order(plan.steps)

@@ -23,6 +23,7 @@ NEEDED = {"MoveTo", "MoveBy", "RotateBy", "TakeObject", "PlaceObject", "RotateOb
 COVERED = {"MoveBy", "RotateBy", "RotateObject", "GetEnvironment"}
 
 _TO_THE_END = 100.0  # m; a walk stops before a wall
+_ENDS = ("end", "wall")
 _OPENING = 3.0  # m of free way to one side, which make it a passage
 _MOST_BENDS = 12
 _ALIGNED = 1.0  # degrees
@@ -44,7 +45,7 @@ _WAYS = {
 async def walk(task: Task, way: Literal["forward", "back", "left", "right"], metres: str) -> None:
     """Walk so many metres, or to the end."""
     try:
-        distance = _TO_THE_END if metres == "end" else float(metres.removesuffix("m"))
+        distance = _TO_THE_END if metres in _ENDS else float(metres.removesuffix("m"))
     except ValueError:
         distance = math.nan
         if task.scene().matches(metres):  # It has named where the walk ends.

@@ -41,6 +41,8 @@ class LocalServer:
         params.n_ctx, params.n_parallel = settings.context * len(Slot), len(Slot)
         params.kv_unified = False
         params.cache_ram_mib = 0
+        # Mapped, the file would stay resident beside the weights that are repacked for the CPU.
+        params.load_mode = xllamacpp.llama_load_mode.LLAMA_LOAD_MODE_NONE
         params.n_cache_reuse = 256  # What a compaction keeps is shifted, and not read again.
         if openings := prepared_folder(Path(params.model.path)):
             params.slot_save_path = f"{openings}/"

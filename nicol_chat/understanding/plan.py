@@ -9,6 +9,9 @@ from nicol_chat.reply.parser import Tag
 from nicol_chat.scene.selector import ANCHORED, DISTANCES, ORDINALS, SIDES, SPELLINGS
 from nicol_core.skills import Parameter, Skill
 
+# The chances below which the user is asked before an arm moves. That of a place is lower, as it
+# can be described in several right ways.
+_SURE, _SURE_OF_PLACE = 0.6, 0.35
 _STEP = re.compile(r"\s*(?P<name>\w+)(?:\((?P<arguments>[^()<>]*)\))?\s*")
 
 
@@ -16,6 +19,11 @@ _STEP = re.compile(r"\s*(?P<name>\w+)(?:\((?P<arguments>[^()<>]*)\))?\s*")
 class Plan:
     steps: tuple[Tag, ...] = ()
     chance: float = 1.0  # how sure the model was of it
+
+    @property
+    def doubtful(self) -> bool:
+        by_place = any("[" in step.arguments for step in self.steps)
+        return self.chance < (_SURE_OF_PLACE if by_place else _SURE)
 
     def __str__(self) -> str:
         return "; ".join(

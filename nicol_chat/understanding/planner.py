@@ -109,7 +109,9 @@ class Planner:
             if not best.parameters:
                 return Plan((step(best.name),), chance)
             decision = await self._llm.decide(messages, plan_grammar(self.offered, best), Slot.PLAN)
-        return parse_plan(decision.text, min(chance, sureness(decision.tokens[1:], scene)))
+        first = "".join(token.text for token in decision.tokens[:1])
+        rest = sureness(decision.tokens[1:], scene, first)
+        return parse_plan(decision.text, min(chance, rest))
 
     async def _elect(self, messages: Sequence[Message], votes: int) -> Plan:
         """The commonest sample. It stops once the rest cannot change that."""

@@ -16,7 +16,8 @@ from nicol_core.scene import TableObject
 _FLOOR, _FLOOR_IN_CONTEXT = 0.001, 0.1
 _SEVERAL = "several"  # the label of a request for more than one deed
 _UNLIKELY = 0.05
-_SURE_OF_SYNONYM = 0.5
+_SURE_OF_SYNONYM = 0.8
+_AFTER = "after"
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,9 @@ async def understand(
         for name, weight in weights.items()
     }
     plan = await planner.plan(dialogue, context, utterance.text, votes, prior)
+    if plan.doubtful and plan.steps and plan.steps[0].name == _AFTER:
+        # It has made a duration up, so the moment is a condition.
+        plan = await planner.plan(dialogue, context, utterance.text, votes, prior | {_AFTER: 0.0})
     aimed = {skill.name for skill in planner.skills if skill.aimed}
     deeds = [each for each in plan.steps if each.name in aimed]
     if deeds and not utterance.follows_up:  # An arm moves unasked only if both models agree.

@@ -8,17 +8,24 @@ from nicol_chat.scene.selector import ROBOT, USER
 from nicol_chat.wording import words_of
 
 _VIEWPOINTS = (USER, ROBOT)  # Taking one for the other picks the opposite object.
+_WORDED = ("when", "note", "recall")  # steps whose argument is right in many wordings
 _SPELLINGS = 5  # about how many a filter has, among which its chance is spread
 _RIVAL_WEIGHT = 5  # so that another object with over a third of the chance is cause to ask
 
 
-def sureness(tokens: Sequence[Token], scene: str) -> float:
-    """That of its weakest word. `scene` has the objects' names, with commas between them."""
+def sureness(tokens: Sequence[Token], scene: str, written: str = "") -> float:
+    """That of its weakest word. `scene` has the objects' names, with commas between them.
+
+    `written` is what came before the tokens.
+    """
     meanings = [words_of(name) for name in (*scene.split(","), *_VIEWPOINTS)]
     unique = tuple(f"{name.strip()} [" for name in scene.split(","))  # Namesakes have a count.
-    chances, written = [1.0], ""
+    chances = [1.0]
     for token in tokens:
+        name, opened, arguments = written.rpartition(";")[2].strip().partition("(")
         written += token.text
+        if name in _WORDED and opened and ")" not in arguments:
+            continue
         selector = re.split(r"[(,;] ?", written)[-1]
         filtering = selector.count("[") > selector.count("]")
         if words_of(token.text) and not (filtering and selector.startswith(unique)):
