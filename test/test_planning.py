@@ -396,7 +396,7 @@ def test_a_description_that_the_planner_only_repeats_is_put_to_the_model_and_the
     ("plan", "chance", "said"),
     [
         ("give(cola)", 0.9, "The cola, sure. Well."),
-        ("give(cola)", 0.4, "I see no soda on the table."),
+        ("give(cola)", 0.7, "Do you mean the cola?"),
         ("give(diary)", 0.9, "I see no soda on the table."),
     ],
 )
@@ -404,6 +404,26 @@ def test_only_a_sure_model_takes_an_absent_name_for_another_object(plan, chance,
     decision = Decision(plan, [Token("give", chance)])
     conversation, _ = planning(Robot("cola"), decision, hints=True, asides=if_told("never"))
     assert speech(turns(conversation, "Give me the soda.")) == said
+
+
+def test_two_words_for_one_object_are_no_cause_to_ask():
+    tokens = [Token("give(", 1.0), Token("red", 0.5, {"bowl": 0.45}), Token(" bowl)", 1.0)]
+    conversation, _ = planning(robot := Robot("red bowl"), Decision("give(red bowl)", tokens))
+    turns(conversation, "That thing")
+    assert robot.calls == ["<give(red bowl)>"]
+
+
+def test_a_bare_place_asks_what_is_there():
+    conversation, llm = planning(Robot("lemon", "pear"), "where(next to pear)")
+    turns(conversation, "What is beside the pear?")
+    assert "That is the lemon." in llm.asked[0]
+
+
+def test_the_model_may_complete_a_part_of_a_name():
+    decision = Decision("give(soda can)", [Token("give", 0.7)])
+    conversation, _ = planning(robot := Robot("soda can", "pen"), decision, hints=True)
+    turns(conversation, "Give me the soda.")
+    assert robot.calls == ["<give(soda can)>"]
 
 
 def test_a_request_for_later_keeps_the_object_that_was_meant_then():
@@ -611,6 +631,11 @@ def test_the_robot_guesses_by_the_answers_and_the_game_then_ends():
     assert len(llm.planning) == 2 and not robot.calls
 
 
+def test_a_game_begins_only_once():
+    conversation, _ = planning(Robot("lemon"), "guess(thing); guess(thing); hide")
+    assert speech(turns(conversation, "Let us play")) == "Is it the lemon?"
+
+
 def test_the_robot_gives_up_when_nothing_is_left():
     conversation, _ = planning(Robot("pen", "key"), "guess(key)", asides=["no", "no"])
     said = [speech(turns(conversation, text)) for text in ("I spy a K", "No", "No")]
@@ -623,7 +648,7 @@ def test_the_user_guesses_and_code_keeps_the_secret(monkeypatch):
     conversation, llm = planning(Robot("pen", "plum"), "hide", "talk", asides=asides)
     texts = "Think of one", "Is it sweet?", "The pen?", "The plum?", "Hi"
     said = [speech(turns(conversation, text)) for text in texts]
-    assert "plum" not in said[0] and llm.questions[1].endswith("Thing: plum")
+    assert "plum" not in said[0] and llm.questions[1].endswith("Thing: the plum")
     assert [each[:3] for each in said[1:]] == ["Yes", "No,", "Yes", "Wel"]
 
 

@@ -74,7 +74,7 @@ class Guessing:
         self.question = await asides.splitting_question(sorted({called(t) for t in likely}))
         if self.question in self.asked:
             return False
-        self.fits = {t.id: await asides.holds_for(self.question, called(t)) for t in likely}
+        self.fits = {t.id: await _holds(self.question, t, asides) for t in likely}
         return len({chance > 0.5 for chance in self.fits.values()}) == 2
 
 
@@ -109,4 +109,9 @@ class Hiding:
             return "No, that is not it. Try again!"
         if move == "other":
             return None
-        return "Yes." if await asides.holds_for(text, name) > 0.5 else "No."
+        return "Yes." if await _holds(text, self.secret, asides) > 0.5 else "No."
+
+
+async def _holds(question: str, thing: TableObject, asides: Asides) -> float:
+    """Without its article, "orange" is read as a colour."""
+    return await asides.holds_for(question, f"the {called(thing)}")

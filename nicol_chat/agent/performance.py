@@ -64,7 +64,7 @@ class Performance:
         self.deeds: list[str] = []  # the same, as tags
         self.announced = 0  # sentences at the turn's beginning that only say what is to come
         self.failure: SkillError | None = None  # what ended it
-        self.question = ""  # that it has put to the user with ASK, which ends it too
+        self.question = ""  # that it has put to the user, which ends it too
         self.saw_reasoning_end = False  # without its beginning
         self.withdrawn = False  # the turn was taken back, and is to leave no trace
         self._robot, self._director, self._emit, self._overlap = robot, director, emit, overlap

@@ -65,7 +65,8 @@ async def count(task: Task, objects: str) -> None:
 async def where(task: Task, target: str) -> None:
     """Tell where it is, or what is at a place."""
     scene = task.scene()
-    if not (things := scene.matches(target) or resembling(target, list(scene.labels))):
+    things = scene.matches(target) or scene.matches(f"thing [{target}]")  # It may be a bare place.
+    if not (things := things or resembling(target, list(scene.labels))):
         task.tell(f"I see no such thing {scene.where}, and nothing beyond.", opening="I don't know")
         return
     task.tell(f"That is {listed(spoken(things[:_MOST_NAMED]))}. {task.places(things)}")
@@ -139,21 +140,27 @@ async def guess(task: Task, target: str) -> None:
     """Start a game in which the robot guesses."""
     likely: list[TableObject] = [] if target in ANYTHING else task.scene().matches(target)
     game = task.situation.game = Guessing()
-    await task.say(await game.ask(_playthings(task), task.asides, likely[:1]))
+    await _hand_over(task, await game.ask(_playthings(task), task.asides, likely[:1]))
 
 
 @skill(example="<hide()>")
 async def hide(task: Task) -> None:
     """Start a game in which the user guesses."""
     task.situation.game = Hiding.among(_playthings(task))
-    await task.say("I am thinking of one of these things. Ask me yes-or-no questions!")
+    await _hand_over(task, "I am thinking of one of these things. Ask me yes-or-no questions!")
 
 
 @skill(example="<spy()>")
 async def spy(task: Task) -> None:
     """The robot gives an I spy clue."""
     game = task.situation.game = Hiding.among(_playthings(task))
-    await task.say(f"I spy with my little eye something {game.clue()}.")
+    await _hand_over(task, f"I spy with my little eye something {game.clue()}.")
+
+
+async def _hand_over(task: Task, words: str) -> None:
+    """The next move is the user's, so the plan ends here."""
+    task.performance.question = words
+    await task.say(words)
 
 
 def _playthings(task: Task) -> list[TableObject]:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from nicol_chat.scene.names import named
+from nicol_chat.scene.names import named, resembling
 from nicol_chat.scene.view import called
 from nicol_chat.understanding.encoder import Reading
 from nicol_chat.understanding.plan import Plan, step
@@ -63,7 +63,10 @@ async def understand(
     as_said = Plan((step(deeds[0].name, name),), plan.chance)
     if not namesakes:  # Only a model that is sure may take the word for another object's name.
         meant = named(deeds[0].arguments.partition("[")[0].strip(), objects)
-        return plan if meant and plan.chance >= _SURE_OF_SYNONYM else as_said
+        if not meant:
+            return as_said
+        sure = plan.chance >= _SURE_OF_SYNONYM or meant == resembling(name, objects)
+        return plan if sure else Plan(plan.steps, 0.0)
     if namesakes[1:]:
         # Among the cups that "the cup" fits, only the earlier words may choose, and not a whim.
         earlier = f"{context.facts} {dialogue.words()}".casefold()

@@ -29,14 +29,15 @@ def sureness(tokens: Sequence[Token], scene: str, written: str = "") -> float:
         selector = re.split(r"[(,;] ?", written)[-1]
         filtering = selector.count("[") > selector.count("]")
         if words_of(token.text) and not (filtering and selector.startswith(unique)):
-            rivalry = _RIVAL_WEIGHT * _for_others(token, meanings)
-            chances.append(token.chance * (_SPELLINGS if filtering else 1))
-            chances.append(token.chance / (token.chance + rivalry) if rivalry else 1.0)
+            alike, others = _rivals(token, meanings)
+            chance = token.chance + alike
+            chances.append(chance * (_SPELLINGS if filtering else 1))
+            chances.append(chance / (chance + _RIVAL_WEIGHT * others) if others else 1.0)
     return min(chances)
 
 
-def _for_others(token: Token, meanings: Sequence[Sequence[str]]) -> float:
-    """The chance of the rivals that would have meant something else."""
+def _rivals(token: Token, meanings: Sequence[Sequence[str]]) -> tuple[float, float]:
+    """The chances of those that mean the same, as "bowl" and "red" may, and something else."""
 
     def meant(text: str) -> set[int]:
         begun = "".join(words_of(text))
@@ -47,6 +48,6 @@ def _for_others(token: Token, meanings: Sequence[Sequence[str]]) -> float:
         }
 
     own = meant(token.text)
-    return sum(
-        p for text, p in token.rivals.items() if own and meant(text) and not meant(text) & own
-    )
+    rivals = [(meant(text), p) for text, p in token.rivals.items() if own and text != token.text]
+    alike = sum(p for meaning, p in rivals if meaning == own)
+    return alike, sum(p for meaning, p in rivals if meaning and not meaning & own)
