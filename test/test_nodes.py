@@ -147,7 +147,7 @@ def test_speaking_over_the_robot_silences_it_and_cuts_its_history(stack, llm, no
     sounds = []
     speaker = node.create_subscription(Audio, "audio/out", sounds.append, 10)
     until(speaker.get_publisher_count)
-    llm.reply = f"{'This goes on and on ' * 14}for ever. Look. <point(pear)> The end."
+    llm.reply = f"{'Pears ripen in autumn and ' * 11}keep for ever. Look. <point(pear)> The end."
     turn = ThreadPoolExecutor(1).submit(stack.say, "Tell me about the pear")
     until(lambda: sounds)
     llm.reply = "You are welcome."

@@ -413,6 +413,15 @@ def test_two_words_for_one_object_are_no_cause_to_ask():
     assert robot.calls == ["<give(red bowl)>"]
 
 
+def test_what_is_recalled_may_be_said_to_have_been_there():
+    replies = "Hello.", "There was a candle on the table."
+    conversation, llm = planning(robot := Robot("candle"), replies=replies, hints=True)
+    llm.plans = ["talk"]
+    turns(conversation, "Hello")
+    robot.objects, llm.plans = table("pear"), ["recall(table, candle)"]
+    assert speech(turns(conversation, "What was on the table earlier?")) == replies[1]
+
+
 def test_a_bare_place_asks_what_is_there():
     conversation, llm = planning(Robot("lemon", "pear"), "where(next to pear)")
     turns(conversation, "What is beside the pear?")

@@ -21,6 +21,7 @@ class Record:
     earlier: Sequence[Call]
     promised: Sequence[str]  # the skills of requests that wait
     objects: Sequence[TableObject]
+    recalled: str  # It may speak of what was on the table then.
 
 
 NOT_DONE = "I have not done that."
@@ -34,7 +35,8 @@ def correction(sentence: str, record: Record) -> str:
         return ""
     reading = replace(reading, chances=claims)
     if reading.label == _SEES:
-        unseen = [name for name in reading.names if not _among(name, record.objects)]
+        present = [name for name in reading.names if name.casefold() not in record.recalled]
+        unseen = [name for name in present if not _among(name, record.objects)]
         return f"I see no {unseen[0]}." if unseen else ""
     if reading.label == _LACKS:
         seen = [thing for name in reading.names for thing in named(name, record.objects)]

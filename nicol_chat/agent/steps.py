@@ -81,7 +81,8 @@ async def note(task: Task, topics: str) -> None:
 @skill(example="<recall(job)>")
 async def recall(task: Task, keywords: str) -> None:
     """Look up what was said or done earlier."""
-    task.tell(task.memory.recall(keywords, task.heard))
+    task.recalled = task.memory.recall(keywords, task.heard)
+    task.tell(task.recalled)
 
 
 @skill(example="<when(the user says so)>")

@@ -78,6 +78,7 @@ class Task:
         self.performance = Performance(self.robot, self, emit, self._settings.overlap, deflect)
         self.pointing: Pointing | None = None
         self.notes: list[str] = []  # for the model that speaks
+        self.recalled = ""  # from the memory, in this turn
         self.opening = ""  # the words with which it must begin
         self.observation = ""  # of the last action
         self.outdated = False
@@ -222,6 +223,7 @@ class Task:
             [*self.memory.deeds(), *self.situation.deeds],
             [each.name for request in waiting for each in request.steps],
             list(self.scene().labels),
+            self.recalled.casefold(),
         )
         return correction(sentence, record)
 
