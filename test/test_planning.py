@@ -20,7 +20,7 @@ from fakes import (
 
 from nicol_chat.llm.port import ContextError, Decision, LlmError, Token
 from nicol_chat.turns.conversation import Conversation
-from nicol_core.scene import TableObject
+from nicol_core.scene import TableObject, parse_objects
 from nicol_core.skills import skill
 
 REACH = "The lemon is out of my reach."
@@ -89,6 +89,20 @@ def test_a_doubtful_plan_asks_first_and_only_once():
     turns(conversation, "Yes")
     assert robot.calls == ["<give(lemon)>"]
     assert speech(turns(conversation, "Sour")) == "Do you mean the lemon?"
+
+
+def test_a_question_about_one_object_lets_no_doubtful_plan_move_another():
+    plans = [Decision(f"give({name})", [Token("give", 0.1)]) for name in ("lemon", "pear")]
+    conversation, _ = planning(robot := Robot("lemon", "pear"), *plans)
+    turns(conversation, "Sour")
+    assert speech(turns(conversation, "No")) == "Do you mean the pear?" and not robot.calls
+
+
+def test_a_kind_is_judged_without_the_seen_colour():
+    conversation, llm = planning(robot := Robot("lemon"), "count(fruit)", asides=["yes"])
+    robot.objects = parse_objects([{"name": "lemon", "colour": "yellow", "x": 0.5, "y": 0}])
+    assert speech(turns(conversation, "How many?")).startswith("I count 1")
+    assert llm.questions[0].endswith("Thing: lemon")
 
 
 def test_a_doubtful_plan_is_not_kept_for_later_unasked():

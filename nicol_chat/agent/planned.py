@@ -102,8 +102,8 @@ class PlannedReplies:
                 self._settings.votes,
             )
             situation.dialogue.add(context, utterance.text, plan)
-            asked, situation.doubted = situation.doubted, False
-            task.doubtful = plan.doubtful and not asked and not task.robot.view
+            task.asked_about, situation.doubted = situation.doubted, None
+            task.doubtful = plan.doubtful and not task.robot.view
             if self._settings.deliberate == "always":
                 await task.think(f"My plan: {plan}.")
             steps = routines.in_building_order(plan.steps)

@@ -32,7 +32,7 @@ class Situation:
         self.deeds: deque[Call] = deque(maxlen=_MOST_DEEDS)
         self.heard = ""  # in the last turn
         self.overheard = ""  # the user's words, while an operator is to answer them
-        self.doubted = False  # The last turn has asked whether its plan was meant.
+        self.doubted: str | int | None = None  # the id of the object that it has just asked about
         self.table: Sequence[str] | None = None  # the labels, as the agenda last heard of them
 
     def scene(self, robot: Robot, pointing: Pointing | None = None) -> Scene:

@@ -85,6 +85,7 @@ class Task:
         self.waiting: Waiting | None = None  # It takes the steps that follow.
         self.skipping = False  # the steps of a branch that is not taken
         self.doubtful = False  # The user is asked before anything is done.
+        self.asked_about: str | int | None = None  # the id that the last turn was in doubt of
         self.described = False  # The user has asked for an object, but not by its name.
         self.unasked = False  # Nobody has asked for anything, so no object is touched.
         self.settled: Sequence[Call] = ()  # done by an earlier reply, and not to be done again
@@ -239,8 +240,8 @@ class Task:
             free = parameter.name == "name" and not (parameter.objects or parameter.choices)
             if free and f" {' '.join(words_of(word))} " not in heard:
                 raise BadTagError(f"The user has not said the name {word}.")
-        if self.doubtful and call.objects:
-            self.situation.doubted = True
+        if self.doubtful and call.objects and call.objects[0].id != self.asked_about:
+            self.situation.doubted = call.objects[0].id
             raise AmbiguousError(call.objects[:1], list(self.scene().labels))
 
     async def _announce(self, call: Call, things: Sequence[TableObject]) -> None:
