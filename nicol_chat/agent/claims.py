@@ -35,8 +35,8 @@ def correction(sentence: str, record: Record) -> str:
         return ""
     reading = replace(reading, chances=claims)
     if reading.label == _SEES:
-        present = [name for name in reading.names if name.casefold() not in record.recalled]
-        unseen = [name for name in present if not _among(name, record.objects)]
+        current = [name for name in reading.names if name.casefold() not in record.recalled]
+        unseen = [name for name in current if not _among(name, record.objects)]
         return f"I see no {unseen[0]}." if unseen else ""
     if reading.label == _LACKS:
         seen = [thing for name in reading.names for thing in named(name, record.objects)]

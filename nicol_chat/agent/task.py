@@ -31,10 +31,9 @@ _MOST_JUDGED = 12  # objects; each takes two cores most of a second
 _IS_SUCH = 0.7  # the least chance
 _MOVED = 0.05  # m
 _PLACES = 400  # characters of the spatial graph
-_BRANCHING, _DEFERRING = (
-    ("seen", "else"),
-    ("when", "after", "cancel"),
-)  # steps that steer the others
+# Steps that steer the others.
+_BRANCHING = ("seen", "else")
+_DEFERRING = ("when", "after", "cancel")
 _ASSENTS = ("sure", "of course", "okay", "certainly")
 
 
@@ -57,9 +56,8 @@ class Author:
     steps: Sequence[Skill] = ()  # beside the body's skills
     operator: bool = False  # A person's words and names are taken as they are.
     plans_ahead: bool = False  # Otherwise an observation goes back to it at once.
-    search: Callable[["Task", str], Awaitable[list[TableObject]]] | None = (
-        None  # for what is not in view
-    )
+    # For what is not in view.
+    search: Callable[["Task", str], Awaitable[list[TableObject]]] | None = None
 
 
 class Task:

@@ -57,12 +57,19 @@ async def understand(
     if single and deeds[1:]:  # The models disagree, as they do on "this one, no, that one".
         return Plan((deeds[-1],), 0.0)
     name = plain_name_in(reading, planner.skills)
-    namesakes = named(name, objects)
-    if not (name and len(plan.steps) == len(deeds) == 1):
-        return plan
-    as_said = Plan((step(deeds[0].name, name),), plan.chance)
+    if name and len(plan.steps) == len(deeds) == 1:
+        return _true_to_name(plan, name, dialogue, context, objects)
+    return plan
+
+
+def _true_to_name(
+    plan: Plan, name: str, dialogue: Dialogue, context: Context, objects: Sequence[TableObject]
+) -> Plan:
+    """Checks the object of a plan of one deed against the name that the user has said."""
+    (deed,), namesakes = plan.steps, named(name, objects)
+    as_said = Plan((step(deed.name, name),), plan.chance)
     if not namesakes:  # Only a model that is sure may take the word for another object's name.
-        meant = named(deeds[0].arguments.partition("[")[0].strip(), objects)
+        meant = named(deed.arguments.partition("[")[0].strip(), objects)
         if not meant:
             return as_said
         sure = plan.chance >= _SURE_OF_SYNONYM or meant == resembling(name, objects)
@@ -71,6 +78,6 @@ async def understand(
         # Among the cups that "the cup" fits, only the earlier words may choose, and not a whim.
         earlier = f"{context.facts} {dialogue.words()}".casefold()
         known = [thing for thing in namesakes if called(thing).casefold() in earlier]
-        if "[" not in deeds[0].arguments and not (context.news or len(known) == 1):
+        if "[" not in deed.arguments and not (context.news or len(known) == 1):
             return as_said
     return plan
