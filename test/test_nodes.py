@@ -1,6 +1,8 @@
 """The real nodes over real DDS, with a scripted server in place of the language model."""
 
 import json
+import os
+import signal
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -231,6 +233,19 @@ def test_two_goals_for_one_arm_take_turns_and_the_stop_service_ends_both(stack, 
     assert stack.request("POST", "enable", {"enabled": True})[0] == 503
 
 
+def test_a_motion_waits_for_joint_states_that_are_late(stack, llm):
+    llm.reply, sim = "<point(user)> You.", stack.pids["sim"]
+    os.kill(sim, signal.SIGSTOP)
+    try:
+        time.sleep(1.2)
+        turn = ThreadPoolExecutor(1).submit(stack.say, "Point at me")
+        time.sleep(1.5)
+    finally:
+        os.kill(sim, signal.SIGCONT)
+    (action,) = of_kind(turn.result(), "action")
+    assert action["ok"], action["message"]
+
+
 @pytest.mark.parametrize(
     "name", ["sim", "arms", "asr", "chat_manager", "face", "gaze", "objects", "people", "speech"]
 )
@@ -251,7 +266,8 @@ def test_a_killed_node_ends_the_turn_and_comes_back(stack, llm, name):
     assert comes_to_a_halt_short_of_rest(stack) and table() == before
     llm.reply = "<point(user)> You."
     events = stack.say("Point at me")
-    assert of_kind(events, "action")[0]["ok"] and of_kind(events, "say")
+    (action,) = of_kind(events, "action")
+    assert action["ok"] and of_kind(events, "say"), action["message"]
     assert events[0]["turn"] == earlier[0]["turn"] + 2
     assert f"The word is {name}." in json.dumps(llm.requests[-1])
 

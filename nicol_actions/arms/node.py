@@ -45,7 +45,7 @@ async def main(node: RosNode) -> None:
     arms = Arms(body, RosSight(node), user, planner, settings.limits, glance)
     node.subscribe(Empty, "stop", lambda _: arms.doubt_table(), STREAM)
     node.serve(Trigger, "stop", stop)
-    serve_skills(node, skills_of("arms"), arms, halts_on_loss=True)
+    serve_skills(node, skills_of("arms"), arms, halts_on_loss=True, before=body.wait_for_joints)
     heartbeat = node.publisher(Empty, "arms/heartbeat", LATEST)
     await body.connected.wait()
     node.ready()

@@ -13,6 +13,7 @@ from nicol_core.ros.runtime import LATCHED, SENSOR, STREAM, RosNode
 from nicol_core.skills import HaltError
 
 _STALE = 1.0  # s
+_PATIENCE = 10.0  # s; DDS may find a restarted driver several seconds after it is ready
 
 
 class RosBody:
@@ -36,9 +37,19 @@ class RosBody:
     def joints(self) -> Joints:
         if self._state.refusal:
             raise HaltError(self._state.refusal)
-        if not self.connected.is_set() or self._clock() - min(self._heard.values()) > _STALE:
+        if self._stale:
             raise HaltError("I cannot feel my joints, so I will not move.")
         return dict(self._joints)
+
+    async def wait_for_joints(self) -> None:
+        """Before a motion, so that late states delay it and do not fail it."""
+        deadline = self._clock() + _PATIENCE
+        while self._stale and not self._state.refusal and self._clock() < deadline:
+            await asyncio.sleep(0.05)
+
+    @property
+    def _stale(self) -> bool:
+        return not self.connected.is_set() or self._clock() - min(self._heard.values()) > _STALE
 
     def send(self, group: Group, trajectory: Trajectory) -> None:
         self._publishers[group].publish(messages.write_trajectory(trajectory))

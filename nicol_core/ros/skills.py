@@ -65,15 +65,22 @@ def serve_skills(
     part: object,
     on_end: Callable[[], None] = lambda: None,
     halts_on_loss: bool = False,
+    before: Callable[[], Awaitable[None]] | None = None,
 ) -> None:
-    """Offer skills to the chat manager. Each function gets `part` as its first argument."""
+    """Offer skills to the chat manager. Each function gets `part` as its first argument.
+
+    `before` is awaited ahead of each call.
+    """
     by_name = {skill.name: skill for skill in skills}
 
     async def perform(goal: Step.Goal, _: SendFeedback) -> str | None:
         skill = by_name.get(goal.name)
         if goal.kind != Step.Goal.ACTION or skill is None or skill.function is None:
             raise SkillError(f"I have no skill called {goal.name!r}.")
-        return await skill.function(part, *_arguments(skill, goal))
+        arguments = _arguments(skill, goal)
+        if before:
+            await before()
+        return await skill.function(part, *arguments)
 
     announced = [
         msg.Skill(
