@@ -7,7 +7,7 @@ import re
 import tempfile
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import torch
@@ -17,7 +17,11 @@ from transformers import AutoModel, AutoTokenizer
 BASE = "sentence-transformers/all-MiniLM-L6-v2"
 DATA = Path(__file__).parent / "data"
 WEIGHTS = Path(__file__).parent.parent / "nicol_chat/understanding/weights"
-FILES = {"request": ["requests", "lookalikes", "talk"], "claim": ["claims"]}
+FILES = {
+    "request": ["requests", "lookalikes", "talk", "visitors"],
+    "move": ["moves"],
+    "claim": ["claims"],
+}
 PLAIN = ("give", "point", "look")
 KINDS = (
     "several",
@@ -33,8 +37,13 @@ KINDS = (
     "unknown",
     "teach",
     "game",
+    "guess",
+    "clue",
+    "hide",
+    "spy",
     "depends",
 )
+MOVES = ("yes", "no", "unsure", "asks", "guesses", "reveals", "quits", "hint", "other")
 # For each head, the labels of the data and what they are called in the product.
 LABELS = {
     "request": {label: label for label in (*PLAIN, *(f"{each}+" for each in PLAIN), *KINDS)},
@@ -49,10 +58,16 @@ LABELS = {
         "does": "now:*",
         "did": "past:*",
     },
+    "personal": {"no": "no", "yes": "yes"},
+    "move": {label: label for label in MOVES},
 }
 # The robot's skills as the data assumes them. `deed` holds requests for made-up ones.
 SKILLS = ["express", "forget", "give", "learn", "look", "point", "wave"]
-MARKED = {*PLAIN, *LABELS["claim"]} - {"none"}  # Others have their names marked only in part.
+# Other labels have their names marked only in part.
+MARKED = {*PLAIN, "guesses", "reveals", *LABELS["claim"]} - {"none"}
+MAYBE_PERSONAL = ("need", "feeling", "later", "depends", "teach")  # left out for that head
+MAYBE_MOVES = ("depends", "scene", "teach")  # likewise; any other request is no move in a game
+SUBTLE = ("guess", "hide", *MOVES)  # They turn on one word, and are shown twice.
 FILLERS = ("um", "uh", "er", "so", "okay", "well", "hey", "nicol", "nicole", "nickel", "like")
 MOST_TOKENS, BATCH, HELD_OUT, IGNORED = 64, 32, 0.05, -100
 NAME = re.compile(r"\[([^\]]+)\]")
@@ -63,6 +78,16 @@ class Example:
     head: str
     label: str
     text: str  # with the names of objects in square brackets
+    introduced: bool = False  # It begins with a `fact`, whatever its label.
+
+    def label_for(self, head: str) -> str | None:
+        if head == "move" and self.head == "request":
+            return None if self.label in MAYBE_MOVES else "other"
+        if head != "personal":
+            return self.label if head == self.head else None
+        if self.introduced or self.label == "fact":
+            return "yes"
+        return "no" if self.head == "request" and self.label not in MAYBE_PERSONAL else None
 
 
 class Network(torch.nn.Module):
@@ -78,7 +103,7 @@ class Network(torch.nn.Module):
         mask = (ids != 0).long()
         states = self.body(input_ids=ids, attention_mask=mask).last_hidden_state
         mean = (states * mask[..., None]).sum(1) / mask.sum(1, keepdim=True)
-        return self.heads["request"](mean), self.heads["claim"](mean), self.heads["marks"](states)
+        return *(self.heads[head](mean) for head in LABELS), self.heads["marks"](states)
 
 
 def read_examples() -> list[Example]:
@@ -95,7 +120,7 @@ def varied(example: Example, names: Sequence[str]) -> Example:
     text = example.text
     if random.random() < 0.6:
         text = NAME.sub(lambda _: f"[{random.choice(names)}]", text)
-    if example.head == "request":
+    if example.head != "claim":
         if random.random() < 0.3:
             text = re.sub(r"[.,!?;:]", "", text)
         elif text[-1].isalnum() and random.random() < 0.5:
@@ -106,7 +131,7 @@ def varied(example: Example, names: Sequence[str]) -> Example:
         if outside and words[at].isalpha() and random.random() < 0.15:
             words.insert(at, random.choice([words[at], *FILLERS]))
         text = " ".join(words)
-    return Example(example.head, example.label, text)
+    return replace(example, text=text)
 
 
 def compounds(examples: Sequence[Example], count: int) -> list[Example]:
@@ -114,6 +139,22 @@ def compounds(examples: Sequence[Example], count: int) -> list[Example]:
     asked = [each for each in examples if each.head == "request" and len(each.text) < 45]
     plain = [each.text for each in asked if each.label in PLAIN]
     return [Example("request", "several", " ".join(random.sample(plain, 2))) for _ in range(count)]
+
+
+def introductions(examples: Sequence[Example], count: int) -> list[Example]:
+    """People tell who they are, and go on to something else in the same breath."""
+    short = [each for each in examples if each.head == "request" and len(each.text) < 50]
+    facts = [NAME.sub(r"\1", e.text) for e in short if e.label == "fact" and "?" not in e.text]
+    others = [each for each in short if each.label not in ("fact", "depends", "recall")]
+    return [
+        Example(
+            "request",
+            "fact" if each.label == "talk" else each.label,
+            f"{random.choice(facts)} {each.text}",
+            introduced=True,
+        )
+        for each in random.sample(others, count)
+    ]
 
 
 def batches(examples: Sequence[Example], tokenizer: AutoTokenizer) -> Iterator[tuple]:
@@ -152,7 +193,8 @@ def loss_of(
     entropy = torch.nn.functional.cross_entropy
     loss = entropy(marked.transpose(1, 2), marks, reduction="sum") / 4
     for (head, labels), logits in zip(LABELS.items(), heads, strict=True):
-        wanted = [list(labels).index(e.label) if e.head == head else IGNORED for e in group]
+        numbers = {label: number for number, label in enumerate(labels)}
+        wanted = [numbers.get(each.label_for(head), IGNORED) for each in group]
         loss += entropy(logits, torch.tensor(wanted), reduction="sum", label_smoothing=0.02)
     return loss / len(group)
 
@@ -162,12 +204,13 @@ def report(network: Network, examples: Sequence[Example], tokenizer: AutoTokeniz
     network.eval()
     outcomes: Counter[str] = Counter()
     for group, ids, _ in batches(examples, tokenizer):
-        heads = dict(zip(LABELS, network(ids), strict=False))
-        for index, each in enumerate(group):
-            label = list(LABELS[each.head])[heads[each.head][index].argmax()]
-            outcomes[
-                f"{each.head}: {'right' if label == each.label else f'{each.label} as {label}'}"
-            ] += 1
+        for (head, labels), logits in zip(LABELS.items(), network(ids), strict=False):
+            for each, best in zip(group, logits.argmax(1), strict=True):
+                if wanted := each.label_for(head):
+                    label = list(labels)[best]
+                    outcomes[
+                        f"{head}: {'right' if label == wanted else f'{wanted} as {label}'}"
+                    ] += 1
     print(dict(outcomes.most_common(20)), flush=True)
 
 
@@ -206,11 +249,12 @@ def main() -> None:
     examples = read_examples()
     random.shuffle(examples)
     held_out, examples = examples[: (cut := int(HELD_OUT * len(examples)))], examples[cut:]
+    examples += [each for each in examples if each.label in SUBTLE]
     names = sorted({name for each in examples for name in NAME.findall(each.text)})
     tokenizer, network, extra = AutoTokenizer.from_pretrained(BASE), Network(), len(examples) // 100
     groups = [{"params": network.body.parameters()}, {"params": network.heads.parameters()}]
     optimiser = torch.optim.AdamW(groups, fused=True)
-    steps = arguments.epochs * ((len(examples) + extra) // BATCH + 1)
+    steps = arguments.epochs * ((len(examples) + 4 * extra) // BATCH + 1)
     schedule = torch.optim.lr_scheduler.OneCycleLR(
         optimiser,
         [1.5e-4, 2e-3],
@@ -221,7 +265,8 @@ def main() -> None:
     )
     for _ in range(arguments.epochs):
         network.train()
-        epoch = [varied(each, names) for each in (*examples, *compounds(examples, extra))]
+        joined = [*compounds(examples, extra), *introductions(examples, 3 * extra)]
+        epoch = [varied(each, names) for each in (*examples, *joined)]
         for batch in batches(epoch, tokenizer):
             loss_of(network, *batch).backward()
             torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
