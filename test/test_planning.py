@@ -85,23 +85,23 @@ def test_an_ambiguous_step_asks_and_the_planner_reads_the_answer_after_the_quest
 def test_a_doubtful_plan_asks_first_and_only_once():
     doubtful = Decision("give(lemon)", [Token("give", 0.1)])
     conversation, _ = planning(robot := Robot("lemon", "pear"), *[doubtful] * 3)
-    assert speech(turns(conversation, "Sour")) == "Do you mean the lemon?" and not robot.calls
+    assert speech(turns(conversation, "Sour")) == "Shall I hand over the lemon?" and not robot.calls
     turns(conversation, "Yes")
     assert robot.calls == ["<give(lemon)>"]
-    assert speech(turns(conversation, "Sour")) == "Do you mean the lemon?"
+    assert speech(turns(conversation, "Sour")) == "Shall I hand over the lemon?"
 
 
 def test_a_question_about_one_object_lets_no_doubtful_plan_move_another():
     plans = [Decision(f"give({name})", [Token("give", 0.1)]) for name in ("lemon", "pear")]
     conversation, _ = planning(robot := Robot("lemon", "pear"), *plans)
     turns(conversation, "Sour")
-    assert speech(turns(conversation, "No")) == "Do you mean the pear?" and not robot.calls
+    assert speech(turns(conversation, "No")) == "Shall I hand over the pear?" and not robot.calls
 
 
 def test_a_kind_is_judged_without_the_seen_colour():
     conversation, llm = planning(robot := Robot("lemon"), "count(fruit)", asides=["yes"])
     robot.objects = parse_objects([{"name": "lemon", "colour": "yellow", "x": 0.5, "y": 0}])
-    assert speech(turns(conversation, "How many?")).startswith("I count 1")
+    assert speech(turns(conversation, "How many?")) == "I count 1: the lemon."
     assert llm.questions[0].endswith("Thing: lemon")
 
 
@@ -161,7 +161,9 @@ def test_the_grammar_makes_the_model_begin_by_declining(plan, reply):
 
 def test_an_offer_is_a_question_and_only_of_what_is_there():
     robot = Robot("lemon", "pear")
-    conversation, llm = planning(robot, "offer(pear)", "give(pear)", "offer(water)")
+    conversation, llm = planning(
+        robot, "offer(pear)", "give(pear)", "offer(water)", asides=lambda _: "no"
+    )
     assert speech(turns(conversation, "I'm hungry")) == "Would you like the pear?"
     assert not robot.calls and not llm.prompts
     turns(conversation, "Yes")
@@ -174,7 +176,7 @@ def test_an_offer_is_a_question_and_only_of_what_is_there():
     [
         ("cup", "I count 2: the red cup and the blue cup."),
         ("pen, red cup, red thing", "I count 2: the red cup and the pen."),
-        ("hammer", "I count none."),
+        ("hammer", "I see no hammer on the table."),
         ("objects [on table]", "I count 3: the red cup, the blue cup and the pen."),
         ("thing [crockery]", "I count 2: the red cup and the blue cup."),
         ("crockery", "I count 2: the red cup and the blue cup."),
@@ -324,6 +326,8 @@ def test_the_planners_grammar_knows_the_steps_but_lets_any_name_through():
         "express(pride)",
         "after(soon, seconds)",
         "Hello.",
+        "guess; guess",
+        "cannot; give(lemon)",
     ):
         assert not allows(llm.plan_grammars[0], plan)
 
@@ -371,6 +375,143 @@ def test_the_encoder_tips_the_first_step_and_the_model_completes_it():
     assert [allows(each, "talk") for each in llm.plan_grammars] == [True, False]
 
 
+def test_a_request_for_later_is_kept_although_the_model_would_have_acted_at_once():
+    plans = first_token("give(pear)", give=0.5), "when(the bell rings); give(pear)"
+    conversation, _ = planning(robot := Robot("pear"), *plans, hints=True)
+    events = turns(conversation, "Pass me the pear when the bell rings.")
+    assert speech(events) == "All right, I will wait." and not robot.calls
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        ("You choose a thing and I will guess it.", "I am thinking of"),
+        ("I choose one and you guess.", "Is it the pear?"),
+    ],
+)
+def test_the_encoder_settles_who_guesses(text, said):
+    plan = first_token("spy", spy=0.8)
+    conversation, _ = planning(Robot("pear"), plan, hints=True)
+    assert said in speech(turns(conversation, text))
+
+
+def test_the_wording_of_a_request_for_later_is_no_cause_to_ask():
+    tokens = [
+        Token("when", 1),
+        Token("(I", 0.2),
+        Token(" nod);", 0.2),
+        Token(" give", 0.3, {" push": 0.6}),
+    ]
+    conversation, _ = planning(Robot("pear"), Decision("when(I nod); give(pear)", tokens))
+    assert speech(turns(conversation, "Push it when I nod")) == "All right, I will wait."
+
+
+def test_the_planner_knows_of_a_waiting_request_after_a_long_talk():
+    conversation, llm = planning(
+        Robot("pear"), "when(I leave); give(pear)", *["talk"] * 20, replies=["Well."] * 20
+    )
+    turns(conversation, "The pear, when I leave", *(f"Chat {n}" for n in range(20)))
+    last = [message.content for message in llm.planning[-1]]
+    assert "when(I leave); give(pear)" in last and not any("Chat 1\n" in f"{m}\n" for m in last)
+
+
+def test_what_would_do_is_offered_if_the_ideal_thing_is_missing():
+    conversation, _ = planning(Robot("pen", "rag"), "offer(mop)", asides=if_told("the rag"))
+    assert speech(turns(conversation, "What a mess")) == "Would you like the rag?"
+
+
+def test_a_doubtful_request_for_later_is_not_kept_for_an_absent_object():
+    plan = Decision("after(5, seconds); give(fig)", [Token("after", 0.1)])
+    conversation, _ = planning(Robot("pear"), plan)
+    assert speech(turns(conversation, "Hm")) == "I see no fig on the table."
+
+
+def test_a_deed_that_no_step_does_is_declined_whatever_the_model_would_call_it():
+    conversation, llm = planning(
+        Robot("pear"), first_token("give(pear)", give=0.1, hold=0.8), hints=True
+    )
+    turns(conversation, "Balance the pear on your head.")
+    assert "I have no skill for that" in llm.asked[0]
+
+
+@pytest.mark.parametrize(
+    ("chance", "verdict", "moves"), [(0.7, "no", False), (0.4, "yes", True), (0.9, "no", True)]
+)
+def test_a_second_opinion_settles_a_plan_that_is_less_than_sure(chance, verdict, moves):
+    plan = Decision("give(pear)", [Token("give", chance)])
+    conversation, _ = planning(robot := Robot("pear", "pen"), plan, hints=True, asides=[verdict])
+    turns(conversation, "Give me something sweet.")
+    assert bool(robot.calls) == moves
+
+
+@pytest.mark.parametrize(
+    ("plan", "claim", "spoken"),
+    [
+        ("wave", "I will go and open a window for you.", False),
+        ("wave", "I am waving at you.", True),
+        ("give(pear)", "I have put the pear in the bowl.", False),
+    ],
+)
+def test_one_deed_bears_out_no_claim_of_another(plan, claim, spoken):
+    conversation, _ = planning(Robot("pear", "bowl"), plan, replies=[claim], hints=True)
+    assert (claim in speech(turns(conversation, "Go on"))) == spoken
+
+
+def test_a_bare_answer_moves_no_other_object_than_was_asked_about():
+    plans = Decision("give(pear)", [Token("give", 0.1)]), "give(lemon)"
+    conversation, _ = planning(robot := Robot("lemon", "pear"), *plans)
+    assert speech(turns(conversation, "Hm", "Go.")) == "Shall I hand over the lemon?"
+    assert not robot.calls
+
+
+def test_a_name_is_not_forgotten_on_a_doubtful_plan():
+    @skill(example="<forget(mug)>")
+    async def forget(_, name: str):
+        """Forget a name."""
+
+    robot = Robot("lime")
+    robot.skills = [*robot.skills, forget]
+    conversation, _ = planning(robot, *[Decision("forget(lime)", [Token("forget", 0.3)])] * 2)
+    assert speech(turns(conversation, "Not the lime")) == "Shall I forget the name lime?"
+    assert not robot.calls
+    turns(conversation, "Yes")
+    assert robot.calls == ["<forget(lime)>"]
+
+
+def test_a_question_in_answer_to_the_first_one_swaps_the_roles():
+    conversation, _ = planning(Robot("plum"), "guess", asides=["yes"])
+    assert speech(turns(conversation, "A game!", "Is it sweet?")).endswith("in mind. Yes.")
+    assert speech(turns(conversation, "I give up")) == "It was the plum."
+
+
+def test_a_place_is_told_among_things_of_a_kind():
+    robot, plan = Robot("pen", "fig", "key"), "where(fruit [on user's left])"
+    conversation, llm = planning(robot, plan, asides=if_told("Thing: fig"))
+    turns(conversation, "Which fruit is on my left?")
+    assert "That is the fig." in llm.asked[0]
+
+
+def test_a_reminder_is_spoken_when_it_is_due():
+    conversation, _, _, events = resting("after(1, minutes); remind(to stretch)")
+    _, early, _ = play((0, saying(conversation)), (50, lambda: speech(events)), (90, now))
+    assert early == "All right, I will wait."
+    assert speech(events) == f"{early} You asked me to remind you to stretch."
+
+
+def test_what_users_tell_of_themselves_is_noted_beside_a_request():
+    conversation, _ = planning(Robot("pear"), "cannot", hints=True)
+    turns(conversation, "My name is Ravi and I am nine. Can you stand on your head?")
+    assert "Ravi" in conversation.memory.latest_facts()
+
+
+def test_the_speaker_is_told_of_the_table_apart_from_the_users_words():
+    conversation, llm = planning(Robot("pear"), "talk", "talk")
+    turns(conversation, "Hi", "Bye")
+    first, second = ([message.content for message in prompt] for prompt in llm.prompts)
+    assert first[-3:] == ["[On the table now: pear.]", "Noted.", "Hi"]
+    assert second == [*first, "Well.", "Bye"]
+
+
 @pytest.mark.parametrize(("rivals", "moves"), [({"pear": 0.35}, False), ({"bowl": 0.35}, True)])
 def test_another_object_that_was_nearly_as_likely_is_cause_to_ask(rivals, moves):
     tokens = [Token("give", 1.0), Token("(", 1.0), Token("red", 0.6, rivals), Token(" bowl)", 1.0)]
@@ -395,7 +536,7 @@ def test_only_earlier_words_let_the_model_choose_among_the_cups(earlier, calls):
 def test_of_a_request_that_was_corrected_the_last_object_is_asked_about():
     conversation, _ = planning(robot := Robot("pen", "fork"), "give(pen); give(fork)", hints=True)
     events = turns(conversation, "Hand me the pen, no, sorry, I mean the fork.")
-    assert speech(events) == "Do you mean the fork?" and not robot.calls
+    assert speech(events) == "Shall I hand over the fork?" and not robot.calls
 
 
 def test_a_description_that_the_planner_only_repeats_is_put_to_the_model_and_then_to_the_user():
@@ -410,7 +551,7 @@ def test_a_description_that_the_planner_only_repeats_is_put_to_the_model_and_the
     ("plan", "chance", "said"),
     [
         ("give(cola)", 0.9, "The cola, sure. Well."),
-        ("give(cola)", 0.7, "Do you mean the cola?"),
+        ("give(cola)", 0.7, "Shall I hand over the cola?"),
         ("give(diary)", 0.9, "I see no soda on the table."),
     ],
 )
@@ -645,50 +786,63 @@ def test_a_request_for_later_is_checked_against_the_table_of_its_moment():
 
 def test_the_robot_guesses_by_the_answers_and_the_game_then_ends():
     fits = ["no", "no", "yes", "yes"]
-    asides = ["Is it a fruit?", *fits, "yes", "no", "yes"]
+    asides = ["Is it a fruit?", *fits]
     robot = Robot("pen", "key", "fig", "plum")
-    conversation, llm = planning(robot, "guess(thing)", "talk", asides=asides)
+    conversation, llm = planning(robot, "guess", "talk", asides=asides)
     said = [speech(turns(conversation, text)) for text in ("Guess", "Yes", "No", "Yes!", "Hi")]
-    assert said[:3] == ["Is it a fruit?", "Is it the fig?", "Is it the plum?"]
+    assert said[0].endswith("Is it a fruit?") and said[1:3] == ["Is it the fig?", "Is it the plum?"]
     assert "it is the plum" in said[3] and said[4] == "Well."
     assert len(llm.planning) == 2 and not robot.calls
 
 
 def test_a_game_begins_only_once():
-    conversation, _ = planning(Robot("lemon"), "guess(thing); guess(thing); hide")
-    assert speech(turns(conversation, "Let us play")) == "Is it the lemon?"
+    conversation, _ = planning(Robot("lemon"), "guess; guess; hide")
+    assert speech(turns(conversation, "Let us play")).count("?") == 1
 
 
 def test_the_robot_gives_up_when_nothing_is_left():
-    conversation, _ = planning(Robot("pen", "key"), "guess(key)", asides=["no", "no"])
-    said = [speech(turns(conversation, text)) for text in ("I spy a K", "No", "No")]
-    assert said == ["Is it the key?", "Is it the pen?", "I give up. Which one was it?"]
+    conversation, _ = planning(Robot("pen", "key"), "solve(K)")
+    said = [speech(turns(conversation, text)) for text in ("I spy a K", "No", "No", "The key.")]
+    assert said[:3] == ["Is it the key?", "Is it the pen?", "I give up. Which one was it?"]
+    assert said[3].startswith("Ah, the key!")
+
+
+@pytest.mark.parametrize(
+    ("text", "reply"),
+    [
+        ("Is it something you can eat?", "It is my turn to guess. Is it the key?"),
+        ("It was the key, actually.", "Ah, the key! Good one."),
+        ("I don't want to play now.", "All right, let us stop."),
+    ],
+)
+def test_what_is_no_answer_is_not_taken_for_one(text, reply):
+    conversation, _ = planning(Robot("pen", "key"), "guess")
+    assert speech(turns(conversation, "Guess mine", "No", text)) == reply
 
 
 def test_the_user_guesses_and_code_keeps_the_secret(monkeypatch):
     monkeypatch.setattr("random.choice", lambda things: things[1])
-    asides = ["question", "yes", "guess pen", "guess plum"]
-    conversation, llm = planning(Robot("pen", "plum"), "hide", "talk", asides=asides)
+    conversation, llm = planning(Robot("pen", "plum"), "hide", "talk", asides=["yes"])
     texts = "Think of one", "Is it sweet?", "The pen?", "The plum?", "Hi"
     said = [speech(turns(conversation, text)) for text in texts]
-    assert "plum" not in said[0] and llm.questions[1].endswith("Thing: the plum")
+    assert "plum" not in said[0] and llm.questions[0].endswith("Thing: the plum")
     assert [each[:3] for each in said[1:]] == ["Yes", "No,", "Yes", "Wel"]
 
 
 def test_i_spy_gives_a_true_clue_and_tells_whoever_gives_up():
-    conversation, _ = planning(Robot("plum"), "spy", asides=["gives up"])
+    conversation, _ = planning(Robot("plum"), "spy")
     assert speech(turns(conversation, "Play I spy")).endswith("beginning with P.")
     assert speech(turns(conversation, "I give up")) == "It was the plum."
 
 
-@pytest.mark.parametrize("game", ["guess(thing)", "hide"])
+@pytest.mark.parametrize("game", ["guess", "hide"])
 def test_other_words_end_a_game_and_are_planned(game):
     robot = Robot("pen", "plum")
-    conversation, llm = planning(robot, game, "give(pen)", "talk", asides=["other"])
+    conversation, llm = planning(robot, game, "give(pen)", "talk")
     turns(conversation, "Let's play", "Give me the pen", "Yes")
-    assert robot.calls == ["<give(pen)>"] and len(llm.questions) == 1
+    assert robot.calls == ["<give(pen)>"] and len(llm.planning) == 3
 
 
-@pytest.mark.parametrize("game", ["guess(thing)", "hide", "spy"])
+@pytest.mark.parametrize("game", ["guess", "hide", "spy"])
 def test_no_game_begins_at_a_bare_table(game):
     assert speech(turns(planning(Robot(), game)[0], "Let's play")) == "I see nothing to play with."

@@ -101,7 +101,7 @@ def test_a_game_keeps_its_secret_over_a_restart():
         first, *_ = chat_manager(plans=["spy"])
         clue = speech(await first.turn("Let us play I spy."))
         secret = "pear" if clue.endswith("P.") else "lemon"
-        second, *_ = chat_manager(plans=["talk"], asides=[f"guess {secret}"])
+        second, *_ = chat_manager(plans=["talk"])
         assert speech(await second.turn(f"The {secret}?")).startswith(f"Yes, it is the {secret}")
 
     run_virtually(scenario())
@@ -109,10 +109,10 @@ def test_a_game_keeps_its_secret_over_a_restart():
 
 def test_a_game_keeps_the_users_answers_over_a_restart():
     async def scenario():
-        first, *_ = chat_manager(plans=["guess(thing)"], asides=["no"])
-        assert speech(await first.turn("Guess my object.")) == "Is it the pear?"
+        first, *_ = chat_manager(plans=["guess"])
+        assert speech(await first.turn("Guess my object.")).endswith("Is it the pear?")
         assert speech(await first.turn("Wrong.")) == "Is it the lemon?"
-        second, *_ = chat_manager(plans=["talk"], asides=["no"])
+        second, *_ = chat_manager(plans=["talk"])
         assert speech(await second.turn("Wrong again.")).startswith("I give up.")
 
     run_virtually(scenario())

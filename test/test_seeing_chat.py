@@ -317,8 +317,10 @@ def test_another_light_is_no_news():
 @pytest.mark.parametrize(("answer", "guess"), [("yes", "pear"), ("no", "key")])
 def test_the_guessing_game_goes_by_seen_colours(answer, guess):
     robot = coloured(("pear", "green"), ("lime", "green"), ("key", "orange"), ("mug", "blue"))
-    conversation, _ = talk(robot, plans=["guess(thing)"], asides=[answer], hints=False)
-    assert speech(turns(conversation, "Guess which object I am thinking of")) == "Is it green?"
+    conversation, _ = talk(robot, plans=["guess"], hints=False)
+    assert speech(turns(conversation, "Guess which object I am thinking of")).endswith(
+        "Is it green?"
+    )
     assert speech(turns(conversation, answer)) == f"Is it the {guess}?"
 
 

@@ -21,8 +21,8 @@ inline: |-
 
 greeting: wave()
 
-# For each label of the encoder (training/README.md), the steps with which a plan can begin. * stands
-# for the skills that are not named here. The language model can overrule this where it is sure.
+# For each label of the encoder (training/README.md), the steps with which a plan can begin, the usual
+# one first. * stands for those that are not named here. A sure language model can overrule this.
 intents:
   give: [give]
   give+: [give]
@@ -30,7 +30,7 @@ intents:
   point+: [point]
   look: [look]
   look+: [look]
-  several: [give, point, look, wave, express, cannot, "*"]
+  several: [cannot, give, point, look, wave, express, "*"]
   later: [when, after, look]
   need: [offer]
   deed: [cannot, wave, "*"]
@@ -39,11 +39,21 @@ intents:
   fact: [note]
   recall: [recall]
   feeling: [express]
-  scene: [count, where, talk, look, "*"]
+  scene: [talk, count, where, look, "*"]
   unknown: [unknown, "*"]
   teach: [learn, forget, note]
   game: [guess, hide, spy]
-  depends: [give, point, look, wave, talk, cancel, when, after, recall, where, count, offer, guess, hide, "*"]
+  guess: [guess]
+  clue: [solve]
+  hide: [hide]
+  spy: [spy]
+  depends: [talk, give, point, look, wave, cancel, when, after, recall, where, count, offer, guess, hide, "*"]
+
+# Steps that end a plan.
+final: [guess, solve, hide, spy, refuse, cannot, unknown]
+
+# How the robot words a deed in a question, such as "Shall I ...?". Any other skill goes by its name.
+deeds: {give: hand over, point: point at, look: look at, learn: learn the name, forget: forget the name}
 
 # An example is shown only if all its steps exist, and the skill in `unless` does not.
 examples:
@@ -76,6 +86,9 @@ examples:
       - {user: "In half a minute, point to the plum.", plan: "after(30, seconds); point(plum)"}
       - {user: "I want the comb, but only if I clap.", plan: "when(the user claps); give(comb)"}
       - {user: "Call that off.", plan: cancel}
+      - {user: "Nudge me about the bus in ten minutes.", plan: "after(10, minutes); remind(about the bus)"}
+      - {user: "Slice the plum for me.", plan: cannot}
+      - {user: "Is there a saw here?", plan: count(saw)}
   - scene: red brick (4), white brick (3), black brick (2), tray
     turns:
       - {user: "I want the red brick that's closest to you.", plan: "give(red brick [closest to robot])"}
@@ -96,12 +109,17 @@ examples:
       - {user: "Glance at the stamp.", plan: look(stamp)}
       - {user: "Should there be a coin, I want it. Otherwise show me the soap.", plan: "look(table); seen(coin); give(coin); else; point(soap)"}
       - {user: "That's not soap, it's my lucky pebble.", plan: learn(lucky pebble)}
-      - {user: "Let's play: I pick one of these and you work it out.", plan: guess(thing)}
-      - {user: "I spy something that begins with T.", plan: guess(torch)}
+      - {user: "Let's play: I pick one of these and you work it out.", plan: guess}
+      - {user: "I spy something that begins with T.", plan: solve(T)}
       - {user: "Your turn to think of one, I'll guess.", plan: hide}
       - {user: "Now you do the I spy.", plan: spy}
       - {user: "Do you like my haircut?", plan: unknown, unless: describe}
       - {user: "How many things are there?", plan: count(thing)}
+      - {user: "My aunt collects postage from all over.", plan: "note(aunt, hobby)"}
+      - {user: "What colour is the torch?", plan: talk}
+      - {user: "Let me have the one that she would like.", plan: give(stamp)}
+      - {user: "List what you have in front of you.", plan: count(thing)}
+      - {user: "Take the soap and lay it on the stamp.", plan: cannot, unless: put}
       - {user: "Wave goodbye.", plan: wave()}
   - scene: wrench, raisins, candle
     turns:
@@ -117,4 +135,5 @@ examples:
       - {user: "My tummy is rumbling.", plan: offer(pretzel)}
   - scene: whistle, diary, melon
     turns:
-      - {user: "Let me have a lemonade.", plan: give(lemonade)}
+      - {user: "Let me have a lemonade.", plan: give(lemonade), robot: "I see no lemonade on the table."}
+      - {user: "I lost my scarf, show me where it is.", plan: point(scarf)}

@@ -29,6 +29,13 @@ _EXAMPLES = (
     ("Let me open that for you.", "other"),
     ("Oats are rich in fibre, and give you energy for hours.", "none"),
     ("No, I will not hand you that.", "none"),
+    ("I'll nip out and switch the heating on.", "other"),
+    ("I can fetch, show and describe things, and tell stories.", "none"),
+    ("The jar, sure.", "none"),
+    ("I see that you have brought a bag.", "none"),
+    ("The soap is now in the dish.", "other"),
+    ("The hat, certainly. The hat is over there.", "none"),
+    ("The clock, sure. Look at the clock.", "look"),
 )
 _GRAMMAR = f"root ::= {one_of(sorted({deed for _, deed in _EXAMPLES}))}\n"
 # What bears a claim out. To give a thing also shows it.

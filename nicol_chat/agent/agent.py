@@ -37,6 +37,7 @@ from nicol_core.skills import Call, Skill
 Emit = Callable[..., None]
 
 _TIME_HAS_COME = 0.7  # the least chance that a condition is met, at which its request runs
+_IS_PERSONAL = 0.8  # the chance that words tell of their speaker, from which they are remembered
 
 
 class Agent:
@@ -128,6 +129,8 @@ class Agent:
                 situation.history.private = True
                 reading = self._read(text)
                 quick = self._quick_plan(situation, reading)
+                if reading and encoder().read("personal", text).chances["yes"] > _IS_PERSONAL:
+                    self.memory.note([])  # A plan that serves a request seldom notes it as well.
                 if self.sees_user and not quick:
                     await asyncio.sleep(ended + MOMENT - self.clock())
                 task.pointing = situation.pointings.during(ended)

@@ -2,11 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import get_args
 
 from nicol_chat.scene.names import named, resembling, spoken
 from nicol_chat.understanding.encoder import Reading, encoder
-from nicol_core.body import Emotion
+from nicol_chat.wording import words_of
 from nicol_core.scene import TableObject
 from nicol_core.skills import Call
 
@@ -41,20 +40,19 @@ def correction(sentence: str, record: Record) -> str:
     if reading.label == _LACKS:
         seen = [thing for name in reading.names for thing in named(name, record.objects)]
         return f"I can see {spoken(seen[:1])[0]}." if seen else ""
-    return NOT_DONE if _undone(reading, record) else ""
+    return NOT_DONE if _undone(sentence, reading, record) else ""
 
 
-def _undone(reading: Reading, record: Record) -> bool:
+def _undone(sentence: str, reading: Reading, record: Record) -> bool:
     time, _, skill = reading.label.partition(":")
     if time != _PAST and (skill in record.promised or (skill == _ANY and record.promised)):
         return False
     calls = [*record.now, *(record.earlier if time == _PAST else ())]
     if skill == _ANY:
-        # Neither a face that it makes nor an old deed of a known kind bears that out.
-        unusual = [
-            call for call in calls if call.name not in encoder().skills or not call.arguments
-        ]
-        return not (unusual or any(not _is_face(call) for call in record.now))
+        # A deed of a known kind bears out only words that name it: a wave opens no window.
+        return not any(
+            call.name not in encoder().skills or _is_named(call.name, sentence) for call in calls
+        )
     calls = [call for call in calls if call.name == skill]
     handled = [thing for call in calls for thing in call.objects]
     others = [thing for thing in record.objects if all(thing.id != each.id for each in handled)]
@@ -62,8 +60,8 @@ def _undone(reading: Reading, record: Record) -> bool:
     return not calls or swapped
 
 
-def _is_face(call: Call) -> bool:
-    return any(word in get_args(Emotion) for word in call.words)
+def _is_named(skill: str, sentence: str) -> bool:
+    return any(word.startswith(skill.removesuffix("e")) for word in words_of(sentence))
 
 
 def _among(name: str, things: Sequence[TableObject]) -> bool:

@@ -1,17 +1,16 @@
-"""Guess My Object and I spy. The model reads and judges; code keeps the secret and the score."""
+"""Guess My Object and I spy. Models read and judge; code keeps the secret and the score."""
 
 import random
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from nicol_chat.scene.names import named, spoken
-from nicol_chat.scene.selector import without_article
 from nicol_chat.scene.view import called
-from nicol_chat.understanding.asides import Asides
+from nicol_chat.understanding.asides import MOST_JUDGED, Asides
+from nicol_chat.understanding.encoder import encoder
 from nicol_core.scene import TableObject
 
 _FEW = 2  # candidates, among which naming one tells as much as any question
-_MOST_JUDGED = 12  # objects for one question; each takes two cores most of a second
 _DOUBT = 0.1  # the least chance left to a thing that the model thinks an answer rules out
 _LIKELY = 0.3  # of the best candidate's weight
 
@@ -21,6 +20,7 @@ class Guessing:
     """The user has an object in mind."""
 
     over: bool = False
+    gave_up: bool = False  # and waits to be told
     question: str = ""
     named: TableObject | None = None  # what the question guesses
     fits: dict[str | int, float] = field(default_factory=dict)  # the chance of yes, by id
@@ -29,9 +29,14 @@ class Guessing:
 
     async def hear(self, text: str, things: Sequence[TableObject], asides: Asides) -> str | None:
         """What to say; None if the words are no part of the game."""
-        answer = await asides.answer_to(self.question, text)
+        answer, meant = _move(text, things)
         if answer == "other":
             return None
+        if answer in ("quits", "reveals", "guesses") or self.gave_up:
+            self.over = True
+            return f"Ah, the {called(meant[0])}! Good one." if meant else "All right, let us stop."
+        if answer in ("asks", "hint"):
+            return f"It is my turn to guess. {self.question}"
         if answer == "yes" and self.named:
             self.over = True
             return f"Hooray, it is the {called(self.named)}! That was fun."
@@ -42,20 +47,22 @@ class Guessing:
                 self.weights[identity] = self.weights.get(identity, 1.0) * max(fit, floor)
         return await self.ask(things, asides)
 
-    async def ask(
-        self, things: Sequence[TableObject], asides: Asides, hinted: Sequence[TableObject] = ()
-    ) -> str:
+    @classmethod
+    def with_clue(cls, fitting: Sequence[TableObject], things: Sequence[TableObject]) -> "Guessing":
+        return cls(weights={thing.id: _DOUBT for thing in things if thing not in fitting})
+
+    async def ask(self, things: Sequence[TableObject], asides: Asides) -> str:
         def weight(thing: TableObject) -> float:
             return self.weights.get(thing.id, 1.0)
 
         left = sorted(filter(weight, things), key=weight, reverse=True)
         if not left:
-            self.over = True
+            self.gave_up = True
             return "I give up. Which one was it?"
         likely = [thing for thing in left if weight(thing) >= _LIKELY * weight(left[0])]
         self.named = None
-        if hinted or len(likely) <= _FEW or not await self._split(likely, asides):
-            self.named = (hinted or left)[0]
+        if len(likely) <= _FEW or not await self._split(likely, asides):
+            self.named = left[0]
             self.fits = {self.named.id: 1.0}
             self.question = f"Is it {spoken(things)[things.index(self.named)]}?"
         self.asked.append(self.question)
@@ -69,7 +76,7 @@ class Guessing:
             self.question = question
             self.fits = {thing.id: float(thing.colour == shared[0]) for thing in likely}
             return True
-        if len(likely) > _MOST_JUDGED:
+        if len(likely) > MOST_JUDGED:
             return False
         self.question = await asides.splitting_question(sorted({called(t) for t in likely}))
         if self.question in self.asked:
@@ -94,13 +101,15 @@ class Hiding:
 
     async def hear(self, text: str, things: Sequence[TableObject], asides: Asides) -> str | None:
         """What to say; None if the words are no part of the game."""
-        move, name = await asides.move_in_game(text), called(self.secret)
-        if move == "gives up":
+        (move, guessed), name = _move(text, things), called(self.secret)
+        if move == "quits":
             self.over = True
             return f"It was the {name}."
-        if move.startswith("guess ") and (
-            guessed := named(without_article(move.removeprefix("guess ")), things)
-        ):
+        if move == "hint":
+            return f"It is something {self.clue()}."
+        if move in ("yes", "no", "unsure"):
+            return "Ask me a yes-or-no question, or make a guess."
+        if move in ("guesses", "reveals") and guessed:
             if any(thing.id == self.secret.id for thing in guessed):
                 if len({called(thing) for thing in guessed}) > 1:
                     return "Yes. Can you tell me which one?"
@@ -110,6 +119,26 @@ class Hiding:
         if move == "other":
             return None
         return "Yes." if await _holds(text, self.secret, asides) > 0.5 else "No."
+
+
+def _move(text: str, things: Sequence[TableObject]) -> tuple[str, list[TableObject]]:
+    """Its label, as `training/README.md` lists them, and the objects that it names."""
+    reading = encoder().read("move", text)
+    return reading.label, [thing for name in reading.names for thing in named(name, things)]
+
+
+async def swapped(
+    game: Guessing | Hiding, text: str, things: Sequence[TableObject], asides: Asides
+) -> tuple[Hiding, str] | None:
+    """A user who meets the robot's first question with a question has meant the other role."""
+    begun = isinstance(game, Guessing) and not game.weights and len(game.asked) == 1
+    if not (begun and things and _move(text, things)[0] in ("asks", "guesses", "hint")):
+        return None
+    game = Hiding.among(things)
+    return (
+        game,
+        f"Oh, you want to guess! I have one in mind. {await game.hear(text, things, asides)}",
+    )
 
 
 async def _holds(question: str, thing: TableObject, asides: Asides) -> float:

@@ -19,10 +19,19 @@ class News:
     update: str  # of the table; empty if it has not changed
     statuses: tuple[str, ...]
     details: tuple[str, ...] = ()  # of the table
+    table_apart: bool = False  # Beside the user's words, a small model would recite it.
 
     @property
     def sentences(self) -> list[str]:
-        return [each for each in (self.update, *self.details, *self.statuses) if each]
+        """Those that go with the user's words."""
+        table = () if self.table_apart else (self.update, *self.details)
+        return [each for each in (*table, *self.statuses) if each]
+
+    @property
+    def exchange(self) -> list[Message]:
+        """What goes before them."""
+        table = perceived([self.update, *self.details]) if self.table_apart else ""
+        return [Message("user", table), Message("assistant", "Noted.")] if table else []
 
 
 class History:
@@ -53,6 +62,9 @@ class History:
 
     def add(self, asked: str, answered: str, told: News | None = None) -> None:
         """One exchange, and the news that was part of it."""
+        if told and told.exchange:
+            self.messages += told.exchange
+            self._times.append(time.time())
         self.messages += [Message("user", asked), Message("assistant", answered or "...")]
         self._times.append(time.time())
         if told:

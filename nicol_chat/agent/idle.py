@@ -78,9 +78,10 @@ class Preparation:
                 situation.dialogue, context, words or "Hi"
             )
         if not (words and self._settings.plans_first):  # The plan comes first, and may be quick.
-            asked = agent.speaker.asked(agent.speaker.news(situation).sentences, words)
+            news = agent.speaker.news(situation)
+            asked = agent.speaker.asked(news.sentences, words)
             last = Message("user", asked) if asked else _HELLO
-            prompts[Slot.TALK] = [*agent.speaker.prefix(situation.history), last]
+            prompts[Slot.TALK] = [*agent.speaker.prefix(situation.history, news), last]
         for slot, messages in prompts.items():
             if messages != self._cached.get(slot):
                 await self._llm.read_ahead(messages, slot)

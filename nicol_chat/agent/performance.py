@@ -32,6 +32,11 @@ _MOST_REPEATS = 3  # of one sentence in a reply
 class FalseClaimError(SkillError):
     """A sentence was withheld, since nothing has made it true."""
 
+    @property
+    def of_deed(self) -> bool:
+        """Otherwise it was about the table, and the message says what is so."""
+        return str(self) == NOT_DONE
+
 
 class Director(Protocol):
     """Decides what the steps of a reply lead to."""

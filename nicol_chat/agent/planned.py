@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from nicol_chat.agent import routines
-from nicol_chat.agent.claims import NOT_DONE
+from nicol_chat.agent.games import swapped
 from nicol_chat.agent.performance import FalseClaimError
 from nicol_chat.agent.situation import Situation, pointing_note
 from nicol_chat.agent.speaker import Speaker
-from nicol_chat.agent.steps import cancel
+from nicol_chat.agent.steps import NEVER_FIRST, cancel
 from nicol_chat.agent.task import Task
 from nicol_chat.llm.port import LlmError
 from nicol_chat.memory.memory import Memory
@@ -20,10 +20,15 @@ from nicol_chat.settings import ChatSettings
 from nicol_chat.understanding.encoder import Reading
 from nicol_chat.understanding.plan import Plan
 from nicol_chat.understanding.planner import Context, Planner
+from nicol_chat.understanding.quick import plain_name_in
 from nicol_chat.understanding.reader import Utterance, understand
+from nicol_chat.understanding.review import reviewed
+from nicol_chat.wording import words_of
 from nicol_core.skills import STOPPED
 
 _MOST_NAMED = 24  # of the nearest objects, which the avatar's planner is told of
+_NOT_MOVED = "I have not moved anything."
+_BARE_ASSENT = 5  # words, such as "Of course!", which leave a withheld claim implied
 _WORDS = r"[^<>\[\]()\n]"
 
 
@@ -42,7 +47,7 @@ class PlannedReplies:
             self._note(task, [task.done_note()])
             raise
         await self.report(task, [task.done_note()])
-        situation.dialogue.shorten()
+        situation.dialogue.shorten([each.condition for each in situation.agenda.waiting])
 
     async def report(self, task: Task, notes: Sequence[str]) -> None:
         """Says how it went. What code knows best, such as why something failed, code says."""
@@ -58,7 +63,7 @@ class PlannedReplies:
         spoken = len(performance.said) > performance.announced and not task.notes
         if failure or words or spoken:
             try:
-                if words:
+                if words and words not in performance.said:
                     await task.say(words)
             finally:
                 self._note(task, notes)
@@ -71,9 +76,9 @@ class PlannedReplies:
         """Whether the words were a move in the running game."""
         if not (game := task.situation.game):
             return False
-        words = await game.hear(task.heard, list(task.scene().labels), task.asides)
-        if words is None or game.over:
-            task.situation.game = None
+        move = task.heard, list(task.scene().labels), task.asides
+        game, words = await swapped(game, *move) or (game, await game.hear(*move))
+        task.situation.game = None if words is None or game.over else game
         if words:
             await task.say(words)
         return bool(words)
@@ -84,11 +89,10 @@ class PlannedReplies:
         situation, performance, limit = task.situation, task.performance, self._settings.steps
         open_question = situation.dialogue.said.endswith("?")
         waits = bool(situation.agenda.waiting)
-        utterance = Utterance(
-            task.heard, reading, open_question or waits, [] if waits else [cancel.name]
-        )
+        pointless = [each.name for each in (*NEVER_FIRST, *(() if waits else [cancel]))]
+        utterance = Utterance(task.heard, reading, open_question or waits, pointless)
         news = [*situation.history.statuses.waiting, *pointing_note(task.scene(), task.pointing)]
-        task.described = bool(reading and reading.label.endswith("+"))
+        task.described = bool(reading and not plain_name_in(reading, planner.skills))
         taken = 0
         while True:
             scene = task.scene()
@@ -101,6 +105,11 @@ class PlannedReplies:
                 list(scene.labels),
                 self._settings.votes,
             )
+            if utterance.reading and utterance.reading.whole and not utterance.follows_up:
+                in_context = bool(situation.dialogue.turns or context.facts or news)
+                plan = await reviewed(
+                    plan, task.heard, planner.skills, list(scene.labels), task.asides, in_context
+                )
             situation.dialogue.add(context, utterance.text, plan)
             task.asked_about, situation.doubted = situation.doubted, None
             task.doubtful = plan.doubtful and not task.robot.view
@@ -132,10 +141,13 @@ class PlannedReplies:
             await task.say("That is done.")  # The deed needs no model, and has worked.
             return
         failure = performance.failure
-        if failure and not (isinstance(failure, FalseClaimError) and str(failure) == NOT_DONE):
+        if failure and not (isinstance(failure, FalseClaimError) and failure.of_deed):
             await task.say(str(failure))
         elif failure and not (performance.done or task.opening):
-            await task.say("I have not moved. What would you like me to do?")
+            if not performance.said:
+                await task.say(f"{_NOT_MOVED} What shall I do?")
+            elif len(words_of(" ".join(performance.said))) <= _BARE_ASSENT:
+                await task.say(_NOT_MOVED)
 
     def _note(self, task: Task, notes: Sequence[str]) -> None:
         """Puts a turn in which the model has not spoken into its history."""

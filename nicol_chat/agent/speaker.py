@@ -2,6 +2,7 @@
 
 import contextlib
 from collections.abc import AsyncGenerator, Callable, Sequence
+from dataclasses import replace
 
 from nicol_chat.agent.history import History, News
 from nicol_chat.agent.prompt import perceived
@@ -34,10 +35,11 @@ class Speaker:
         return self._persona.wrapper.replace("{text}", inert(text)) if text else ""
 
     def news(self, situation: Situation) -> News:
-        return situation.news(self._robot, colours=self._settings.hints)
+        news = situation.news(self._robot, colours=self._settings.hints)
+        return replace(news, table_apart=self._settings.plans_first and not self._robot.view)
 
-    def prefix(self, history: History) -> list[Message]:
-        return [*self.opening(), *history.primer, *history.messages]
+    def prefix(self, history: History, news: News) -> list[Message]:
+        return [*self.opening(), *history.primer, *history.messages, *news.exchange]
 
     def asked(self, news: Sequence[str], text: str, notes: Sequence[str] = ()) -> str:
         return " ".join(filter(None, [perceived(news), self.wrapped(text), perceived(notes)]))
@@ -58,7 +60,8 @@ class Speaker:
         for retry in (False, True):
             news = self.news(task.situation)
             asked = self.asked(news.sentences, text, notes) or perceived(["I go on."])
-            chunks = self._chunks([*self.prefix(history), Message("user", asked)], grammar, votes)
+            messages = [*self.prefix(history, news), Message("user", asked)]
+            chunks = self._chunks(messages, grammar, votes)
             overflowed = unanswered = False
             try:
                 await performance.play(chunks, acts)

@@ -8,13 +8,16 @@ from nicol_chat.agent.grounding import BadTagError, listed_arguments
 from nicol_chat.agent.performance import ASK
 from nicol_chat.agent.task import Task
 from nicol_chat.agent.waiting import LONGEST_WAIT, Waiting
-from nicol_chat.scene.names import ANYTHING, resembling, spoken
+from nicol_chat.scene.names import resembling, spoken
 from nicol_chat.scene.resolve import AbsentError
-from nicol_chat.wording import listed
+from nicol_chat.understanding.asides import MOST_JUDGED
+from nicol_chat.wording import listed, words_of
 from nicol_core.scene import TableObject
 from nicol_core.skills import HaltError, Skill, skill
 
 _MOST_NAMED = 6
+_HELPS = 0.8  # the least chance
+_QUOTED = 250  # characters
 _BUT = "all but "
 _SECONDS = {"seconds": 1, "minutes": 60, "hours": 3600}
 
@@ -45,28 +48,45 @@ async def unknown(task: Task) -> None:
 @skill(example="<offer(cup)>")
 async def offer(task: Task, target: str) -> None:
     """Offer what would help with the user's need or trouble."""
-    if things := task.scene().matches(target):
+    if things := task.scene().matches(target) or await _most_helpful(task):
         await task.say(f"Would you like {spoken(things[:1])[0]}?")
     else:
         task.tell("Nothing on the table would help with that.")
 
 
+async def _most_helpful(task: Task) -> list[TableObject]:
+    """The planner may name the ideal thing, while another on the table would do."""
+    question = f'Somebody says "{task.heard[-_QUOTED:]}" Would it help them?'
+    things = list(task.scene().labels)[:MOST_JUDGED]
+    chances = {t: await task.asides.holds_for(question, f"the {t.full_name}") for t in things}
+    return sorted((t for t in things if chances[t] > _HELPS), key=lambda t: -chances[t])
+
+
 @skill(example="<count(cup)>")
 async def count(task: Task, objects: str) -> None:
-    """Count these objects, or all but these."""
+    """Count these objects, or all but these, or tell whether there is one."""
     scene, selectors = task.scene(), listed_arguments(objects.removeprefix(_BUT))
     meant = {thing for each in selectors for thing in await task.of_kind(each)}
     things = [thing for thing in scene.labels if (thing in meant) != objects.startswith(_BUT)]
-    names = f": {listed(spoken(things))}" if 0 < len(things) <= _MOST_NAMED else ""
-    await task.say(f"I count {len(things) or 'none'}{names}.")
+    if not things:
+        await task.say(scene.absence(selectors[0] if len(selectors) == 1 and not meant else ""))
+    else:
+        names = f": {listed(spoken(things))}" if len(things) <= _MOST_NAMED else ""
+        await task.say(f"I count {len(things)}{names}.")
 
 
 @skill(example="<where(cup)>")
 async def where(task: Task, target: str) -> None:
     """Tell where it is, or what is at a place."""
     scene = task.scene()
+    target = "thing" if target == "table" else target
     things = scene.matches(target) or scene.matches(f"thing [{target}]")  # It may be a bare place.
-    if not (things := things or resembling(target, list(scene.labels))):
+    things = things or resembling(target, list(scene.labels))
+    name, bracket, place = target.partition(" [")
+    if not (things or scene.matches(name)):  # It may be a kind, as in "fruit [nearest to user]".
+        kind = replace(scene, labels={t: scene.labels[t] for t in await task.of_kind(name)})
+        things = kind.matches(f"thing{bracket}{place}")
+    if not things:
         task.tell(f"I see no such thing {scene.where}, and nothing beyond.", opening="I don't know")
         return
     task.tell(f"That is {listed(spoken(things[:_MOST_NAMED]))}. {task.places(things)}")
@@ -98,6 +118,12 @@ async def after(task: Task, amount: float, unit: Literal["seconds", "minutes", "
     if not 0 <= seconds <= LONGEST_WAIT:
         raise HaltError("I can wait for an hour at most.")
     task.waiting = Waiting("", task.now + seconds, task.now)
+
+
+@skill(example="<remind(to drink)>")
+async def remind(task: Task, matter: str) -> None:
+    """Remind the user, after a wait."""
+    await task.say(f"You asked me to remind you {matter}.")
 
 
 @skill(example="<cancel()>")
@@ -136,12 +162,24 @@ async def ask(task: Task, question: str) -> None:
     await task.performance.ask(question)
 
 
-@skill(example="<guess(thing)>")
-async def guess(task: Task, target: str) -> None:
+@skill(example="<guess()>")
+async def guess(task: Task) -> None:
     """Start a game in which the robot guesses."""
-    likely: list[TableObject] = [] if target in ANYTHING else task.scene().matches(target)
     game = task.situation.game = Guessing()
-    await _hand_over(task, await game.ask(_playthings(task), task.asides, likely[:1]))
+    question = await game.ask(_playthings(task), task.asides)
+    await _hand_over(task, f"All right, keep one of these things in mind. {question}")
+
+
+@skill(example="<solve(blue)>")
+async def solve(task: Task, clue: str) -> None:
+    """Guess from the user's I spy clue: a letter, a colour or a kind."""
+    things = _playthings(task)
+    if len(clue) == 1:
+        fitting = [t for t in things if any(w[0] == clue.lower() for w in words_of(t.full_name))]
+    else:
+        fitting = await task.of_kind(clue)
+    game = task.situation.game = Guessing.with_clue(fitting, things)
+    await _hand_over(task, await game.ask(things, task.asides))
 
 
 @skill(example="<hide()>")
@@ -176,8 +214,9 @@ IF, ELSE, QUESTION = (
     replace(ask, name=ASK),
 )
 ANSWERS = (talk, cannot, refuse, unknown, count, where)
-AT_THE_TABLE = (offer, guess, hide, spy)
+AT_THE_TABLE = (offer, guess, solve, hide, spy)
 MEMORY = (note, recall)
-LATER = (when, after, cancel)
+LATER = (when, after, remind, cancel)
 DELIBERATION = (IF, ELSE, again, QUESTION)
+NEVER_FIRST = (ELSE, again, remind)
 INLINE: tuple[Skill, ...] = (note, *LATER, QUESTION)  # A capable model does the rest in words.

@@ -13,7 +13,7 @@ from nicol_chat.agent.waiting import Waiting
 from nicol_chat.memory.memory import Memory
 from nicol_chat.reply.parser import Tag
 from nicol_chat.robot import Robot
-from nicol_chat.scene.names import named, spoken
+from nicol_chat.scene.names import choice, mentioned, named, spoken
 from nicol_chat.scene.pointing import Pointing
 from nicol_chat.scene.resolve import AbsentError, AmbiguousError, Scene
 from nicol_chat.scene.selector import parse_selector
@@ -21,13 +21,13 @@ from nicol_chat.scene.table import USER, table_graph
 from nicol_chat.scene.text import describe
 from nicol_chat.scene.view import entry, whereabouts
 from nicol_chat.settings import ChatSettings
-from nicol_chat.understanding.asides import Asides
+from nicol_chat.understanding.asides import MOST_JUDGED, Asides
 from nicol_chat.understanding.plan import step
+from nicol_chat.understanding.prompts import worded_deed
 from nicol_chat.wording import capitalised, words_of
 from nicol_core.scene import TableObject
 from nicol_core.skills import Call, Skill, SkillError
 
-_MOST_JUDGED = 12  # objects; each takes two cores most of a second
 _IS_SUCH = 0.7  # the least chance
 _MOVED = 0.05  # m
 _PLACES = 400  # characters of the spatial graph
@@ -153,10 +153,12 @@ class Task:
 
         try:
             calls = await ground(tag, skill, find)
-        except AbsentError:  # It may yet come.
-            return [tag]
+        except AbsentError:
+            if self.doubtful:
+                raise
+            return [tag]  # It may yet come.
         for call in calls:
-            self._check(skill, call)
+            self._check(skill, call, later=True)
         return [step(call.name, ", ".join(self._labelled(call))) for call in calls]
 
     def _labelled(self, call: Call) -> list[str]:
@@ -188,7 +190,7 @@ class Task:
         scene = self.scene()
         found, things = scene.matches(selector), list(scene.labels)
         parsed = parse_selector(selector)
-        if found or (parsed and parsed.filters) or len(things) > _MOST_JUDGED:
+        if found or (parsed and parsed.filters) or len(things) > MOST_JUDGED:
             return found
         selector = " ".join(words_of(selector))  # A made-up filter is a quality: "thing [edible]".
         # Another colour is no other word for the same thing.
@@ -226,7 +228,7 @@ class Task:
         )
         return correction(sentence, record)
 
-    def _check(self, skill: Skill, call: Call) -> None:
+    def _check(self, skill: Skill, call: Call, later: bool = False) -> None:
         if any(_identity(call) == _identity(earlier) for earlier in self.settled):
             raise BadTagError("That was done already.")
         if self._author.operator:
@@ -238,9 +240,21 @@ class Task:
             free = parameter.name == "name" and not (parameter.objects or parameter.choices)
             if free and f" {' '.join(words_of(word))} " not in heard:
                 raise BadTagError(f"The user has not said the name {word}.")
-        if self.doubtful and call.objects and call.objects[0].id != self.asked_about:
-            self.situation.doubted = call.objects[0].id
-            raise AmbiguousError(call.objects[:1], list(self.scene().labels))
+            if free and self.doubtful:
+                self._confirm(word, worded_deed(call.name, word))
+        for thing in call.objects[:1]:
+            # After "Shall I point at the pear?", a bare answer moves nothing else.
+            asked = any(each.id == self.asked_about for each in self.robot.objects)
+            answers = asked and not self.performance.done
+            if self.doubtful or (answers and not mentioned(self.heard, [thing])):
+                deed = worded_deed(call.name, choice([thing], list(self.scene().labels)))
+                self._confirm(thing.id, f"{deed} later" if later else deed)
+
+    def _confirm(self, target: str | int, deed: str) -> None:
+        """Asks the user, unless the last turn has asked about this target."""
+        if target != self.asked_about:
+            self.situation.doubted = target
+            raise SkillError(f"Shall I {deed}?")
 
     async def _announce(self, call: Call, things: Sequence[TableObject]) -> None:
         """Tells the user at once what was understood. The model speaks only afterwards."""

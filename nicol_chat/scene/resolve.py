@@ -57,7 +57,7 @@ class Scene:
             if found and not trusting:
                 raise AmbiguousError(found, list(self.labels))
         if not found:
-            raise AbsentError(f"I see {self._nothing(selector)} {self.where}.")
+            raise AbsentError(self.absence(text))
         if selector.has(Relation.ALL):
             return found
         found = [thing for thing in found if thing in (self.pointed or ())] or found
@@ -65,6 +65,10 @@ class Scene:
         if len(found) > 1:
             raise AmbiguousError(found, list(self.labels))
         return found
+
+    def absence(self, text: str) -> str:
+        """What the robot says of a selector that nothing fits."""
+        return f"I see {self._nothing(parse_selector(text) or Selector(''))} {self.where}."
 
     def matches(self, text: str) -> list[TableObject]:
         """All that fit, however many they are."""

@@ -2,17 +2,14 @@
 
 import functools
 from collections.abc import Sequence
-from typing import Literal, cast, get_args
 
 from nicol_chat.llm.port import Llm, Message, Slot
-from nicol_chat.understanding.plan import one_of
 from nicol_chat.wording import inert
 from nicol_core.files import read_yaml
 from nicol_core.paths import config_dir
 
-Answer = Literal["yes", "no", "unsure", "other"]
-
 SUMMARY_BEGINS = "We talked about "
+MOST_JUDGED = 12  # objects for one question; each takes two cores most of a second
 
 _LONGEST = 300  # characters of anybody's words
 _MOST_REMEMBERED = 2000
@@ -48,15 +45,10 @@ class Asides:
         asked = f"Ask what tells these apart: {_line(', '.join(names))}"
         return await self._ask(asked, '"Is it" (" " [a-z]+){1,3} "?"')
 
-    async def answer_to(self, question: str, text: str) -> Answer:
-        asked = f"Robot: {_line(question)}\nUser: {_line(text)}\nThe user's answer:"
-        answer = await self._ask(asked, one_of(get_args(Answer)))
-        return cast(Answer, answer if answer in get_args(Answer) else "other")
-
-    async def move_in_game(self, text: str) -> str:
-        """`question`, `guess NAME`, `gives up` or `other`."""
-        moves = one_of(["question", "gives up", "other"]) + r' | "guess " [^<>\[\]\n]+'
-        return await self._ask(f"User, guessing: {_line(text)}\nThe user's move:", moves)
+    async def asks_for(self, text: str, deed: str) -> float:
+        """The chance that the words alone ask for a deed, such as "point at the cup"."""
+        asked = f"User: {_line(text)}\nDoes the user ask the robot to {_line(deed)} now?"
+        return await self._yes(asked)
 
     async def is_time(self, condition: str, news: Sequence[str]) -> float:
         """The chance that the news meets the condition."""

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
 from nicol_chat.reply.parser import Tag
@@ -42,8 +42,17 @@ def parse_plan(line: str, chance: float = 1.0) -> Plan:
     return Plan(steps if len(steps) == len(matches) else (), chance)
 
 
-def plan_grammar(skills: Sequence[Skill], first: Skill | None = None) -> str:
-    """GBNF. Any name is let through, so that an absent object is refused, and not swapped."""
+def plan_grammar(
+    skills: Sequence[Skill], first: Skill | None = None, final: Collection[str] = ()
+) -> str:
+    """GBNF. Any name is let through, so that an absent object is refused, and not swapped.
+
+    No step follows one that is named in `final`.
+    """
+    if not first:
+        root = "steps"
+    else:
+        root = _call(first) + ("" if first.name in final else ' ("; " steps)?')
     ranked = [side.value.replace("on ", "from ") for side in SIDES]
     plain = [
         text for text, each in SPELLINGS.items() if each not in ANCHORED and text not in ranked
@@ -51,8 +60,10 @@ def plan_grammar(skills: Sequence[Skill], first: Skill | None = None) -> str:
     anchored = [text for text, each in SPELLINGS.items() if each in ANCHORED]
     distances = [text for text, each in SPELLINGS.items() if each in DISTANCES]
     rules = {
-        "root": f'{_call(first) if first else "step"} ("; " step){{0,23}}',
-        "step": " | ".join(map(_call, skills)),
+        "root": root,
+        "steps": '(step "; "){0,23} last',
+        "step": " | ".join(_call(skill) for skill in skills if skill.name not in final),
+        "last": " | ".join(["step", *(_call(skill) for skill in skills if skill.name in final)]),
         "selector": 'name (" [" filter "]"){0,3}',
         "name": 'word (" " word){0,6}',
         "word": r"[^ ,;()<>\[\]\n]+",

@@ -8,11 +8,12 @@ from dataclasses import dataclass, field
 from nicol_chat.llm.port import ContextError, Llm, Message, Slot
 from nicol_chat.understanding.plan import Plan, parse_plan, plan_grammar, step
 from nicol_chat.understanding.prompts import Example, Prompts, declarations
+from nicol_chat.understanding.quick import Lead
 from nicol_chat.understanding.sureness import sureness
 from nicol_chat.wording import inert
 from nicol_core.skills import Skill
 
-_LEAST_CHANCE = 0.003  # of a step that is not among the likeliest tokens
+_LEAST_CHANCE = 0.02  # of the usual step, so that a sure prior can bring in what the model misses
 _VOTING_TEMPERATURE = 0.7
 _LONGEST = 1200  # characters of an utterance that are read: its beginning and its end
 _QUOTED = 200  # characters of the robot's last reply
@@ -43,9 +44,12 @@ class Dialogue:
         """All that was said and planned."""
         return " ".join([*(part for _, *parts in self.turns for part in parts), self.said])
 
-    def shorten(self) -> None:
+    def shorten(self, conditions: Sequence[str]) -> None:
+        """It keeps the requests that wait for these, so that the planner still knows its cue."""
         if len(self.turns) > _MOST_TURNS:
-            del self.turns[:-_KEPT_TURNS]
+            old = self.turns[:-_KEPT_TURNS]
+            waiting = [turn for turn in old if any(f"({each})" in turn[3] for each in conditions)]
+            self.turns[:-_KEPT_TURNS] = waiting
 
 
 class Planner:
@@ -54,7 +58,8 @@ class Planner:
         self._llm, self.skills, self.intents = llm, skills, prompts.intents
         self.opening = _opening(prompts, tuple(skills), tuple(steps))
         self.offered = [*skills, *steps]
-        self._grammar = plan_grammar(self.offered)
+        self._final = prompts.final
+        self._grammar = plan_grammar(self.offered, final=self._final)
 
     async def plan(
         self,
@@ -62,9 +67,9 @@ class Planner:
         context: Context,
         text: str,
         votes: int = 1,
-        prior: Mapping[str, float] | None = None,
+        prior: Mapping[str, Lead] | None = None,
     ) -> Plan:
-        """`prior` is another model's weight for each step as the first."""
+        """`prior` is another model's view of each step that may be the first."""
 
         async def attempt() -> Plan:
             messages = self.messages(dialogue, context, text)
@@ -90,27 +95,30 @@ class Planner:
         return [*messages, _asked(told, context, dialogue.said, text)]
 
     async def _weigh(
-        self, messages: Sequence[Message], scene: str, prior: Mapping[str, float] | None
+        self, messages: Sequence[Message], scene: str, prior: Mapping[str, Lead] | None
     ) -> Plan:
         """The first step is the one that both models together find likeliest."""
         decision = await self._llm.decide(messages, self._grammar, Slot.PLAN)
-        plan = parse_plan(decision.text, sureness(decision.tokens, scene))
+        steps = [skill.name for skill in self.offered]
+        plan = parse_plan(decision.text, sureness(decision.tokens, scene, steps))
         if not (prior and plan.steps and decision.tokens and decision.tokens[0].rivals):
             return plan
         rivals = decision.tokens[0].rivals
 
         def score(skill: Skill) -> float:
             begun = (p for text, p in rivals.items() if text and f"{skill.name}(".startswith(text))
-            return prior[skill.name] * max(sum(begun), _LEAST_CHANCE)
+            lead = prior.get(skill.name, Lead(0.0))
+            return lead.possibly * sum(begun) + lead.usually * _LEAST_CHANCE
 
         best = max(self.offered, key=score)
         chance = score(best) / sum(map(score, self.offered))
         if best.name != plan.steps[0].name:
             if not best.parameters:
                 return Plan((step(best.name),), chance)
-            decision = await self._llm.decide(messages, plan_grammar(self.offered, best), Slot.PLAN)
+            grammar = plan_grammar(self.offered, best, self._final)
+            decision = await self._llm.decide(messages, grammar, Slot.PLAN)
         first = "".join(token.text for token in decision.tokens[:1])
-        rest = sureness(decision.tokens[1:], scene, first)
+        rest = sureness(decision.tokens[1:], scene, steps, first)
         return parse_plan(decision.text, min(chance, rest))
 
     async def _elect(self, messages: Sequence[Message], votes: int) -> Plan:

@@ -26,8 +26,10 @@ class Prompts:
     speaking: str
     inline: str
     greeting: str
-    intents: Mapping[str, Sequence[str]] = field(compare=False)
     examples: tuple[tuple[str, tuple[Example, ...]], ...]  # each scene with its turns
+    intents: Mapping[str, Sequence[str]] = field(compare=False)
+    final: Sequence[str] = field(default=(), compare=False)
+    deeds: Mapping[str, str] = field(default_factory=dict, compare=False)
 
 
 @functools.cache
@@ -38,6 +40,11 @@ def load_prompts(avatar: bool) -> Prompts:
         for each in content.pop("examples")
     )
     return Prompts(examples=examples, **content)
+
+
+def worded_deed(skill: str, target: str) -> str:
+    """Such as "point at the cup"."""
+    return f"{load_prompts(avatar=False).deeds.get(skill, skill.replace('_', ' '))} {target}"
 
 
 def signature(skill: Skill) -> str:

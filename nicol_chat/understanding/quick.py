@@ -1,6 +1,7 @@
 """The encoder's view of an utterance: a whole plan where it is sure, and else a lead."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 from nicol_chat.scene.names import ANYTHING, named
 from nicol_chat.understanding.encoder import Reading, encoder
@@ -38,20 +39,29 @@ def plain_name_in(reading: Reading, skills: Sequence[Skill]) -> str:
     return "" if ANYTHING.intersection(name.split()) else name
 
 
+@dataclass(frozen=True)
+class Lead:
+    """The chances that an utterance is of a kind whose plan begins with a step."""
+
+    possibly: float
+    usually: float = 0.0
+
+
 def first_steps(
     reading: Reading, intents: Mapping[str, Sequence[str]], offered: Sequence[Skill]
-) -> dict[str, float]:
-    """For each step, the chance that the utterance is of a kind that can begin with it.
-
-    `intents` lists those steps by label. A label that it lacks can begin with any.
-    """
+) -> dict[str, Lead]:
+    """`intents` lists the first steps by label, the usual one first. Other labels allow any."""
     listed = {name for names in intents.values() for name in names}
 
     def begins(label: str, name: str) -> bool:
         steps = intents.get(label)
         return steps is None or name in steps or (ANY in steps and name not in listed)
 
-    return {
-        skill.name: sum(p for label, p in reading.chances.items() if begins(label, skill.name))
-        for skill in offered
-    }
+    def lead(name: str) -> Lead:
+        chances = reading.chances
+        return Lead(
+            sum(p for label, p in chances.items() if begins(label, name)),
+            sum(chances[label] for label, steps in intents.items() if steps[0] == name),
+        )
+
+    return {skill.name: lead(skill.name) for skill in offered}

@@ -8,7 +8,7 @@ from nicol_chat.scene.view import called
 from nicol_chat.understanding.encoder import Reading
 from nicol_chat.understanding.plan import Plan, step
 from nicol_chat.understanding.planner import Context, Dialogue, Planner
-from nicol_chat.understanding.quick import first_steps, plain_name_in
+from nicol_chat.understanding.quick import Lead, first_steps, plain_name_in
 from nicol_core.scene import TableObject
 
 # What a step keeps of its weight where the encoder rules it out. The encoder reads no context, and
@@ -40,19 +40,24 @@ async def understand(
     if not (reading and reading.whole):
         return await planner.plan(dialogue, context, utterance.text, votes)
     floor = _FLOOR_IN_CONTEXT if utterance.follows_up else _FLOOR
-    weights = first_steps(reading, planner.intents, planner.offered)
+    leads = first_steps(reading, planner.intents, planner.offered)
     prior = {
-        name: 0.0 if name in utterance.pointless else weight + floor
-        for name, weight in weights.items()
+        name: Lead(lead.possibly + floor, lead.usually)
+        for name, lead in leads.items()
+        if name not in utterance.pointless
     }
     plan = await planner.plan(dialogue, context, utterance.text, votes, prior)
     if plan.doubtful and plan.steps and plan.steps[0].name == _AFTER:
         # It has made a duration up, so the moment is a condition.
-        plan = await planner.plan(dialogue, context, utterance.text, votes, prior | {_AFTER: 0.0})
+        prior.pop(_AFTER, None)
+        plan = await planner.plan(dialogue, context, utterance.text, votes, prior)
     aimed = {skill.name for skill in planner.skills if skill.aimed}
     deeds = [each for each in plan.steps if each.name in aimed]
-    if deeds and not utterance.follows_up:  # An arm moves unasked only if both models agree.
-        plan = Plan(plan.steps, min(plan.chance, weights.get(plan.steps[0].name, 1.0)))
+    bodily = [s.name for s in plan.steps if any(s.name == each.name for each in planner.skills)]
+    if bodily and not utterance.follows_up:
+        # The body acts without a question only if the encoder agrees, be it for now or for later.
+        agreed = sum(leads[name].possibly for name in {plan.steps[0].name, bodily[0]} & set(leads))
+        plan = Plan(plan.steps, min(plan.chance, agreed))
     single = reading.label.removesuffix("+") in aimed and reading.chances[_SEVERAL] < _UNLIKELY
     if single and deeds[1:]:  # The models disagree, as they do on "this one, no, that one".
         return Plan((deeds[-1],), 0.0)

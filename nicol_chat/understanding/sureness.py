@@ -8,22 +8,28 @@ from nicol_chat.scene.selector import ROBOT, USER
 from nicol_chat.wording import words_of
 
 _VIEWPOINTS = (USER, ROBOT)  # Taking one for the other picks the opposite object.
-_WORDED = ("when", "note", "recall")  # steps whose argument is right in many wordings
+_WORDED = ("when", "note", "recall", "remind")  # steps whose argument is right in many wordings
 _SPELLINGS = 5  # about how many a filter has, among which its chance is spread
 _RIVAL_WEIGHT = 5  # so that another object with over a third of the chance is cause to ask
 
 
-def sureness(tokens: Sequence[Token], scene: str, written: str = "") -> float:
+def sureness(tokens: Sequence[Token], scene: str, steps: Sequence[str], written: str = "") -> float:
     """That of its weakest word. `scene` has the objects' names, with commas between them.
 
-    `written` is what came before the tokens.
+    `steps` are the names that the grammar allows, and `written` is what came before the tokens.
     """
     meanings = [words_of(name) for name in (*scene.split(","), *_VIEWPOINTS)]
     unique = tuple(f"{name.strip()} [" for name in scene.split(","))  # Namesakes have a count.
     chances = [1.0]
     for token in tokens:
-        name, opened, arguments = written.rpartition(";")[2].strip().partition("(")
+        # A token such as "(the" is part of the argument that it opens.
+        begun = f"{written}(" if token.text.startswith("(") else written
+        name, opened, arguments = begun.rpartition(";")[2].strip().partition("(")
+        begins_step = written.rstrip().endswith(";") and token.text.strip()
         written += token.text
+        if begins_step and token.rivals:
+            chances.append(_among_steps(token, steps))
+            continue
         if name in _WORDED and opened and ")" not in arguments:
             continue
         selector = re.split(r"[(,;] ?", written)[-1]
@@ -34,6 +40,17 @@ def sureness(tokens: Sequence[Token], scene: str, written: str = "") -> float:
             chances.append(chance * (_SPELLINGS if filtering else 1))
             chances.append(chance / (chance + _RIVAL_WEIGHT * others) if others else 1.0)
     return min(chances)
+
+
+def _among_steps(token: Token, steps: Sequence[str]) -> float:
+    """A word that the grammar forbids, such as the user's "push" for `give`, casts no doubt."""
+    allowed = sum(
+        chance
+        for text, chance in token.rivals.items()
+        if text != token.text and text.strip()
+        if any(name.startswith(text.strip()) for name in steps)
+    )
+    return token.chance / (token.chance + allowed)
 
 
 def _rivals(token: Token, meanings: Sequence[Sequence[str]]) -> tuple[float, float]:
