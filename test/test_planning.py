@@ -534,7 +534,9 @@ def test_only_earlier_words_let_the_model_choose_among_the_cups(earlier, calls):
 
 
 def test_of_a_request_that_was_corrected_the_last_object_is_asked_about():
-    conversation, _ = planning(robot := Robot("pen", "fork"), "give(pen); give(fork)", hints=True)
+    conversation, _ = planning(
+        robot := Robot("pen", "fork"), "give(pen); give(fork)", hints=True, asides=["no"]
+    )
     events = turns(conversation, "Hand me the pen, no, sorry, I mean the fork.")
     assert speech(events) == "Shall I hand over the fork?" and not robot.calls
 
@@ -585,7 +587,9 @@ def test_a_bare_place_asks_what_is_there():
 
 def test_the_model_may_complete_a_part_of_a_name():
     decision = Decision("give(soda can)", [Token("give", 0.7)])
-    conversation, _ = planning(robot := Robot("soda can", "pen"), decision, hints=True)
+    conversation, _ = planning(
+        robot := Robot("soda can", "pen"), decision, hints=True, asides=["yes"]
+    )
     turns(conversation, "Give me the soda.")
     assert robot.calls == ["<give(soda can)>"]
 

@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import get_args
 
 from nicol_chat.scene.names import named, resembling, spoken
 from nicol_chat.understanding.encoder import Reading, encoder
 from nicol_chat.wording import words_of
+from nicol_core.body import Emotion
 from nicol_core.scene import TableObject
 from nicol_core.skills import Call
 
@@ -49,6 +51,8 @@ def _undone(sentence: str, reading: Reading, record: Record) -> bool:
         return False
     calls = [*record.now, *(record.earlier if time == _PAST else ())]
     if skill == _ANY:
+        if any(_sums_up(reading.names, call) for call in record.now):
+            return False
         # A deed of a known kind bears out only words that name it: a wave opens no window.
         return not any(
             call.name not in encoder().skills or _is_named(call.name, sentence) for call in calls
@@ -58,6 +62,14 @@ def _undone(sentence: str, reading: Reading, record: Record) -> bool:
     others = [thing for thing in record.objects if all(thing.id != each.id for each in handled)]
     swapped = any(_among(n, others) and not _among(n, handled) for n in reading.names)
     return not calls or swapped
+
+
+def _sums_up(names: Sequence[str], call: Call) -> bool:
+    """Such as "Done." after pointing, or "I have learned the kazoo." after a lesson."""
+    if not call.arguments or any(word in get_args(Emotion) for word in call.words):
+        return False
+    taught = "" if call.objects else " ".join(call.words).casefold()
+    return all(name.casefold() in taught for name in names)
 
 
 def _is_named(skill: str, sentence: str) -> bool:
