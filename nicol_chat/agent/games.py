@@ -135,10 +135,8 @@ async def swapped(
     if not (begun and things and _move(text, things)[0] in ("asks", "guesses", "hint")):
         return None
     game = Hiding.among(things)
-    return (
-        game,
-        f"Oh, you want to guess! I have one in mind. {await game.hear(text, things, asides)}",
-    )
+    answer = await game.hear(text, things, asides)
+    return game, f"Oh, you want to guess! I have one in mind. {answer}"
 
 
 async def _holds(question: str, thing: TableObject, asides: Asides) -> float:

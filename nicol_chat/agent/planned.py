@@ -89,7 +89,9 @@ class PlannedReplies:
         situation, performance, limit = task.situation, task.performance, self._settings.steps
         open_question = situation.dialogue.said.endswith("?")
         waits = bool(situation.agenda.waiting)
-        pointless = [each.name for each in (*NEVER_FIRST, *(() if waits else [cancel]))]
+        pointless = [each.name for each in NEVER_FIRST]
+        if not waits:
+            pointless.append(cancel.name)
         utterance = Utterance(task.heard, reading, open_question or waits, pointless)
         news = [*situation.history.statuses.waiting, *pointing_note(task.scene(), task.pointing)]
         task.described = bool(reading and not plain_name_in(reading, planner.skills))

@@ -242,7 +242,8 @@ class Task:
                 raise BadTagError(f"The user has not said the name {word}.")
             if free and self.doubtful:
                 self._confirm(word, worded_deed(call.name, word))
-        for thing in call.objects[:1]:
+        if call.objects:
+            thing = call.objects[0]
             # After "Shall I point at the pear?", a bare answer moves nothing else.
             asked = any(each.id == self.asked_about for each in self.robot.objects)
             answers = asked and not self.performance.done
