@@ -40,7 +40,8 @@ _FILES = {
         window.stage = new Stage(document.querySelector("main"), {
           editable: location.search !== "?watch", onEdit, onNotice: (text) => notices.push(text),
         });
-        stage.update(await (await fetch("/state")).json());""",
+        stage.update(await (await fetch("/state")).json());
+        window.tableShown = true;""",
     ),
 }
 

@@ -35,6 +35,7 @@ def visit(shared, site):
         page.add_init_script(script)
         page.goto(site.url + query)
         page.wait_for_selector(shown)
+        until(lambda: page.evaluate("window.tableShown"))  # Later, it would undo a test's state.
         return page
 
     yield visit
@@ -54,8 +55,14 @@ def frames(page):
 
 def drawn(page, **state):
     """The picture after a change, as signed RGB."""
-    before = frames(page)
-    update(page, **state)
+    # Counted in the same task as the change, since a frame may be drawn between two calls.
+    before = page.evaluate(
+        """state => {
+            stage.update(state);
+            return Number(document.querySelector(".stage-root").dataset.frames);
+        }""",
+        state,
+    )
     until(lambda: frames(page) > before)
     return picture(page)
 
