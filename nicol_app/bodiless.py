@@ -12,7 +12,8 @@ from nicol_app.llm import offered_skills, use_local_llm
 from nicol_chat.llm.server import LocalServer, ServerSettings
 from nicol_chat.robot import Robot
 from nicol_chat.settings import ChatSettings
-from nicol_chat.turns.conversation import Conversation, Event
+from nicol_chat.turns.conversation import Conversation
+from nicol_chat.turns.events import Event
 from nicol_core.errors import NicolError
 from nicol_core.profiles import Profile
 from nicol_core.scene import TableObject, parse_objects

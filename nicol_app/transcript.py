@@ -2,7 +2,7 @@
 
 import sys
 
-from nicol_chat.turns.conversation import Event
+from nicol_chat.turns.events import Event
 
 
 def event_line(event: Event) -> str:

@@ -17,8 +17,9 @@ from nicol_chat.remote.node import RemoteRobot
 from nicol_chat.settings import ChatSettings
 from nicol_chat.turns.activity import ActivityTracker
 from nicol_chat.turns.continuity import Continuity
-from nicol_chat.turns.conversation import Conversation, Event
+from nicol_chat.turns.conversation import Conversation
 from nicol_chat.turns.ears import Ears
+from nicol_chat.turns.events import Event
 from nicol_chat.turns.visits import Visits
 from nicol_core.errors import NicolError
 from nicol_core.hearing import Heard, Kind

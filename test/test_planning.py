@@ -850,3 +850,32 @@ def test_other_words_end_a_game_and_are_planned(game):
 @pytest.mark.parametrize("game", ["guess", "hide", "spy"])
 def test_no_game_begins_at_a_bare_table(game):
     assert speech(turns(planning(Robot(), game)[0], "Let's play")) == "I see nothing to play with."
+
+
+@pytest.mark.parametrize(("goes_on", "calls"), [(0.3, 2), (0.01, 1)])
+def test_a_plan_is_continued_if_the_encoder_hears_two_deeds_and_the_model_nearly_did(
+    goes_on, calls
+):
+    tokens = [
+        Token("point", 0.99, {"point": 0.99}),
+        Token("(lemon", 0.99),
+        Token(")", 1 - goes_on, {");": goes_on}),
+    ]
+    plans = [Decision("point(lemon)", tokens), "point(lemon); give(pear)"]
+    conversation, _ = talk(robot := Robot("lemon", "pear"), "Well.", plans=plans)
+    turns(conversation, "Point at the lemon and then give me the pear.")
+    assert robot.calls == ["<point(lemon)>", "<give(pear)>"][:calls]
+
+
+@pytest.mark.parametrize(
+    ("heard", "ending"),
+    [
+        ("I suppose you couldn't pass it over, could you?", " I have not moved anything."),
+        ("Who wrote Hamlet?", ""),
+    ],
+)
+def test_an_assent_of_any_length_is_corrected_if_a_deed_was_wanted(heard, ending):
+    assent = "Of course, that is a very good question."
+    reply = f"{assent} I have handed you the lemon."
+    conversation, _ = talk(Robot("lemon", "pear"), reply, plans=["talk"])
+    assert speech(turns(conversation, heard)) == assent + ending

@@ -16,3 +16,17 @@ examples:
   - ["User: Open the tin for me.\nDoes the user ask the robot to hand over the tin now?", "no"]
   - ["User: the comb, er no, the fork\nDoes the user ask the robot to hand over the fork now?", "yes"]
   - ["Summarise.\nUser: Where do owls live?\nRobot: In woods.\nUser: Suggest a game.\nRobot: Try chess.", "We talked about where owls live, and chess as a game."]
+
+# Further examples for the avatar. The facts are those of nicol_chat/understanding/towers.py.
+towers:
+  - ["List what the user says about a tower, fact by fact, in the order of their words. Add nothing.\nFrom left to right: pink box, white box, black box, grey box\nTower: Pile them up: grey lowest, then pink, then black, white last.", "grey box lowest; pink box on grey box; black box on pink box; white box on black box"]
+  - ["Tower: Lift black and drop it onto white, then grey on that, and after that pink.", "black box on white box; grey box on black box; pink box on grey box"]
+  - ["Tower: I want them so that reading downwards it is white, black, pink, grey.", "white box highest; black box under white box; pink box under black box; grey box under pink box"]
+  - ["Tower: Don't touch pink, it is the foundation. Onto it comes grey, next white, and the one left over.", "pink box lowest; grey box on pink box; white box on grey box; rest"]
+  - ["Tower: The pink box belongs beneath the black, and the grey above the black.", "pink box under black box; grey box on black box"]
+  - ["Tower: white as the base and grey uppermost, black somewhere over pink", "white box lowest; grey box highest; black box above pink box"]
+  - ["Tower: Heap up the crates as they stand, beginning with the rightmost.", "grey box lowest; black box on grey box; white box on black box; pink box on white box"]
+  - ["Tower: Grey lies on white, that lies on pink, and that on black.", "grey box on white box; white box on pink box; pink box on black box"]
+  - ["Tower: White carries pink, grey is the cap, and black is just below it.", "pink box on white box; grey box highest; black box under grey box"]
+  - ["Tower: The box at the far left goes onto the grey one, then add black.", "pink box on grey box; black box on pink box"]
+  - ["Tower: First set white onto black, then pink onto white, then whatever remains.", "white box on black box; pink box on white box; rest"]

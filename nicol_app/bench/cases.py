@@ -6,7 +6,7 @@ from pathlib import Path
 from nicol_app.bench.lines import read_lines
 from nicol_app.bench.result import ARM_SKILLS, Turn, written
 from nicol_app.bodiless import Line, parse_line
-from nicol_chat.turns.conversation import Event
+from nicol_chat.turns.events import Event
 from nicol_core.errors import NicolError
 from nicol_core.scene import plain_name
 

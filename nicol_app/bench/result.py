@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from nicol_app.bodiless import Chat, Line
-from nicol_chat.turns.conversation import Event
+from nicol_chat.turns.events import Event
 from nicol_core.errors import NicolError
 
 ARM_SKILLS = ("point", "give")

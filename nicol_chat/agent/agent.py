@@ -47,7 +47,7 @@ class Agent:
         self.llm, self.robot, self.settings, self.clock = llm, robot, settings, clock
         self._persona = load_persona(settings.persona)
         self.manners = Manners(self._persona.avoid)
-        self.asides = Asides(llm)
+        self.asides = Asides(llm, settings.avatar)
         self.memory = Memory(self.asides, settings)
         self.queries = Queries(llm, self._persona, settings)
         self.speaker = Speaker(llm, robot, self._persona, settings, self._opening)

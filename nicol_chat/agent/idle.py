@@ -4,7 +4,6 @@ from nicol_chat.agent.agent import Agent
 from nicol_chat.agent.history import History
 from nicol_chat.agent.planned import context_of
 from nicol_chat.llm.port import Message, Slot
-from nicol_chat.understanding import asides
 from nicol_chat.understanding.encoder import encoder
 
 _REREADING = 30.0  # s that a server may spend on a history that it has lost
@@ -45,7 +44,7 @@ class Preparation:
         agent, history = self._agent, self._agent.situation.history
         openings = {Slot.TALK: agent.speaker.opening()}
         if self._settings.plans_first:
-            openings |= {Slot.PLAN: agent.planner().opening, Slot.ASIDE: asides.opening()}
+            openings |= {Slot.PLAN: agent.planner().opening, Slot.ASIDE: agent.asides.opening}
         for slot, opening in openings.items():
             if self._openings.get(slot) == opening:
                 continue

@@ -20,15 +20,15 @@ from nicol_chat.settings import ChatSettings
 from nicol_chat.understanding.encoder import Reading
 from nicol_chat.understanding.plan import Plan
 from nicol_chat.understanding.planner import Context, Planner
-from nicol_chat.understanding.quick import plain_name_in
+from nicol_chat.understanding.quick import only_talks, plain_name_in
 from nicol_chat.understanding.reader import Utterance, understand
 from nicol_chat.understanding.review import reviewed
-from nicol_chat.wording import words_of
+from nicol_chat.understanding.towers import reviewed_tower
+from nicol_core.scene import TableObject
 from nicol_core.skills import STOPPED
 
 _MOST_NAMED = 24  # of the nearest objects, which the avatar's planner is told of
 _NOT_MOVED = "I have not moved anything."
-_BARE_ASSENT = 5  # words, such as "Of course!", which leave a withheld claim implied
 _WORDS = r"[^<>\[\]()\n]"
 
 
@@ -95,6 +95,7 @@ class PlannedReplies:
         utterance = Utterance(task.heard, reading, open_question or waits, pointless)
         news = [*situation.history.statuses.waiting, *pointing_note(task.scene(), task.pointing)]
         task.described = bool(reading and not plain_name_in(reading, planner.skills))
+        task.may_want_deed = not (reading and only_talks(reading))
         taken = 0
         while True:
             scene = task.scene()
@@ -107,11 +108,7 @@ class PlannedReplies:
                 list(scene.labels),
                 self._settings.votes,
             )
-            if utterance.reading and utterance.reading.whole and not utterance.follows_up:
-                in_context = bool(situation.dialogue.turns or context.facts or news)
-                plan = await reviewed(
-                    plan, task.heard, planner.skills, list(scene.labels), task.asides, in_context
-                )
+            plan = await _second_opinion(plan, task, planner, utterance, context)
             situation.dialogue.add(context, utterance.text, plan)
             task.asked_about, situation.doubted = situation.doubted, None
             task.doubtful = plan.doubtful and not task.robot.view
@@ -148,7 +145,7 @@ class PlannedReplies:
         elif failure and not (performance.done or task.opening):
             if not performance.said:
                 await task.say(f"{_NOT_MOVED} What shall I do?")
-            elif len(words_of(" ".join(performance.said))) <= _BARE_ASSENT:
+            elif task.may_want_deed:  # An "Of course!" would leave the withheld claim implied.
                 await task.say(_NOT_MOVED)
 
     def _note(self, task: Task, notes: Sequence[str]) -> None:
@@ -164,11 +161,31 @@ class PlannedReplies:
         history.add(asked or "...", " ".join(said), news)
 
 
+async def _second_opinion(
+    plan: Plan, task: Task, planner: Planner, utterance: Utterance, context: Context
+) -> Plan:
+    """Only on words that stand alone and were read to their end."""
+    things = _listed(task.situation, task.scene())
+    if utterance.follows_up or not utterance.text:
+        return plan
+    if task.robot.view:
+        return await reviewed_tower(plan, utterance.text, things, task.asides)
+    if not (utterance.reading and utterance.reading.whole):
+        return plan
+    in_context = bool(task.situation.dialogue.turns or context.facts or context.news)
+    return await reviewed(plan, utterance.text, planner.skills, things, task.asides, in_context)
+
+
+def _listed(situation: Situation, scene: Scene) -> list[TableObject]:
+    """The objects that the planner is told of. The avatar's run from left to right."""
+    if not (view := situation.sights.view):
+        return list(scene.labels)
+    nearest = sorted(scene.labels, key=lambda thing: distance(view, thing))[:_MOST_NAMED]
+    return sorted(nearest, key=lambda thing: -bearing(view, thing))
+
+
 def context_of(situation: Situation, scene: Scene, memory: Memory) -> Context:
-    things = list(scene.labels)
-    if view := situation.sights.view:
-        nearest = sorted(things, key=lambda thing: distance(view, thing))[:_MOST_NAMED]
-        things = sorted(nearest, key=lambda thing: -bearing(view, thing))
+    things, view = _listed(situation, scene), situation.sights.view
     counts = Counter(called(thing) for thing in things)
     names = [name if counts[name] == 1 else f"{name} ({counts[name]})" for name in counts]
     held = [f"; holding {called(t)}" for t in things if view and t.id == view.held]

@@ -85,6 +85,7 @@ class Task:
         self.doubtful = False  # The user is asked before anything is done.
         self.asked_about: str | int | None = None  # the id that the last turn was in doubt of
         self.described = False  # The user has asked for an object, but not by its name.
+        self.may_want_deed = False  # The user's words may have asked for one.
         self.unasked = False  # Nobody has asked for anything, so no object is touched.
         self.settled: Sequence[Call] = ()  # done by an earlier reply, and not to be done again
 

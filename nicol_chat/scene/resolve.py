@@ -7,7 +7,7 @@ from nicol_chat.scene.geometry import Layout
 from nicol_chat.scene.graph import Viewpoint
 from nicol_chat.scene.names import ANYTHING, choice, named, resembling
 from nicol_chat.scene.selector import Relation, Selector, parse_selector, without_article
-from nicol_chat.scene.view import attribute, is_place
+from nicol_chat.scene.view import is_fixed, is_place
 from nicol_core.scene import TableObject, plain_name
 from nicol_core.skills import SkillError
 
@@ -114,7 +114,7 @@ class Scene:
             return []
         found = named(name, list(self.labels))
         if name.rpartition(" ")[2].removesuffix("s") in ANYTHING:  # No wall or corner is meant.
-            loose = [each for each in found if not (is_place(each) or attribute(each, "fixed"))]
+            loose = [each for each in found if not is_fixed(each)]
             return loose or found
         return found
 

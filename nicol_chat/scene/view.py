@@ -31,6 +31,11 @@ def is_place(thing: TableObject) -> bool:
     return PLACE in thing.attributes
 
 
+def is_fixed(thing: TableObject) -> bool:
+    """Whether it is part of the scenery, and cannot be taken."""
+    return is_place(thing) or bool(attribute(thing, "fixed"))
+
+
 def qualities(thing: TableObject) -> list[str]:
     """The attributes that it can be called by."""
     pairs = (each.rpartition(": ") for each in thing.attributes)

@@ -3,7 +3,7 @@
 import contextlib
 from collections.abc import Callable, Iterator
 
-from nicol_chat.turns.conversation import Event
+from nicol_chat.turns.events import Event
 from nicol_core.body import Activity
 from nicol_core.hearing import only_says_stop
 

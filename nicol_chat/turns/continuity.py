@@ -3,7 +3,8 @@
 import pickle
 from dataclasses import dataclass, field
 
-from nicol_chat.turns.conversation import Conversation, Event
+from nicol_chat.turns.conversation import Conversation
+from nicol_chat.turns.events import Event
 from nicol_core.keep import Keep
 
 

@@ -12,25 +12,20 @@ from dataclasses import dataclass
 from typing import Any
 
 from nicol_chat.agent.agent import Agent
-from nicol_chat.agent.idle import Preparation
 from nicol_chat.agent.waiting import Waiting
 from nicol_chat.llm.client import LlmClient
 from nicol_chat.llm.port import Llm, LlmError
 from nicol_chat.robot import Robot
 from nicol_chat.settings import ChatSettings
 from nicol_chat.trace import TRACE, Trace, current_trace
-from nicol_chat.turns.manners import Manners
+from nicol_chat.turns.events import Event, TurnEvents
+from nicol_chat.turns.pauses import Pauses
 from nicol_core.errors import NicolError
 from nicol_core.hearing import only_says_stop, says_stop
 from nicol_core.turns import check_text, cut_short
 
-Event = dict[str, Any]
-
 _MOST_WAITING = 8  # turns
 _TRACED = 20  # turns
-_SETTLE = 0.3  # s of quiet before idle work begins
-_BREATH = 0.05  # s; partial words are often followed at once by the end of their utterance
-_LEAST_NEWS = 2  # words of an unfinished utterance that are worth a request to the server
 _RESERVE = 10.0  # s after a greeting or a stopped turn, in which no wave is answered
 
 
@@ -41,32 +36,6 @@ class _Turn:
     fault: str = ""  # for which it was
     greeting: bool = False
     remembered: bool = True
-
-
-class _Events:
-    """Those of one turn."""
-
-    def __init__(
-        self,
-        number: int,
-        began: float,
-        clock: Callable[[], float],
-        send: Callable[[Event], None],
-        manners: Manners,
-    ) -> None:
-        self.number, self.began = number, began
-        self.sent: list[Event] = []
-        self.trace = Trace(number, self._elapsed)
-        self._clock, self._send, self._manners = clock, send, manners
-
-    def __call__(self, event: str, **keys: Any) -> None:
-        if event in ("heard", "rejected"):  # A big screen may show them.
-            keys["text"] = self._manners.masked(keys["text"])
-        self.sent.append({"event": event, "turn": self.number, "t": self._elapsed(), **keys})
-        self._send(self.sent[-1])
-
-    def _elapsed(self) -> float:
-        return round(self._clock() - self.began, 3)
 
 
 class Conversation:
@@ -87,7 +56,7 @@ class Conversation:
             own_server=settings.warm_up,
         )
         self._agent = Agent(llm, robot, settings, clock)
-        self._preparation = Preparation(self._agent)
+        self._pauses = Pauses(self._agent, self._is_busy, lambda: self.operated, self._fulfil)
         self.llm, self.memory = llm, self._agent.memory
         self.operated = False  # The model stays silent, and an operator answers.
         self._traces: deque[Trace] = deque(maxlen=_TRACED)
@@ -100,17 +69,12 @@ class Conversation:
         self._floor = asyncio.Lock()
         self._turns: dict[asyncio.Task[None], _Turn] = {}
         self._running: asyncio.Task[None] | None = None  # the one that has the floor
-        self._coming: list[str] = []  # the first words of the next utterance
-        self._idle: asyncio.Task[None] | None = None
-        self._alarm: asyncio.TimerHandle | None = None  # for the next request that is due
-        self._later: asyncio.Task[None] | None = None  # that runs it
-        self._changed = False
         self._greets = settings.queries_in_idle  # Otherwise only the user's words wake the model.
         self._reserved_until = -math.inf
 
     def reset(self) -> None:
         """A new conversation. Only an action that is running goes on to its end."""
-        self._leave_idle()
+        self._pauses.end()
         for task, turn in self._turns.items():
             turn.remembered = False
             if task is not self._running:
@@ -148,7 +112,7 @@ class Conversation:
 
         With `cold`, the model's server will have lost its cache.
         """
-        self._leave_idle()
+        self._pauses.end()
         for task, turn in self._turns.items():
             turn.fault = fault
             task.cancel()
@@ -156,7 +120,7 @@ class Conversation:
             await mended
             with contextlib.suppress(LlmError):  # The next turn meets the fault, and reports it.
                 if cold:
-                    await self._preparation.warm_up()
+                    await self._pauses.warm_up()
 
     def requests(self, turn: int) -> list[dict[str, Any]] | None:
         """What the model's server was sent in a turn; None unless that is a recent one."""
@@ -212,46 +176,20 @@ class Conversation:
 
     def anticipate(self, text: str) -> None:
         """The user is still speaking, and has said this so far; empty once that is over."""
-        words = text.split()[:-1]  # The last one is often cut off.
-        if not text:
-            self._coming = []
-            if self._agent.situation.agenda.waiting:  # One may have fallen due meanwhile.
-                self.rest()
-        elif len(words) >= len(self._coming) + _LEAST_NEWS:
-            if not self._coming:  # Reading ahead must not wait for a summary.
-                self._leave_idle()
-            self._coming = words
-            self.rest()
+        self._pauses.anticipate(text)
 
     async def warm_up(self) -> None:
         """For a server that has just started."""
-        self._leave_idle()
+        self._pauses.end()
         async with self._floor:
-            await self._preparation.warm_up()
+            await self._pauses.warm_up()
 
     def rest(self) -> None:
         """Use the time until the next turn, which cuts it short. Call it after any change."""
-        self._changed = True
-        agenda = self._agent.situation.agenda
-        if self._alarm:
-            self._alarm.cancel()
-        if (due := agenda.next_time()) is not None and due > self._clock():
-            self._alarm = asyncio.get_running_loop().call_later(due - self._clock(), self._wake)
-        busy = self._turns or self._floor.locked()
-        if not busy and (self._idle is None or self._idle.done()):
-            self._idle = asyncio.create_task(self._use_idle_time())
+        self._pauses.begin()
 
-    async def _use_idle_time(self) -> None:
-        while self._changed:
-            await asyncio.sleep(_BREATH if self._coming else _SETTLE)
-            self._changed = False
-            with contextlib.suppress(LlmError):  # The next turn meets the fault, and reports it.
-                self._agent.catch_up()
-                quiet = not (self._coming or self.operated)
-                if quiet and (request := await self._agent.due_request()):
-                    self._later = asyncio.create_task(self._fulfil(request))
-                    return
-                await self._preparation.use_idle_time(" ".join(self._coming))
+    def _is_busy(self) -> bool:
+        return bool(self._turns) or self._floor.locked()
 
     async def _fulfil(self, request: Waiting) -> None:
         """A request for later takes a turn of its own, which has no `heard`."""
@@ -266,16 +204,6 @@ class Conversation:
             emit = self._events()
             await self._run(work(), _Turn(""), emit)
             self.rest()
-
-    def _wake(self) -> None:
-        """Idle work may take long, and must not hold up a request that is due."""
-        self._leave_idle()
-        self.rest()
-
-    def _leave_idle(self) -> None:
-        if self._idle:
-            self._idle.cancel()
-            self._idle = None
 
     async def turn(
         self,
@@ -334,7 +262,7 @@ class Conversation:
 
     def _events(
         self, delay: float = 0.0, on_event: Callable[[Event], None] = lambda _: None
-    ) -> _Events:
+    ) -> TurnEvents:
         def send(event: Event) -> None:
             self._on_event(event)
             on_event(event)
@@ -342,18 +270,18 @@ class Conversation:
         began = self._clock() - delay
         self._last_turn += 1
         self.on_turn(self._last_turn)
-        return _Events(self._last_turn, began, self._clock, send, self._agent.manners)
+        return TurnEvents(self._last_turn, began, self._clock, send, self._agent.manners)
 
-    def _refuses(self, emit: _Events) -> bool:
+    def _refuses(self, emit: TurnEvents) -> bool:
         if full := len(self._turns) > _MOST_WAITING:
             emit("error", text=f"{_MOST_WAITING} turns are waiting already; try again later.")
             emit("done", reason="failed")
         return full
 
     async def _run(
-        self, work: Coroutine[None, None, None], turn: _Turn, emit: _Events
+        self, work: Coroutine[None, None, None], turn: _Turn, emit: TurnEvents
     ) -> list[Event]:
-        self._leave_idle()
+        self._pauses.end()
         self._traces.append(emit.trace)
         (context := contextvars.copy_context()).run(TRACE.set, emit.trace)
         task = asyncio.create_task(work, context=context)
@@ -393,11 +321,11 @@ class Conversation:
             finally:
                 self._running = None
 
-    async def _greet(self, emit: _Events, waved: bool) -> None:
+    async def _greet(self, emit: TurnEvents, waved: bool) -> None:
         async with self._have_floor():
             await self._agent.greet(emit, waved)
 
-    async def _take(self, utterance: str | Callable[[], Awaitable[str]], emit: _Events) -> None:
+    async def _take(self, utterance: str | Callable[[], Awaitable[str]], emit: TurnEvents) -> None:
         if not isinstance(utterance, str):
             utterance = await self._recognise(utterance)
         async with self._have_floor():

@@ -10,23 +10,24 @@ from nicol_core.paths import config_dir
 
 SUMMARY_BEGINS = "We talked about "
 MOST_JUDGED = 12  # objects for one question; each takes two cores most of a second
+LONGEST_QUOTED = 300  # characters of anybody's words
 
-_LONGEST = 300  # characters of anybody's words
 _MOST_REMEMBERED = 2000
 
 
 @functools.cache
-def opening() -> list[Message]:
+def opening(towers: bool = False) -> list[Message]:
     content = read_yaml(config_dir() / "prompts/asides.yaml")
     messages = [Message("system", content["system"])]
-    for asked, answer in content["examples"]:
+    for asked, answer in [*content["examples"], *(content["towers"] if towers else [])]:
         messages += [Message("user", asked), Message("assistant", answer)]
     return messages
 
 
 class Asides:
-    def __init__(self, llm: Llm) -> None:
+    def __init__(self, llm: Llm, avatar: bool = False) -> None:
         self._llm = llm
+        self.opening = opening(towers=avatar)
         self._known: dict[tuple[str, str], float] = {}
 
     def forget(self) -> None:
@@ -50,6 +51,11 @@ class Asides:
         asked = f"User: {_line(text)}\nDoes the user ask the robot to {_line(deed)} now?"
         return await self._yes(asked)
 
+    async def tower_facts(self, text: str, names: Sequence[str], rule: str) -> str:
+        """What the words say of a tower, in the GBNF of `rule`. `names` run from left to right."""
+        asked = f"From left to right: {_line(', '.join(names))}\nTower: {_line(text)}"
+        return await self._ask(asked, rule)
+
     async def is_time(self, condition: str, news: Sequence[str]) -> float:
         """The chance that the news meets the condition."""
         asked = f"Waiting until: {_line(condition)}\nNews: {_line(' '.join(news))}\nIs it time?"
@@ -63,19 +69,19 @@ class Asides:
             if in_pieces:
                 # llama.cpp reads a prompt to its end even if nobody waits for it any more. Given
                 # in pieces, it holds up a turn that cuts in for one piece at most.
-                await self._llm.read_ahead([*opening(), Message("user", asked)], Slot.ASIDE)
+                await self._llm.read_ahead([*self.opening, Message("user", asked)], Slot.ASIDE)
         return await self._ask(asked, rf'"{SUMMARY_BEGINS}" [^<>\[\]\n.]+ "."')
 
     async def _yes(self, asked: str) -> float:
-        messages = [*opening(), Message("user", asked)]
+        messages = [*self.opening, Message("user", asked)]
         decision = await self._llm.decide(messages, 'root ::= "yes" | "no"\n', Slot.ASIDE)
         chance = max(decision.chance, 0.5)  # It has preferred this word to the other.
         return chance if decision.text.lower().startswith("yes") else 1 - chance
 
     async def _ask(self, asked: str, rule: str) -> str:
-        messages = [*opening(), Message("user", asked)]
+        messages = [*self.opening, Message("user", asked)]
         return (await self._llm.decide(messages, f"root ::= {rule}\n", Slot.ASIDE)).text
 
 
 def _line(text: str) -> str:
-    return inert(" ".join(text.split())[:_LONGEST])
+    return inert(" ".join(text.split())[:LONGEST_QUOTED])

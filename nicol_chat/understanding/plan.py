@@ -19,6 +19,7 @@ _STEP = re.compile(r"\s*(?P<name>\w+)(?:\((?P<arguments>[^()<>]*)\))?\s*")
 class Plan:
     steps: tuple[Tag, ...] = ()
     chance: float = 1.0  # how sure the model was of it
+    goes_on: float = 0.0  # the chance that it gave to a further step
 
     @property
     def doubtful(self) -> bool:
@@ -43,14 +44,17 @@ def parse_plan(line: str, chance: float = 1.0) -> Plan:
 
 
 def plan_grammar(
-    skills: Sequence[Skill], first: Skill | None = None, final: Collection[str] = ()
+    skills: Sequence[Skill], first: Skill | Plan | None = None, final: Collection[str] = ()
 ) -> str:
     """GBNF. Any name is let through, so that an absent object is refused, and not swapped.
 
-    No step follows one that is named in `final`.
+    `first` is the skill of the first step, or a plan that must be continued. No step follows one
+    that is named in `final`.
     """
     if not first:
         root = "steps"
+    elif isinstance(first, Plan):
+        root = f"{one_of([f'{first}; '])} steps"
     else:
         root = _call(first) + ("" if first.name in final else ' ("; " steps)?')
     ranked = [side.value.replace("on ", "from ") for side in SIDES]

@@ -3,13 +3,13 @@
 import functools
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from nicol_chat.llm.port import ContextError, Llm, Message, Slot
 from nicol_chat.understanding.plan import Plan, parse_plan, plan_grammar, step
 from nicol_chat.understanding.prompts import Example, Prompts, declarations
 from nicol_chat.understanding.quick import Lead
-from nicol_chat.understanding.sureness import sureness
+from nicol_chat.understanding.sureness import chance_of_more, sureness
 from nicol_chat.wording import inert
 from nicol_core.skills import Skill
 
@@ -87,6 +87,14 @@ class Planner:
         # What was left unread may take the request back.
         return plan if len(text) <= _LONGEST else Plan(plan.steps, 0.0)
 
+    async def continued(self, dialogue: Dialogue, context: Context, text: str, plan: Plan) -> Plan:
+        """The plan with at least one more step."""
+        grammar = plan_grammar(self.offered, plan, self._final)
+        messages = self.messages(dialogue, context, text)
+        decision = await self._llm.decide(messages, grammar, Slot.PLAN)
+        chance = sureness(decision.tokens, context.scene, [skill.name for skill in self.offered])
+        return parse_plan(decision.text, min(chance, plan.chance))
+
     def messages(self, dialogue: Dialogue, context: Context, text: str) -> list[Message]:
         messages, told = list(self.opening), None
         for earlier, said, words, plan in dialogue.turns:
@@ -119,7 +127,8 @@ class Planner:
             decision = await self._llm.decide(messages, grammar, Slot.PLAN)
         first = "".join(token.text for token in decision.tokens[:1])
         rest = sureness(decision.tokens[1:], scene, steps, first)
-        return parse_plan(decision.text, min(chance, rest))
+        plan = parse_plan(decision.text, min(chance, rest))
+        return replace(plan, goes_on=chance_of_more(decision.tokens))
 
     async def _elect(self, messages: Sequence[Message], votes: int) -> Plan:
         """The commonest sample. It stops once the rest cannot change that."""

@@ -13,6 +13,8 @@ ANY = "*"  # among a label's steps: every skill that the encoder does not know
 
 _TALK = "talk"
 _SURE = 0.98
+_NO_DEED = (_TALK, "fact", "recall", "feeling", "scene", "unknown")  # labels
+_CLEARLY = 0.9
 
 
 def quick_plan(
@@ -29,6 +31,11 @@ def quick_plan(
     if len(named(name, objects)) != 1:
         return None
     return Plan((step(reading.label, name),), reading.chance)
+
+
+def only_talks(reading: Reading) -> bool:
+    """Whether the words clearly ask for no deed."""
+    return reading.whole and sum(reading.chances[label] for label in _NO_DEED) > _CLEARLY
 
 
 def plain_name_in(reading: Reading, skills: Sequence[Skill]) -> str:

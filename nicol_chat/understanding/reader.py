@@ -14,8 +14,11 @@ from nicol_core.scene import TableObject
 # What a step keeps of its weight where the encoder rules it out. The encoder reads no context, and
 # so counts for less while the robot waits for an answer.
 _FLOOR, _FLOOR_IN_CONTEXT = 0.001, 0.1
+# Below this chance the words are unlike its training data, and its other labels are guesses too.
+_FAMILIAR, _FLOOR_IF_UNFAMILIAR = 0.85, 0.05
 _SEVERAL = "several"  # the label of a request for more than one deed
-_UNLIKELY = 0.05
+_UNLIKELY, _LIKELY = 0.05, 0.8
+_MAY_GO_ON = 0.15  # the planner's chance of a further step, with which the encoder can call for it
 _SURE_OF_SYNONYM = 0.8
 _AFTER = "after"
 
@@ -40,6 +43,8 @@ async def understand(
     if not (reading and reading.whole):
         return await planner.plan(dialogue, context, utterance.text, votes)
     floor = _FLOOR_IN_CONTEXT if utterance.follows_up else _FLOOR
+    if reading.chance < _FAMILIAR:
+        floor = max(floor, _FLOOR_IF_UNFAMILIAR)
     leads = first_steps(reading, planner.intents, planner.offered)
     prior = {
         name: Lead(lead.possibly + floor, lead.usually)
@@ -52,6 +57,9 @@ async def understand(
         prior.pop(_AFTER, None)
         plan = await planner.plan(dialogue, context, utterance.text, votes, prior)
     aimed = {skill.name for skill in planner.skills if skill.aimed}
+    cut_short = len(plan.steps) == 1 < len(reading.names) and plan.steps[0].name in aimed
+    if cut_short and reading.chances[_SEVERAL] > _LIKELY and plan.goes_on > _MAY_GO_ON:
+        plan = await planner.continued(dialogue, context, utterance.text, plan)
     deeds = [each for each in plan.steps if each.name in aimed]
     bodily = [s.name for s in plan.steps if any(s.name == each.name for each in planner.skills)]
     if bodily and not utterance.follows_up:

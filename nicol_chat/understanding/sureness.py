@@ -42,6 +42,12 @@ def sureness(tokens: Sequence[Token], scene: str, steps: Sequence[str], written:
     return min(chances)
 
 
+def chance_of_more(tokens: Sequence[Token]) -> float:
+    """That the model would have written a further step, where it closed the last one."""
+    closing = [token for token in tokens if ")" in token.text][-1:]
+    return sum(p for token in closing for text, p in token.rivals.items() if ";" in text)
+
+
 def _among_steps(token: Token, steps: Sequence[str]) -> float:
     """A word that the grammar forbids, such as the user's "push" for `give`, casts no doubt."""
     allowed = sum(

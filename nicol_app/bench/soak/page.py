@@ -10,7 +10,7 @@ from typing import Any
 import aiohttp
 
 from nicol_app.bench.latency.room import Room
-from nicol_chat.turns.conversation import Event
+from nicol_chat.turns.events import Event
 from nicol_core.audio import Sound
 
 PATIENCE = 120.0  # s for a turn, or for a restart

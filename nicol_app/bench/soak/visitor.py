@@ -11,7 +11,7 @@ from typing import Any
 from nicol_app.bench.latency import script
 from nicol_app.bench.result import Turn
 from nicol_app.bench.soak.page import Page
-from nicol_chat.turns.conversation import Event
+from nicol_chat.turns.events import Event
 from nicol_core.audio import Samples
 from nicol_core.body import ARMS
 from nicol_drivers.sim.props import FAMILIAR
