@@ -879,3 +879,11 @@ def test_an_assent_of_any_length_is_corrected_if_a_deed_was_wanted(heard, ending
     reply = f"{assent} I have handed you the lemon."
     conversation, _ = talk(Robot("lemon", "pear"), reply, plans=["talk"])
     assert speech(turns(conversation, heard)) == assent + ending
+
+
+def test_a_made_up_list_of_objects_gives_way_to_the_true_one():
+    reply = "I see a brush, a stapler and a vase on the table."
+    conversation, _ = talk(Robot("lemon", "pear"), reply, plans=["talk"])
+    assert speech(turns(conversation, "What have you got there?")) == (
+        "I see the lemon and the pear."
+    )

@@ -51,5 +51,5 @@ def test_only_facts_that_allow_one_order_overrule_an_unsure_plan(chance, facts, 
 
 
 def test_a_plan_that_builds_no_tower_is_not_read_as_one():
-    _, questions = built("put(red cube, on, table); put(blue cube, on, table)", 0.1, FACTS)
-    assert not questions
+    _, questions = built("put(red cube, on, table); put(blue cube, on, table)", 0.1, "no")
+    assert len(questions) == 1 and "build a tower" in questions[0]

@@ -26,7 +26,7 @@ COLOURS = ("blue", "green", "red", "yellow")
 
 
 def synonyms(question):
-    return "yes" if "plane" in question and "aircraft" in question else "no"
+    return "yes" if "plane" in question and question.endswith("Thing: white aircraft") else "no"
 
 
 def avatar(name, *replies, plans=None, instant=True, **changes):

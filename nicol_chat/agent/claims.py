@@ -6,13 +6,14 @@ from typing import get_args
 
 from nicol_chat.scene.names import named, resembling, spoken
 from nicol_chat.understanding.encoder import Reading, encoder
-from nicol_chat.wording import words_of
+from nicol_chat.wording import listed, words_of
 from nicol_core.body import Emotion
 from nicol_core.scene import TableObject
 from nicol_core.skills import Call
 
 # The encoder's labels are `none`, `sees`, `lacks`, and TIME:SKILL, where ANY is any other skill.
 _NONE, _SEES, _LACKS, _PAST, _ANY = "none", "sees", "lacks", "past", "*"
+_MOST_LISTED = 12  # objects
 _SUSPECT = 0.4  # the chance of a claim from which it is looked up; a true one loses nothing by that
 
 
@@ -23,6 +24,7 @@ class Record:
     promised: Sequence[str]  # the skills of requests that wait
     objects: Sequence[TableObject]
     recalled: str  # It may speak of what was on the table then.
+    heard: str = ""  # the user's words, in lower case
 
 
 NOT_DONE = "I have not done that."
@@ -38,6 +40,9 @@ def correction(sentence: str, record: Record) -> str:
     if reading.label == _SEES:
         current = [name for name in reading.names if name.casefold() not in record.recalled]
         unseen = [name for name in current if not _among(name, record.objects)]
+        made_up_list = unseen[1:] and not any(name.casefold() in record.heard for name in unseen)
+        if made_up_list and 0 < len(record.objects) <= _MOST_LISTED:
+            return f"I see {listed(spoken(record.objects))}."
         return f"I see no {unseen[0]}." if unseen else ""
     if reading.label == _LACKS:
         seen = [thing for name in reading.names for thing in named(name, record.objects)]

@@ -20,7 +20,7 @@ from nicol_chat.settings import ChatSettings
 from nicol_chat.understanding.encoder import Reading
 from nicol_chat.understanding.plan import Plan
 from nicol_chat.understanding.planner import Context, Planner
-from nicol_chat.understanding.quick import only_talks, plain_name_in
+from nicol_chat.understanding.quick import may_want_deed, plain_name_in
 from nicol_chat.understanding.reader import Utterance, understand
 from nicol_chat.understanding.review import reviewed
 from nicol_chat.understanding.towers import reviewed_tower
@@ -95,7 +95,7 @@ class PlannedReplies:
         utterance = Utterance(task.heard, reading, open_question or waits, pointless)
         news = [*situation.history.statuses.waiting, *pointing_note(task.scene(), task.pointing)]
         task.described = bool(reading and not plain_name_in(reading, planner.skills))
-        task.may_want_deed = not (reading and only_talks(reading))
+        task.may_want_deed = not reading or may_want_deed(reading)
         taken = 0
         while True:
             scene = task.scene()

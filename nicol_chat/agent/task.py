@@ -19,7 +19,7 @@ from nicol_chat.scene.resolve import AbsentError, AmbiguousError, Scene
 from nicol_chat.scene.selector import parse_selector
 from nicol_chat.scene.table import USER, table_graph
 from nicol_chat.scene.text import describe
-from nicol_chat.scene.view import entry, whereabouts
+from nicol_chat.scene.view import called, entry, whereabouts
 from nicol_chat.settings import ChatSettings
 from nicol_chat.understanding.asides import MOST_JUDGED, Asides
 from nicol_chat.understanding.plan import step
@@ -196,8 +196,10 @@ class Task:
         selector = " ".join(words_of(selector))  # A made-up filter is a quality: "thing [edible]".
         # Another colour is no other word for the same thing.
         things = [thing for thing in things if not named(selector.rpartition(" ")[2], [thing])]
-        question = f"Does it count as {selector}?"  # With its seen colour, it would doubt a lemon.
-        return [t for t in things if await self.asides.holds_for(question, t.full_name) > _IS_SUCH]
+        question = f"Does it count as {selector}?"
+        # With its seen colour, it would doubt a lemon. The avatar's colours are part of the names.
+        names = {thing: called(thing) if self.robot.view else thing.full_name for thing in things}
+        return [t for t in things if await self.asides.holds_for(question, names[t]) > _IS_SUCH]
 
     async def act(self, call: Call) -> str:
         """What the skill has observed."""
@@ -226,6 +228,7 @@ class Task:
             [each.name for request in waiting for each in request.steps],
             list(self.scene().labels),
             self.recalled.casefold(),
+            self.heard.casefold(),
         )
         return correction(sentence, record)
 

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from nicol_chat.memory.entry import FIRST_SIGHT, Entry, clipped
+from nicol_chat.scene.view import called
 from nicol_chat.wording import capitalised, listed
 from nicol_core.scene import TableObject
 
@@ -24,11 +25,14 @@ class SceneWatch:
         if not self._begun and not objects:  # Sight may still be starting.
             return []
         old, found = self._known, []
+
+        def names_of(things: Sequence[TableObject]) -> list[str]:
+            """The avatar's things have their state among their attributes."""
+            return [thing.full_name if whole else called(thing) for thing in things]
+
         if not self._begun:
             where = "on the table" if whole else "in view"
-            found.append(
-                (FIRST_SIGHT, f"At first, {_were([t.full_name for t in objects])} {where}.")
-            )
+            found.append((FIRST_SIGHT, f"At first, {_were(names_of(objects))} {where}."))
         elif whole:
             # By name, since an object that was hidden for a moment may get another id.
             before, now = (Counter(t.full_name for t in each) for each in (old.values(), objects))
@@ -43,7 +47,7 @@ class SceneWatch:
         resized = [new for last, new in again if not whole and _resized(last, new)]
         for about, things in (("moved", moved), ("resized", resized)):
             if things:
-                found.append((about, f"{_were([t.full_name for t in things])} {about}."))
+                found.append((about, f"{_were(names_of(things))} {about}."))
         # A slow drift adds up, since an object's place is only renewed when it is noted.
         same = {last.id: last for last, _ in again}
         same |= {thing.id: thing for thing in (*moved, *resized)}

@@ -13,8 +13,7 @@ ANY = "*"  # among a label's steps: every skill that the encoder does not know
 
 _TALK = "talk"
 _SURE = 0.98
-_NO_DEED = (_TALK, "fact", "recall", "feeling", "scene", "unknown")  # labels
-_CLEARLY = 0.9
+_DEEDS = ("give", "point", "look", "several", "later", "need", "deed", "depends")  # labels
 
 
 def quick_plan(
@@ -33,9 +32,9 @@ def quick_plan(
     return Plan((step(reading.label, name),), reading.chance)
 
 
-def only_talks(reading: Reading) -> bool:
-    """Whether the words clearly ask for no deed."""
-    return reading.whole and sum(reading.chances[label] for label in _NO_DEED) > _CLEARLY
+def may_want_deed(reading: Reading) -> bool:
+    chance = sum(p for label, p in reading.chances.items() if label.removesuffix("+") in _DEEDS)
+    return chance > 0.5 or not reading.whole
 
 
 def plain_name_in(reading: Reading, skills: Sequence[Skill]) -> str:

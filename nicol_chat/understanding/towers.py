@@ -14,7 +14,7 @@ from nicol_core.scene import TableObject
 
 _BEYOND_REVIEW = 0.8  # the plan's chance
 _MOST_THINGS = 6  # Every order of them is tried.
-_BUILDING = {"stack", "put", "TakeObject", "PlaceObject"}
+_BUILDING = {"stack", "put", "TakeObject", "PlaceObject", "count", "cannot"}
 _REST = "rest"  # the fact that the things which are not named belong in the tower too
 
 
@@ -29,7 +29,9 @@ async def reviewed_tower(
     names = [called(thing) for thing in movable]
     distinct = 2 < len(set(names)) == len(names) <= _MOST_THINGS
     unsure = plan.chance < _BEYOND_REVIEW and len(text) <= LONGEST_QUOTED
-    if not (unsure and distinct and _builds_tower(plan, movable)):
+    if not (unsure and distinct and {each.name for each in plan.steps} <= _BUILDING):
+        return plan
+    if not _builds_tower(plan, movable) and await asides.asks_for(text, "build a tower") < 0.5:
         return plan
     facts = await asides.tower_facts(text, names, _grammar(names))
     orders = fitting_orders(facts.split("; "), names)
@@ -57,15 +59,14 @@ def _facts_of(tower: Sequence[str]) -> set[str]:
 
 
 def _builds_tower(plan: Plan, movable: Sequence[TableObject]) -> bool:
-    """Whether it only builds, with a `stack` or by placing two things on movable ones."""
-    steps = {each.name for each in plan.steps}
+    """Whether it has a `stack`, or places two things on movable ones."""
     supports = [
         each.arguments.rpartition(",")[2].strip()
         for each in plan.steps
         if each.name in ("put", "PlaceObject")
     ]
     stacked = sum(bool(named(support, movable)) for support in supports)
-    return steps <= _BUILDING and ("stack" in steps or stacked >= 2)
+    return stacked >= 2 or any(each.name == "stack" for each in plan.steps)
 
 
 def _grammar(names: Sequence[str]) -> str:
