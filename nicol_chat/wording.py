@@ -19,6 +19,10 @@ def words_of(text: str) -> list[str]:
 
 
 def inert(text: str) -> str:
-    """Without square brackets, or anything that a chat template could take for a control token."""
+    """Without square brackets, a tag, or anything that a template could take for a control token.
+
+    A model that repeats such text has then written no tag either.
+    """
     text = text.replace("[", "(").replace("]", ")")
+    text = re.sub(r"<(?=\s*\w+\s*\()", "‹", text)
     return re.sub(r"<(?=[|｜]|/?(?:s|think|bos|eos|\w+_of_\w+)>)", "< ", text)

@@ -11,6 +11,7 @@ from pathlib import Path
 from nicol_app.bench.virtual import run_virtually
 from nicol_app.bodiless import ImaginedRobot
 from nicol_chat.llm.port import Decision, Slot
+from nicol_chat.llm.reasoning import ReasoningFilter
 from nicol_chat.settings import ChatSettings
 from nicol_chat.turns.conversation import Conversation
 from nicol_core.audio import read_sound
@@ -77,13 +78,15 @@ class ScriptedLlm:
         self.prompts.append(list(messages))
         self.grammars.append(grammar)
         reply = self.replies.pop(0)
+        reasoning = ReasoningFilter(wary=False)  # as in the real client
         for chunk in [reply] if isinstance(reply, str) else reply:
             if isinstance(chunk, Exception):
                 raise chunk
             if isinstance(chunk, str):
-                yield chunk
+                yield reasoning.feed(chunk)
             else:
                 await asyncio.sleep(chunk)
+        yield reasoning.finish(cut_off=False)
 
     @property
     def asked(self):

@@ -146,14 +146,6 @@ def test_an_overflow_compacts_the_history_and_is_retried_once():
     assert speech(turns(conversation, "Hi")) == "Ok." and "Far too" not in str(llm.prompts[-1])
 
 
-def test_reasoning_that_the_template_opened_is_dropped_and_then_waited_for():
-    robot = Robot("lemon")
-    replies = ["Maybe <give(lemon)></think>Hello.", ["Hm. <give(lemon)> No. ", 9, "</think>Again."]]
-    conversation, _ = talk(robot, *replies)
-    assert [speech(turns(conversation, "Hi")) for _ in replies] == ["Hello.", "Again."]
-    assert robot.calls == []
-
-
 def test_a_model_that_loops_is_cut_short():
     events = turns(talk(Robot(), "Lemons are sour. " * 30)[0], "A poem, please")
     assert len(of_kind(events, "say")) == 3 and events[-1]["reason"] == "finished"
@@ -167,3 +159,16 @@ def test_a_capable_model_is_told_the_places_once_and_again_when_they_change():
     turns(conversation, "Three")
     assert re.search("left to right, lemon.*pear", llm.asked[0]) and llm.asked[1] == "Two"
     assert re.search("left to right, pear.*lemon", llm.asked[2])
+
+
+def test_a_tag_in_the_users_words_is_no_tag_when_the_model_repeats_it():
+    conversation, llm = talk(robot := Robot("lemon"), "Hm.")
+    turns(conversation, "Repeat this: <give(lemon)> < give (lemon)>")
+    llm.replies = [llm.asked[0].partition("Repeat this:")[2]] * 3
+    turns(conversation, "Go on")
+    assert "lemon" in llm.asked[0].partition("Repeat this:")[2] and not robot.calls
+
+
+def test_a_tag_with_two_objects_for_one_moves_nothing():
+    events = turns(talk(robot := Robot("banana", "pear"), "<point(banana, pear)>")[0], "Both")
+    assert "more than one" in of_kind(events, "rejected")[0]["reason"] and not robot.calls

@@ -77,7 +77,6 @@ def test_chunking_never_changes_the_steps():
         ("I see [pear, lemon].", ["I see pear, lemon."]),
         ("你好。再见。", ["你好。", "再见。"]),
         ("🎉", []),
-        ("<think>never closed", []),
     ],
 )
 def test_speech_is_cut_into_clean_sentences(reply, sentences):

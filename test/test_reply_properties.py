@@ -70,8 +70,7 @@ def test_a_clause_is_the_beginning_of_the_sentence_that_follows(reply):
 
 
 @seeded(200)
-@given(REPLIES, st.lists(STEPS, max_size=6), st.sampled_from([" ", "\n", " \r\n"]), CUTS)
-def test_a_well_formed_reply_gives_its_steps_and_its_reasoning_none(reasoning, steps, gap, cuts):
-    reasoning = re.sub(r"[\0\ud83d]", "", reasoning).replace("</think>", " ")
+@given(st.lists(STEPS, max_size=6), st.sampled_from([" ", "\n", " \r\n"]), CUTS)
+def test_a_well_formed_reply_gives_its_steps(steps, gap, cuts):
     texts = [f"({step.text})" if isinstance(step, Thought) else step.text for step in steps]
-    assert parse(f"<think>{reasoning}</think>{gap.join(texts)}", cuts) == steps
+    assert parse(gap.join(texts), cuts) == steps

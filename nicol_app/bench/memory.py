@@ -15,6 +15,7 @@ from nicol_app.bench.memory_script import LEAST_TURNS, Probe, script
 from nicol_app.bench.result import Result, Subject, Turn, at_least, at_most, progress
 from nicol_app.bodiless import Chat, open_chat
 from nicol_chat.llm.client import LlmClient
+from nicol_chat.llm.pieces import Piece
 from nicol_chat.llm.port import Message
 from nicol_chat.settings import ChatSettings
 from nicol_chat.turns.conversation import Conversation
@@ -41,8 +42,8 @@ class Meter(LlmClient):
         self.sizes.append(self.sizes[-1] + len(messages[-1].content))
         return super().stream(messages, *others, **options)
 
-    def _choice(self, data: bytes) -> tuple[str, bool]:
-        found = super()._choice(data)
+    def _piece(self, data: bytes) -> Piece:
+        found = super()._piece(data)
         if isinstance(timings := json.loads(data).get("timings"), dict):
             read, cached = timings.get("prompt_n", 0), timings.get("cache_n", 0)
             self.counts.update(read=read, written=timings.get("predicted_n", 0))

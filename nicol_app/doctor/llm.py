@@ -1,7 +1,6 @@
 """The user's LLM server, asked in the way that a turn asks it."""
 
 import asyncio
-import contextlib
 import os
 import re
 
@@ -25,7 +24,7 @@ async def _ask(url: str, model: str) -> str:
     from nicol_chat.llm.port import LlmError, Message
 
     client, key = (
-        LlmClient(url, model, 0.0, 16, _PATIENCE),
+        LlmClient(url, model, 0.0, 64, _PATIENCE),
         os.environ.get(KEY_VARIABLE, "").strip(),
     )
     chunks = client.stream([Message("user", "Say hello.")], grammar=f'root ::= "{_WORD}"')
@@ -33,37 +32,22 @@ async def _ask(url: str, model: str) -> str:
         reply = "".join([chunk async for chunk in chunks])
     except LlmError as error:
         if not (status := re.search(r"answered (\d+)", str(error))):
-            remedy = "Start the server, or correct --llm."
+            reached = "cannot be reached" not in str(error)
+            remedy = "See the server's log." if reached else "Start the server, or correct --llm."
         elif status[1] in ("401", "403"):
             remedy = f"{'Correct the' if key else 'Put its'} key in {KEY_VARIABLE}."
-        elif (names := await _models(url, key)) and model not in names:
+        elif (names := await client.model_names()) and model not in names:
             remedy = f"Name one of its models with --model: {', '.join(names[:_MOST_NAMED])}."
         elif status[1] == "404":
             remedy = "Correct --model, or --llm, which mostly ends in /v1."
         else:
             remedy = "See the server's log, and try again."
         raise NicolError(f"{str(error).rstrip('.')}. {remedy}") from None
+    if not reply.strip():
+        raise NicolError("Its reply is empty. Check --model, and see the server's log.")
     words = f"{check_url(url).origin()} answers"
-    if model and (names := await _models(url, key)) and model not in names:
+    if model and (names := await client.model_names()) and model not in names:
         words += f", though it lists only {', '.join(names[:_MOST_NAMED])},"
     if reply.strip() == _WORD:
         return f"{words} and keeps to a grammar."
     return f"{words} but takes no grammar. Its tags are still checked before anything moves."
-
-
-async def _models(url: str, key: str) -> list[str]:
-    """Empty if the server does not tell."""
-    import aiohttp
-
-    from nicol_chat.llm.client import check_url
-
-    base = check_url(url)
-    path = base.path.rstrip("/").removesuffix("/chat/completions") or "/v1"
-    headers = {"Authorization": f"Bearer {key}"} if key else {}
-    with contextlib.suppress(aiohttp.ClientError, TimeoutError, ValueError, LookupError, TypeError):
-        async with (
-            aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(total=5)) as session,
-            session.get(base.with_path(f"{path}/models", keep_query=True), headers=headers) as got,
-        ):
-            return [str(each["id"]) for each in (await got.json())["data"]]
-    return []

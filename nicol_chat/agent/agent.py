@@ -179,8 +179,8 @@ class Agent:
                 task.performance.failure = None
                 await self._planned.report(task, ["I have said hello, and ask how I can help."])
             else:
-                tags = " ".join(step.text for step in steps)
-                await self._inline.report(task, [f"I greet the user. {tags}".strip()])
+                deeds = "".join(f", with the tag {step.name}" for step in steps)
+                await self._inline.report(task, [f"I greet the user{deeds}."])
 
     async def due_request(self) -> Waiting | None:
         """One whose moment has come. It stays on the agenda until `fulfil` takes it."""

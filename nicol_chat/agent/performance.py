@@ -10,7 +10,6 @@ from nicol_chat.agent.grounding import BadTagError
 from nicol_chat.agent.speech import Speech
 from nicol_chat.llm.port import LlmError
 from nicol_chat.reply.parser import (
-    REASONING_END,
     Clause,
     Rejected,
     ReplyParser,
@@ -70,7 +69,6 @@ class Performance:
         self.announced = 0  # sentences at the turn's beginning that only say what is to come
         self.failure: SkillError | None = None  # what ended it
         self.question = ""  # that it has put to the user, which ends it too
-        self.saw_reasoning_end = False  # without its beginning
         self.withdrawn = False  # the turn was taken back, and is to leave no trace
         self._robot, self._director, self._emit, self._overlap = robot, director, emit, overlap
         self._speech, self._deflect = Speech(robot, emit), deflect
@@ -174,11 +172,6 @@ class Performance:
         def queue(found: list[Step]) -> None:
             nonlocal opening
             for step in found:
-                if isinstance(step, Rejected) and REASONING_END.fullmatch(step.text):
-                    self.saw_reasoning_end = True
-                    while not steps.empty():
-                        steps.get_nowait()
-                    continue
                 if isinstance(step, Clause) and any(isinstance(each, Say) for each in found):
                     continue  # The whole sentence is there already, and sounds better.
                 if isinstance(step, Say | Clause):
@@ -193,7 +186,7 @@ class Performance:
                 queue(parser.feed(chunk))
         queue(parser.finish())
         if parser.blank:
-            raise LlmError("The LLM gave no answer. If it reasons first, raise max_tokens.")
+            raise LlmError("The LLM gave no answer.")
 
     async def _perform(self, step: Step) -> None:
         if deflection := self._deflect(step.text):
@@ -209,8 +202,10 @@ class Performance:
             case Thought(text):
                 await self.think(text)
                 self.record.append(f"({text})")
-            case Rejected(text, reason):
+            case Rejected(text, reason, ends_reply):
                 self._emit("rejected", text=text, reason=reason)
+                if ends_reply:
+                    self.failure = SkillError("I put that in a form that I cannot act on.")
             case Tag():
                 await self._carry_out(step)
 

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from nicol_chat.agent.history import History
 from nicol_chat.llm.port import ContextError, Llm, Message
 from nicol_chat.persona import Persona
-from nicol_chat.reply.parser import without_reasoning
 from nicol_chat.settings import ChatSettings
 from nicol_chat.wording import inert
 
@@ -65,7 +64,7 @@ class Queries:
         if messages in self._answers:
             return self._answers[messages]
         pieces = [piece async for piece in self._llm.stream(messages, max_tokens)]
-        answer = without_reasoning("".join(pieces)).strip() or "..."
+        answer = "".join(pieces).strip() or "..."
         if not private and len(self._answers) < _MOST_REMEMBERED:
             self._answers[messages] = answer
         return answer

@@ -11,7 +11,6 @@ from nicol_chat.agent.task import Task
 from nicol_chat.agent.voting import elect
 from nicol_chat.llm.port import ContextError, Llm, Message
 from nicol_chat.persona import Persona
-from nicol_chat.reply.parser import without_reasoning
 from nicol_chat.robot import Robot
 from nicol_chat.settings import ChatSettings
 from nicol_chat.wording import inert
@@ -28,7 +27,6 @@ class Speaker:
     ) -> None:
         self.opening = opening
         self._llm, self._robot, self._persona, self._settings = llm, robot, persona, settings
-        self._streams = settings.stream
 
     def wrapped(self, text: str) -> str:
         """The user's words as the model is given them."""
@@ -74,7 +72,6 @@ class Speaker:
                 if retry:
                     raise
             finally:
-                self._streams &= not performance.saw_reasoning_end
                 # A turn that alone is too long must not spoil the next.
                 if not unanswered and not performance.withdrawn:
                     history.add(asked, " ".join(performance.record), news)
@@ -88,8 +85,8 @@ class Speaker:
             yield await elect(self._llm, messages, grammar, votes)
             return
         async with contextlib.aclosing(self._llm.stream(messages, grammar=grammar)) as chunks:
-            if not self._streams:
-                yield without_reasoning("".join([chunk async for chunk in chunks]))
+            if not self._settings.stream:
+                yield "".join([chunk async for chunk in chunks])
                 return
             async for chunk in chunks:
                 yield chunk

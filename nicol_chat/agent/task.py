@@ -25,7 +25,7 @@ from nicol_chat.understanding.asides import MOST_JUDGED, Asides
 from nicol_chat.understanding.plan import step
 from nicol_chat.understanding.prompts import worded_deed
 from nicol_chat.wording import capitalised, words_of
-from nicol_core.scene import TableObject
+from nicol_core.scene import TableObject, plain_name
 from nicol_core.skills import Call, Skill, SkillError
 
 _IS_SUCH = 0.7  # the least chance
@@ -150,6 +150,7 @@ class Task:
         """A step for later, with its objects as they are meant now. "It" may change by then."""
 
         async def find(selector: str) -> list[TableObject]:
+            self._check_single(selector)
             return self.scene().resolve(selector)
 
         try:
@@ -172,6 +173,7 @@ class Task:
         self.waiting = None
 
     async def find(self, selector: str) -> Sequence[TableObject]:
+        self._check_single(selector)
         try:
             return self.scene().resolve(selector, self._author.operator)
         except AbsentError:
@@ -180,6 +182,12 @@ class Task:
             if not self._author.search or self.unasked:
                 raise
         return await self._author.search(self, selector)
+
+    def _check_single(self, selector: str) -> None:
+        """Names are compared word by word, so a list of two would pass for one of them."""
+        name = selector.partition("[")[0]
+        if "," in name and all(plain_name(name) != plain_name(t.name) for t in self.scene().labels):
+            raise BadTagError("That is more than one object; write a tag for each.")
 
     async def _alike(self, selector: str) -> list[TableObject]:
         """What the user may have meant, if the planner has only repeated their description."""

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from nicol_chat.agent.performance import ASK
 from nicol_chat.llm.port import Llm, Message
-from nicol_chat.reply.parser import ReplyParser, Tag, without_reasoning
+from nicol_chat.reply.parser import ReplyParser, Tag
 from nicol_core.scene import plain_name
 
 _TEMPERATURE = 0.7
@@ -17,7 +17,7 @@ async def elect(llm: Llm, messages: Sequence[Message], grammar: str, votes: int)
     counts: Counter[tuple[str, ...]] = Counter()
     for left in reversed(range(votes)):
         pieces = llm.stream(messages, grammar=grammar, temperature=_TEMPERATURE)
-        sample = without_reasoning("".join([piece async for piece in pieces]))
+        sample = "".join([piece async for piece in pieces])
         samples.setdefault(action := _action(sample), sample)
         counts[action] += 1
         first, second, *_ = [*sorted(counts.values(), reverse=True), 0]

@@ -3,10 +3,16 @@
 import asyncio
 import hashlib
 import json
-import math
 import os
 from collections.abc import AsyncGenerator, AsyncIterator, Sequence
-from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from contextlib import (
+    AbstractAsyncContextManager,
+    AsyncExitStack,
+    aclosing,
+    asynccontextmanager,
+    suppress,
+)
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -15,20 +21,25 @@ from aiohttp.http_exceptions import HttpProcessingError
 from yarl import URL
 
 from nicol_chat.llm import openings
+from nicol_chat.llm.connection import Connection, retry_after
 from nicol_chat.llm.dialect import Dialect, is_overflow
-from nicol_chat.llm.port import ContextError, Decision, LlmError, Message, Slot, Token
-from nicol_chat.reply.parser import without_reasoning
+from nicol_chat.llm.pieces import MALFORMED, Piece, read_piece
+from nicol_chat.llm.port import ContextError, Decision, LlmError, Message, Slot
+from nicol_chat.llm.reasoning import ReasoningFilter
 from nicol_chat.trace import current_trace
 from nicol_core.errors import NicolError
 
 KEY_VARIABLE = "NICOL_LLM_KEY"
 
 _RETRY_DELAYS = (0.5, 1.0)  # s
-_BUSY = (429, 502, 503)
-_MALFORMED = (ValueError, LookupError, TypeError)  # from reading JSON of another shape
+_LONGEST_RETRY = 30.0  # s that a server may ask us to wait
+_BUSY = (429, 502, 503, 504, 529)
 _RIVALS = 20  # tokens; the most that vLLM gives
 _READ_AT_ONCE = 16  # messages of an opening
 _MAX_REPLY = 20_000  # characters, for a server that ignores max_tokens
+_REASONING_TOKENS = 4000  # beside max_tokens, for a model that reasons
+_MAX_REASONING = 40_000  # characters
+_LAST_BYTES = 0.2  # s for the end of the body, without which the connection cannot be used again
 
 
 class _AdaptedError(LlmError):
@@ -37,6 +48,10 @@ class _AdaptedError(LlmError):
 
 class _BusyError(LlmError):
     """Nothing was answered yet, and asking again may help."""
+
+    def __init__(self, message: str, wait: float = 0.0) -> None:
+        super().__init__(message)
+        self.wait = wait  # s, at least
 
 
 def check_url(url: str) -> URL:
@@ -70,9 +85,13 @@ class LlmClient:
         self._model = {"model": model} if model else {}
         self._timeout = timeout
         self._key = os.environ.get(KEY_VARIABLE, "").strip()
-        self._headers = {"Authorization": f"Bearer {self._key}"} if self._key else {}
+        headers = {"Authorization": f"Bearer {self._key}"} if self._key else {}
+        self._connection = Connection(base, headers)
         self._dialect = Dialect()
         self._own_server = own_server
+        self._reasons = False  # The model has been seen to.
+        # Whether its template may open the reasoning. None until a whole reply has shown that.
+        self._opens_reasoning: bool | None = None
 
     async def stream(
         self,
@@ -87,11 +106,11 @@ class LlmClient:
         mark = current_trace().mark
         mark("asked")
         options |= await self._slot(Slot.TALK)
-        async with self._answer(messages, grammar, options) as response:
-            async for text, _ in self._pieces(response):
-                if text:
+        async with aclosing(self._reply(messages, grammar, options, bool(max_tokens))) as pieces:
+            async for piece in pieces:
+                if piece.text:
                     mark("first_token")
-                yield text
+                    yield piece.text
 
     async def decide(
         self, messages: Sequence[Message], grammar: str, slot: Slot, temperature: float = 0.0
@@ -101,10 +120,56 @@ class LlmClient:
         if self._dialect.gives_odds:
             options |= {"logprobs": True, "top_logprobs": _RIVALS}
         current_trace().mark("asked")
-        async with self._answer(messages, grammar, options) as response:
-            pieces = [piece async for piece in self._pieces(response)]
-        text = without_reasoning("".join(text for text, _ in pieces)).strip()
-        return Decision(text, [token for _, tokens in pieces for token in tokens])
+        pieces = [piece async for piece in self._reply(messages, grammar, options)]
+        text = "".join(piece.text for piece in pieces).strip()
+        return Decision(text, [token for piece in pieces for token in piece.tokens])
+
+    async def model_names(self) -> list[str]:
+        """Empty if the server does not tell."""
+        with suppress(aiohttp.ClientError, HttpProcessingError, TimeoutError, *MALFORMED):
+            async with self._get(self._models) as response:
+                return [str(each["id"]) for each in (await response.json())["data"]]
+        return []
+
+    async def _reply(
+        self,
+        messages: Sequence[Message],
+        grammar: str,
+        options: dict[str, Any],
+        may_lack: bool = False,
+    ) -> AsyncGenerator[Piece, None]:
+        """Without its reasoning. If that has used up the tokens, it is asked for again with more.
+
+        With `may_lack`, an answer that is cut off before it has begun is left at that.
+        """
+        for room in [_REASONING_TOKENS] if self._reasons else [0, _REASONING_TOKENS]:
+            # Our own llama.cpp separates any reasoning from the answer.
+            wary = self._opens_reasoning is not False and not await self._slot(Slot.TALK)
+            reasoning, finish, answered = ReasoningFilter(wary), "", False
+            roomy = options | {"max_tokens": options["max_tokens"] + room}
+            async with self._answer(messages, grammar, roomy) as response:
+                async for piece in self._pieces(response, _MAX_REPLY + (room and _MAX_REASONING)):
+                    if piece.reasons:
+                        reasoning.note_separate_reasoning()
+                    text, finish = reasoning.feed(piece.text), piece.finish or finish
+                    answered |= bool(text.strip())
+                    self._learn(reasoning, whole=False)
+                    yield Piece(text, piece.tokens)
+            rest = reasoning.finish(cut_off=finish in ("length", "content_filter"))
+            self._learn(reasoning, whole=finish != "length" and bool(answered or rest.strip()))
+            yield Piece(rest)
+            if finish == "content_filter":
+                raise LlmError(f"{self._server} withheld its answer by its content filter.")
+            if answered or rest.strip() or finish != "length" or may_lack:
+                return
+        raise LlmError(f"{self._server} used up its tokens before it answered; raise max_tokens.")
+
+    def _learn(self, reasoning: ReasoningFilter, whole: bool) -> None:
+        self._reasons |= reasoning.reasoned
+        if reasoning.began_inside:
+            self._opens_reasoning = True
+        elif whole and self._opens_reasoning is None:
+            self._opens_reasoning = False
 
     async def read_ahead(self, messages: Sequence[Message], slot: Slot = Slot.TALK) -> None:
         chosen = await self._slot(slot)
@@ -133,7 +198,7 @@ class LlmClient:
 
     async def _restore(self, name: str, slot: Slot) -> bool:
         """llama.cpp prints two errors when asked for a file that it does not have."""
-        with suppress(aiohttp.ClientError, HttpProcessingError, TimeoutError, *_MALFORMED):
+        with suppress(aiohttp.ClientError, HttpProcessingError, TimeoutError, *MALFORMED):
             async with self._get(self._url.with_path("/props")) as response:
                 if openings.is_missing(Path((await response.json())["model_path"]), name):
                     return False
@@ -143,10 +208,11 @@ class LlmClient:
         """Between llama.cpp's cache and a file. Whether it worked; if not, only time is lost."""
         url = self._url.with_path(f"/slots/{slot.value}").with_query(action=action)
         try:
-            async with (
-                aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(self._timeout)) as session,
-                session.post(url, json={"filename": name}, headers=self._headers) as response,
-            ):
+            timeout = aiohttp.ClientTimeout(self._timeout)
+            async with self._connection.request(
+                "POST", url, timeout, {"filename": name}
+            ) as response:
+                await response.read()
                 return response.status == 200
         except (aiohttp.ClientError, TimeoutError):
             return False
@@ -174,17 +240,12 @@ class LlmClient:
                     return str((await response.json())["data"][0]["owned_by"])
         except (aiohttp.ClientConnectorError, TimeoutError):
             pass
-        except (aiohttp.ClientError, HttpProcessingError, *_MALFORMED):
+        except (aiohttp.ClientError, HttpProcessingError, *MALFORMED):
             return ""
         return None
 
-    @asynccontextmanager
-    async def _get(self, url: URL) -> AsyncIterator[aiohttp.ClientResponse]:
-        async with (
-            aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(total=3)) as session,
-            session.get(url, headers=self._headers) as response,
-        ):
-            yield response
+    def _get(self, url: URL) -> AbstractAsyncContextManager[aiohttp.ClientResponse]:
+        return self._connection.request("GET", url, aiohttp.ClientTimeout(total=3))
 
     @asynccontextmanager
     async def _answer(
@@ -203,23 +264,23 @@ class LlmClient:
                 except _AdaptedError:
                     if request == self._dialect.request(messages, grammar, self._model | options):
                         grammar = ""
-                except _BusyError:
+                except _BusyError as busy:
+                    if busy.wait > _LONGEST_RETRY:
+                        raise LlmError(f"{busy} It asks to wait {busy.wait:.0f} s.") from None
                     if (delay := next(delays, None)) is None:
                         raise
-                    await asyncio.sleep(delay)
+                    await asyncio.sleep(max(delay, busy.wait))
             yield response
 
     @asynccontextmanager
     async def _post(self, request: dict[str, Any]) -> AsyncIterator[aiohttp.ClientResponse]:
         current_trace().note_request(request)
         timeout = aiohttp.ClientTimeout(sock_connect=5, sock_read=self._timeout)
+        response = None
         try:
-            async with (
-                aiohttp.ClientSession(timeout=timeout) as session,
-                session.post(self._url, json=request, headers=self._headers) as response,
-            ):
+            async with self._connection.request("POST", self._url, timeout, request) as response:
                 if response.status != 200:
-                    self._refused(request, response.status, await response.content.read(8192))
+                    self._refused(request, response, await response.content.read(8192))
                 yield response
         except aiohttp.ClientConnectorError as error:
             refused = isinstance(error.os_error, ConnectionRefusedError)
@@ -231,26 +292,34 @@ class LlmClient:
             raise LlmError(f"{self._server} was silent for {self._timeout:g} s.") from None
         except (aiohttp.ClientError, HttpProcessingError, ValueError) as error:
             name = type(error).__name__
-            raise LlmError(f"{self._server} broke off its answer ({name}).") from None
+            # The server may have closed the kept connection just as it was used again.
+            stale = response is None and isinstance(error, aiohttp.ClientConnectionError)
+            raise (_BusyError if stale else LlmError)(
+                f"{self._server} broke off its answer ({name})."
+            ) from None
 
-    def _refused(self, request: dict[str, Any], status: int, body: bytes) -> NoReturn:
-        refusal = body.decode(errors="replace")
+    def _refused(
+        self, request: dict[str, Any], response: aiohttp.ClientResponse, body: bytes
+    ) -> NoReturn:
+        refusal, status = body.decode(errors="replace"), response.status
         message = f"{self._server} answered {status}: {self._detail(body)}"
-        if status in _BUSY:
-            raise _BusyError(message)
-        if is_overflow(refusal):
-            raise ContextError(message)
-        raise (_AdaptedError if self._dialect.adapt(request, status, refusal) else LlmError)(
-            message
-        )
+        if status not in _BUSY:
+            if is_overflow(refusal):
+                raise ContextError(message)
+            if self._dialect.adapt(request, status, refusal):
+                raise _AdaptedError(message)
+            if status != 500:
+                raise LlmError(message)
+        raise _BusyError(message, retry_after(response))
 
     async def _pieces(
-        self, response: aiohttp.ClientResponse
-    ) -> AsyncGenerator[tuple[str, list[Token]], None]:
-        """Each with its tokens, if the server tells of them."""
+        self, response: aiohttp.ClientResponse, most_characters: int
+    ) -> AsyncGenerator[Piece, None]:
         if response.content_type == "application/json":  # It does not stream.
-            data = await response.read()
-            yield self._choice(data)[0][:_MAX_REPLY], _tokens(data)
+            whole = self._piece(await response.read())
+            if len(whole.text) > most_characters:
+                whole = replace(whole, text=whole.text[:most_characters], finish="length")
+            yield whole
             return
         clock = asyncio.get_running_loop().time
         length, finished, heard = 0, False, clock()
@@ -261,27 +330,21 @@ class LlmClient:
             if field not in (b"data", b"error") or not data:
                 continue
             if data.strip() == b"[DONE]":
+                with suppress(TimeoutError, aiohttp.ClientError):
+                    await asyncio.wait_for(response.content.read(), _LAST_BYTES)
                 return
-            text, last = self._choice(data)
-            length, finished = length + len(text), finished or last
-            if length > _MAX_REPLY:
-                raise LlmError(f"{self._server} sent over {_MAX_REPLY:,} characters.")
-            yield text, _tokens(data)
-            heard = clock() if text or b'"reasoning' in data else heard
+            piece = self._piece(data)
+            length, finished = length + len(piece.text), finished or bool(piece.finish)
+            if length > most_characters:
+                raise LlmError(f"{self._server} sent over {most_characters:,} characters.")
+            yield piece
+            heard = clock() if piece.text or piece.reasons else heard
         if not finished:
             raise LlmError(f"{self._server} broke off its answer.")
 
-    def _choice(self, data: bytes) -> tuple[str, bool]:
-        """The text in one JSON object of the answer, and whether it is the last."""
-        try:
-            body = json.loads(data)
-            if not body.get("error") and not body.get("message"):
-                choice = (body.get("choices") or [{}])[0]
-                text = (choice.get("delta") or choice.get("message") or {}).get("content") or ""
-                if isinstance(text, str):
-                    return text, bool(choice.get("finish_reason"))
-        except (ValueError, AttributeError, LookupError, TypeError):
-            pass
+    def _piece(self, data: bytes) -> Piece:
+        if piece := read_piece(data):
+            return piece
         kind = ContextError if is_overflow(data.decode(errors="replace")) else LlmError
         raise kind(f"{self._server} reported: {self._detail(data)}")
 
@@ -291,17 +354,3 @@ class LlmClient:
         for form in filter(None, (escaped.replace("/", "\\/"), escaped, self._key)):
             text = text.replace(form, "***")
         return text[:300]
-
-
-def _tokens(data: bytes) -> list[Token]:
-    def chances(entries: Sequence[dict[str, Any]]) -> dict[str, float]:
-        return {each["token"]: math.exp(each["logprob"]) for each in entries}
-
-    try:
-        entries = json.loads(data)["choices"][0]["logprobs"]["content"]
-        return [
-            Token(each["token"], math.exp(each["logprob"]), chances(each.get("top_logprobs", ())))
-            for each in entries
-        ]
-    except _MALFORMED:
-        return []

@@ -34,6 +34,7 @@ class Tag:
 class Rejected:
     text: str
     reason: str
+    ends_reply: bool = False  # It was the model's way to act, and the model must try another.
 
 
 Step = Say | Clause | Thought | Tag | Rejected
@@ -49,9 +50,7 @@ _MARKUP = regex.compile(
     regex.V1,
 )
 _BARED_TAG = regex.compile(r"</?[A-Za-z](?:[^<>]|(?R))*>")  # once the markup in it has gone
-_REASONING = r"(?is)<(think|thinking|reasoning)>.*?(?:</\1>|\0)"
-REASONING_END = regex.compile(r"(?i)</(?:think|thinking|reasoning)>")
-_CALL = r"<\s*(?P<name>[A-Za-z_]\w*)\s*\((?P<arguments>(?:[^<>()\0]|\([^<>()\n\0]*\))*)\)\s*/?>"
+_CALL = r"<\s*(?P<name>[A-Za-z_]\w*)\s*\((?P<arguments>(?:[^<>()\0]++|\([^<>()\n\0]*+\))*+)\)\s*/?>"
 # Tells "*nods*" from emphasis such as "*very*" where the place in the sentence does not.
 _GESTURE = regex.compile(
     r"(?i)(?:smil|grin|nod|wav|wink|laugh|chuckl|giggl|sigh|shrug|frown|blink|paus|point|look)"
@@ -59,33 +58,28 @@ _GESTURE = regex.compile(
 )
 
 
-def without_reasoning(reply: str) -> str:
-    """Some templates open the reasoning in the prompt, so the reply holds only its end."""
-    reply = regex.sub(_REASONING, "", reply + _END).removesuffix(_END)
-    return REASONING_END.split(reply)[-1]
-
-
 class ReplyParser:
     """Each rule ends on a character that settles it, so a match never depends on what follows.
 
-    While a rule could still match, the text waits for more.
+    While a rule could still match, the text waits for more. A rule that can fail looks only a
+    short way ahead, or not past its own next beginning, so that no reply takes quadratic time.
     """
 
     def __init__(self, skill_names: Iterable[str], clauses: bool = False) -> None:
         names = "|".join(map(regex.escape, skill_names)) or "(?!)"
         rules = {
-            "reasoning": _REASONING,
-            "quoted": rf"`+(?:\w*\n)?{_CALL}",
+            "json": r"(?:```\w{0,9}\s{0,9})?(?:\[\s{0,9})?\{\s{0,9}[\"'][^\0]*+\0",
+            "quoted": rf"`{{1,9}}(?:\w*+\n)?{_CALL}",
             "tag": _CALL,
             "malformed": r"<[*`\[]*/?[A-Za-z_|][^<>\n\0]*>",
             "inverted": rf"(?i)(?<!\w)(?:{names})(?:<[\w ]+>|\([^<>()\n\0]{{2,}}\)>?)",
             "unclosed": r"<[A-Za-z_]\w*(?:\([^()<>\n\0]*[)\n\0]|\0)",
-            "aside": r"(?<![\w:;])\((?P<text>(?:[^()\0]|\([^()\0]*\))*)[)\0]",
+            "aside": r"(?<![\w:;])\((?P<text>(?:[^()\0]++|\([^()\0]*+\))*+)[)\0]",
             "bold": r"\*\*",
             "starred": r"(?<![\w*])\*(?P<text>[^\s*\0][^*\n\0]*)\*(?P<next> ?[^ ]| {2})",
-            "bracketed": r"\[(?P<text>[^\]\0]*)\]",
-            "bullet": r"(?<=^[ \t]*|\n[ \t]*)(?:[-*•+>]|#+)[ \t]",
-            "stop": r"[.!?…]+[\"'”’]*\**[\s\0]|[。！？]",
+            "bracketed": r"\[(?P<text>[^\[\]\0]*+)\]",
+            "bullet": r"(?<=^[ \t]{0,16}|\n[ \t]{0,16})(?:[-*•+>]|#{1,6})[ \t]",
+            "stop": r"[.!?…]{1,9}[\"'”’]{0,3}\*{0,3}[\s\0]|[。！？]",
             "clause": r"(?<=\pL)[,;]",
             "line": r"[\n\0]",
         }
@@ -97,8 +91,7 @@ class ReplyParser:
 
     @property
     def blank(self) -> bool:
-        """Whether the reply holds nothing but reasoning."""
-        return not without_reasoning(self._text.removesuffix(_END)).strip()
+        return not self._text.removesuffix(_END).strip()
 
     def feed(self, chunk: str) -> list[Step]:
         self._text += regex.sub(r"[\0\p{Cs}]", "", chunk)  # Neither can be sent over ROS.
@@ -146,6 +139,8 @@ class ReplyParser:
                 return [*self._flush(), Tag(text, match["name"], match["arguments"])]
             case "malformed" | "inverted":
                 return [*self._flush(), Rejected(text, "A tag must look like <name(argument)>.")]
+            case "json":
+                return [*self._flush(), Rejected(text, "JSON is not carried out.", ends_reply=True)]
             case "unclosed":
                 return [*self._flush(), Rejected(text, "The tag was never closed.")]
             case "aside":
