@@ -1,5 +1,6 @@
 """Mono sound, and reading it from files."""
 
+import itertools
 from dataclasses import dataclass
 from typing import BinaryIO
 
@@ -14,6 +15,8 @@ SPEECH_RATE = 16_000  # Hz, which the speech models expect
 RATES = range(4_000, 384_001)  # Hz, which are accepted
 
 _AUDIBLE = 0.01
+# FFmpeg's demuxers for recordings. Among its others are playlists, which open files and URLs.
+_FORMATS = "wav,w64,aiff,au,caf,flac,ogg,mp3,aac,amr,mov,matroska,asf"
 
 
 @dataclass(frozen=True)
@@ -50,19 +53,30 @@ def check_rate(rate: int) -> None:
 
 
 def read_sound(file: BinaryIO, longest: float) -> Sound:
-    """Decode WAV, FLAC, Ogg or MP3 of at most `longest` seconds to mono at SPEECH_RATE."""
-    import soundfile
+    """Decode a recording of at most `longest` seconds to mono at SPEECH_RATE."""
+    import av
 
+    blocks, count = [], 0
     try:
-        with soundfile.SoundFile(file) as source:
-            rate = source.samplerate
-            check_rate(rate)
-            if source.frames > longest * rate:
-                raise NicolError(f"The recording is longer than {longest:.0f} seconds.")
-            blocks = source.blocks(rate, dtype="float32", always_2d=True)
-            mono = np.concatenate([np.zeros(0, np.float32), *(b.mean(axis=1) for b in blocks)])
-    except soundfile.SoundFileError:
-        raise NicolError("This is not a readable WAV, FLAC, Ogg or MP3 recording.") from None
-    if not len(mono):
+        with av.open(file, "r", options={"format_whitelist": _FORMATS}) as source:
+            stream = source.streams.audio[0]
+            check_rate(stream.rate)
+            resampler = av.AudioResampler("flt", rate=SPEECH_RATE)
+            for frame in itertools.chain(source.decode(stream), [None]):
+                for block in resampler.resample(frame):
+                    blocks.append(block.to_ndarray().reshape(block.samples, -1))
+                    count += block.samples
+                if count > longest * SPEECH_RATE:
+                    raise NicolError(f"The recording is longer than {longest:.0f} seconds.")
+    except (av.FFmpegError, IndexError, ValueError):
+        raise NicolError("This is not a readable WAV, FLAC, Ogg, MP3, M4A or WebM file.") from None
+    if not count:
         raise NicolError("The recording is empty.")
-    return Sound(Sound(np.nan_to_num(mono), rate).for_speech(), SPEECH_RATE)
+    return Sound(_mono(np.nan_to_num(np.concatenate(blocks).astype(np.float32))), SPEECH_RATE)
+
+
+def _mono(channels: Samples) -> Samples:
+    """The mean of (samples, channels). A channel of opposite polarity would cancel the loudest."""
+    loudest = channels[:, np.square(channels).sum(axis=0).argmax()]
+    polarities = np.where(loudest @ channels < 0, -1, 1).astype(np.float32)
+    return np.asarray((channels * polarities).mean(axis=1))

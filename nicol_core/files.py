@@ -1,6 +1,7 @@
 """Reading the files that users write."""
 
 import json
+import re
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,8 @@ from nicol_core.errors import NicolError
 from nicol_core.paths import config_dir, user_path
 
 MAX_YAML_BYTES = 1_000_000
+
+_MAPPING = "tag:yaml.org,2002:map"
 
 
 class _Loader(yaml.SafeLoader):
@@ -24,6 +27,12 @@ class _Loader(yaml.SafeLoader):
                     raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
                 seen.add(key.value)
         return node
+
+
+# ROS and OpenCV write numbers such as 5e-2, which YAML 1.1 takes for text.
+_EXPONENT = re.compile(r"[-+]?(?:\d+[eE][-+]|\d*\.\d*[eE][-+]?)\d+$")
+_Loader.add_implicit_resolver("tag:yaml.org,2002:float", _EXPONENT, list("-+.0123456789"))
+_Loader.add_constructor("tag:yaml.org,2002:opencv-matrix", _Loader.yaml_constructors[_MAPPING])
 
 
 def find_config(folder: str, name_or_file: str) -> Path:
@@ -59,6 +68,7 @@ def read_text(path: Path, most_bytes: int) -> str:
 def read_yaml(path: Path) -> dict[Any, Any]:
     """The mapping in a file, in UTF-8 or UTF-16. An empty file is an empty mapping."""
     raw = read_limited(path, MAX_YAML_BYTES)
+    raw = raw.replace(b"%YAML:1.0", b"#", 1)  # OpenCV's first line, which is not YAML
     try:
         content = yaml.load(raw, _Loader)
     except yaml.MarkedYAMLError as error:

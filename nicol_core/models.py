@@ -135,6 +135,13 @@ def _tell(line: str) -> None:
     print(line, file=sys.stderr, flush=True)
 
 
+def checkpoint_files(repository: str) -> list[str]:
+    """The names of its weights: one safetensors file, or the shards of one."""
+    files = files_of(repository)
+    shards = [name for name in files if re.fullmatch(r"model-\d+-of-\d+\.safetensors", name)]
+    return shards if shards and "model.safetensors" not in files else ["model.safetensors"]
+
+
 def files_of(repository: str) -> list[str]:
     """The paths of the files in a Hugging Face repository."""
     from huggingface_hub import list_repo_files

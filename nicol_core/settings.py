@@ -19,6 +19,9 @@ import yaml
 from nicol_core.errors import NicolError
 from nicol_core.paths import config_dir, user_path
 
+# Every ROS node has these, and `ros2 param dump` writes them.
+OF_ROS = ("use_sim_time", "start_type_description_service", "qos_overrides")
+
 _KINDS = {bool: "true or false", int: "a whole number", float: "a number", str: "text"}
 _RULE = re.compile(
     r" \[(?:(?P<choices>\S+(?: \| \S+)+)|(?P<least>[-\d.]+) to (?P<most>[-\d.]+)(?P<unit> \S+)?"
@@ -70,6 +73,8 @@ class Setting:
             return choice
         if self.path and type(value) is int:  # a webcam's number
             return str(value)
+        if kind is float and isinstance(value, str) and re.fullmatch(r"-?\d+[eE]\d+", value):
+            value = float(value)  # as ROS reads it
         if type(value) is not kind and (type(value), kind) != (int, float):
             raise ValueError
         least, most = self.bounds or (0, sys.maxsize)

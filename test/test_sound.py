@@ -1,12 +1,14 @@
 import asyncio
 import io
 
+import av
 import numpy as np
 import pytest
 import soundfile
 import soxr
 from fakes import now, run_virtually
 
+from nicol_actions.speech.pronunciation import Pronunciation
 from nicol_actions.speech.speaker import Speaker
 from nicol_actions.speech.voice import VoiceSettings, open_voice
 from nicol_app.transcribe import run_transcribe
@@ -28,6 +30,56 @@ def test_any_wav_becomes_the_same_mono_sound(rate, subtype):
     sound = read_sound(recording(np.c_[tone, tone], rate, subtype), longest=10)
     expected = 0.5 * np.sin(2 * np.pi * 440 * np.arange(32000) / 16000)
     assert sound.rate == 16000 and np.abs(sound.samples - expected)[500:-500].max() < 0.02
+
+
+TONE = 0.5 * np.sin(2 * np.pi * 440 * np.arange(48000) / 48000)
+
+
+def loudness(file):
+    sound = read_sound(file, longest=10)
+    assert sound.seconds == pytest.approx(1, abs=0.1)
+    return float(np.std(sound.samples)) / np.std(TONE)
+
+
+def test_channels_of_opposite_polarity_do_not_cancel():
+    assert loudness(recording(np.c_[TONE, -TONE], 48000)) == pytest.approx(1, abs=0.02)
+
+
+@pytest.mark.parametrize("size", [b"\0" * 4, b"\xff" * 4])
+def test_a_wav_whose_length_was_left_open_is_read_to_its_end(size):
+    wav = recording(TONE, 48000).getvalue()
+    assert loudness(io.BytesIO(wav[:4] + size + wav[8:40] + size + wav[44:])) > 0.98
+
+
+@pytest.mark.parametrize(("kind", "codec"), [("ipod", "aac"), ("webm", "libopus")])
+def test_recordings_of_phones_and_browsers_are_read(kind, codec):
+    with av.open(file := io.BytesIO(), "w", format=kind) as sink:
+        stream = sink.add_stream(codec, rate=48000, layout="mono")
+        frame = av.AudioFrame.from_ndarray(TONE[None].astype(np.float32), "flt", "mono")
+        frame.sample_rate = 48000
+        sink.mux([*stream.encode(frame), *stream.encode()])
+    assert loudness(io.BytesIO(file.getvalue())) > 0.85
+
+
+def test_a_playlist_does_not_open_the_file_that_it_names(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "other.wav").write_bytes(recording(TONE, 48000).getvalue())
+    with pytest.raises(NicolError, match="not a readable"):
+        read_sound(io.BytesIO(b"ffconcat version 1.0\nfile other.wav\n"), longest=10)
+
+
+@pytest.mark.parametrize(
+    ("written", "said"),
+    [
+        ("So 10 - 3 = 7.", "ten minus three equals seven"),
+        ("So 6 * 7 = 42.", "six times seven"),
+        ("It takes 5–10 minutes.", "five to ten"),
+        ("It costs $3.50.", "three dollars fifty"),
+        ("The lemon is 94 cm away.", "ninety four centimeters"),
+    ],
+)
+def test_numbers_are_said_as_a_person_would(written, said):
+    assert said in Pronunciation()(written)
 
 
 @pytest.mark.parametrize(

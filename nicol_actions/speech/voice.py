@@ -7,7 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from nicol_actions.speech.coqui_voice import Coqui, coqui_folder
-from nicol_actions.speech.piper_voice import Piper, piper_folder
+from nicol_actions.speech.piper_voice import DEFAULT_VOICE, Piper, piper_folder
+from nicol_actions.speech.pronunciation import Pronunciation
 from nicol_core.audio import SPEECH_RATE, Sound
 from nicol_core.device import on_device, torch_sees_gpu
 
@@ -43,7 +44,9 @@ def open_voice(settings: VoiceSettings) -> Callable[[str], Sound]:
     else:
         voice = Piper(folder, settings.device, settings.speed)
     nothing = Sound(np.zeros(0, np.float32), SPEECH_RATE)
-    return lambda text: voice(text) if any(map(str.isalnum, text)) else nothing
+    english = settings.backend == "coqui-tts" or (settings.voice or DEFAULT_VOICE).startswith("en")
+    spell_out: Callable[[str], str] = Pronunciation() if english else str
+    return lambda text: voice(spell_out(text)) if any(map(str.isalnum, text)) else nothing
 
 
 def _weights(settings: VoiceSettings) -> Path:

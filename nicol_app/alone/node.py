@@ -7,8 +7,8 @@ from rclpy.signals import SignalHandlerOptions
 from rclpy.utilities import remove_ros_args
 
 from nicol_core.errors import NicolError
+from nicol_core.settings import OF_ROS
 
-_OF_ROS = ("use_sim_time", "start_type_description_service", "qos_overrides")
 _USAGE = "Give a node its settings as --ros-args -p KEY:=VALUE, or --ros-args --params-file FILE."
 
 
@@ -31,7 +31,7 @@ def read_arguments(name: str, arguments: list[str]) -> tuple[str, dict[str, Any]
             automatically_declare_parameters_from_overrides=True,
         )
         given = node.get_parameters_by_prefix("")
-        ours = {key: each.value for key, each in given.items() if not key.startswith(_OF_ROS)}
+        ours = {key: each.value for key, each in given.items() if not key.startswith(OF_ROS)}
         namespace = node.get_namespace().rstrip("/")
         node.destroy_node()
     finally:

@@ -9,9 +9,7 @@ from rcl_interfaces.msg import FloatingPointRange, IntegerRange, ParameterDescri
 from rclpy.node import Node
 
 from nicol_core.files import read_yaml
-from nicol_core.settings import Setting, declared, find_setting, node_name
-
-_OF_ROS = ("use_sim_time", "start_type_description_service", "qos_overrides.")
+from nicol_core.settings import OF_ROS, Setting, declared, find_setting, node_name
 
 
 def declare_settings(ros: Node, node: str) -> dict[str, Any]:
@@ -22,7 +20,7 @@ def declare_settings(ros: Node, node: str) -> dict[str, Any]:
     for key, given in ros._parameter_overrides.items():
         file, shared = origins.get(key, (None, False))
         of_another = key not in settings and any(key in each for each in declared().values())
-        if not (key.startswith(_OF_ROS) or (shared and of_another)):
+        if not (key.startswith(OF_ROS) or (shared and of_another)):
             values[key] = find_setting(node, key, file).read(given.value, file)
     for key, setting in settings.items():
         ros.declare_parameter(key, values[key], _descriptor(setting), ignore_override=True)

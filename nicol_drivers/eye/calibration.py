@@ -1,4 +1,4 @@
-"""Reads the calibration files that ROS's camera_calibration writes."""
+"""Reads the calibration files that ROS's camera_calibration and OpenCV write."""
 
 import contextlib
 import math
@@ -10,6 +10,7 @@ from nicol_core.errors import NicolError
 from nicol_core.files import read_yaml
 
 _MODELS = ("plumb_bob", "rational_polynomial")
+_MODEL_KEYS = ("distortion_model", "camera_model", "model_type", "model")
 _COUNTS = (0, 4, 5, 8, 12, COEFFICIENTS)  # of coefficients, as OpenCV takes them
 _SAME_SHAPE = 0.01  # share by which two aspect ratios may differ, for rounding
 
@@ -42,18 +43,29 @@ def _lens(content: dict[Any, Any]) -> Lens:
     fx, _, cx, _, fy, cy = matrix[:6]
     if min(fx, fy) <= 0 or not (0 < cx < width and 0 < cy < height):
         raise NicolError(f"camera_matrix does not fit a picture of {width} x {height} pixels.")
-    # Older files have no model, or have it under another key.
-    model = content.get("distortion_model") or content.get("camera_model") or _MODELS[0]
-    if str(model).strip().lower() not in _MODELS:
-        known = " or ".join(_MODELS)
-        raise NicolError(f"the distortion model {model!r} is unsupported; use {known}.")
     distortion = _matrix(content, "distortion_coefficients")[:COEFFICIENTS]
     if len(distortion) not in _COUNTS:
         raise NicolError(
             f"distortion_coefficients has {len(distortion)} numbers, not 4, 5, 8, 12 or 14."
         )
+    _check_model(content, len(distortion))
     # ROS counts from the centre of the first pixel.
     return Lens(width, height, fx, fy, cx + 0.5, cy + 0.5, distortion if any(distortion) else ())
+
+
+def _check_model(content: dict[Any, Any], coefficients: int) -> None:
+    """Older files have no model, or have it under another key."""
+    named = [content[key] for key in _MODEL_KEYS if content.get(key)]
+    if content.get("fisheye_model") or content.get("fisheye"):  # as OpenCV's sample writes it
+        named = ["fisheye"]
+    if named and str(named[0]).strip().lower() not in _MODELS:
+        known = " or ".join(_MODELS)
+        raise NicolError(f"the distortion model {named[0]!r} is unsupported; use {known}.")
+    if not named and coefficients == 4:
+        raise NicolError(
+            "four coefficients may be those of a fisheye model, which is unsupported. If they are "
+            "not, add `distortion_model: plumb_bob`."
+        )
 
 
 def _matrix(content: dict[Any, Any], key: str) -> tuple[float, ...]:
@@ -74,7 +86,6 @@ def _side(content: dict[Any, Any], key: str) -> int:
 
 
 def _number(key: str, value: object) -> float:
-    """PyYAML takes the `1e-05` that ROS writes for text."""
     with contextlib.suppress(ValueError):
         if math.isfinite(number := float(str(value))):
             return number

@@ -12,6 +12,7 @@ from nicol_core.errors import NicolError
 from nicol_perception.hearing.engine import Guess
 
 _TOKENS_PER_SECOND = 8  # twice what fast speech needs; a decoder that loops is cut there
+_OF_NUMERALS = frozenset(string.digits + "$£€¥₹₩¢%‰°#½¼¾")
 _MOST_TOKENS = 448  # with the prompt
 
 
@@ -43,11 +44,10 @@ class Ct2Whisper:
         self._suppressed = [
             each for each in usual if not set(self._tokenizer.decode([each])) & set("[]()*♪")
         ]
-        # Numbers are written as they were spoken, not now in digits and now in words.
+        # Numbers are written as they were spoken, not now in digits and now in words. Signs that
+        # go with digits must go too, or Whisper writes "$$$$" for "twenty dollars".
         self._suppressed += [
-            each
-            for token, each in self._tokenizer.get_vocab().items()
-            if each < self._end and set(token) & set(string.digits)
+            each for each in range(self._end) if set(self._tokenizer.decode([each])) & _OF_NUMERALS
         ]
 
     def __call__(self, samples: Samples, window: float, prompt: str) -> Guess:

@@ -8,7 +8,7 @@ from pathlib import Path
 from nicol_core.audio import SPEECH_RATE, Samples
 from nicol_core.device import import_torch
 from nicol_core.errors import NicolError
-from nicol_core.models import DownloadError, brief, download, download_url, stored
+from nicol_core.models import DownloadError, brief, checkpoint_files, download, download_url, stored
 from nicol_core.paths import user_path
 from nicol_perception.hearing.engine import Guess
 from nicol_perception.hearing.weights import PUBLISHED, whisper_repository
@@ -54,7 +54,7 @@ def checkpoint_file(model: str) -> Path:
                 return download_url(url, target / "model.pt", sha256=url.split("/")[-2])
             except DownloadError as error:
                 print(f"{error}\nConverting {repository} instead.", file=sys.stderr, flush=True)
-        download(repository, ["config.json", "model.safetensors"], scratch)
+        download(repository, ["config.json", *checkpoint_files(repository)], scratch)
         return _convert(scratch, target / "model.pt")
 
     return stored(f"{repository}-pt-1", build) / "model.pt"
@@ -80,7 +80,8 @@ def _convert(source: Path, target: Path) -> None:
         "n_text_layer": config["decoder_layers"],
     }
     state = {}
-    for key, tensor in load_file(source / "model.safetensors").items():
+    shards = map(load_file, source.glob("*.safetensors"))
+    for key, tensor in (each for shard in shards for each in shard.items()):
         if key.startswith("model."):  # The output projection repeats the token embedding.
             for pattern, replacement in _RENAMED.items():
                 key = re.sub(pattern, replacement, key)

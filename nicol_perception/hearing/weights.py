@@ -3,13 +3,14 @@
 import json
 import re
 import shutil
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from nicol_core.errors import NicolError
-from nicol_core.models import download, stored
+from nicol_core.models import checkpoint_files, download, stored
 
 _SIZES = [size + only for size in ("tiny", "base", "small", "medium") for only in ("", ".en")]
 # From OpenAI's names to their repositories.
@@ -37,7 +38,7 @@ def whisper_folder(model: str) -> Path:
     repository = whisper_repository(model)
 
     def build(target: Path, scratch: Path) -> None:
-        files = ["config.json", "generation_config.json", "model.safetensors"]
+        files = ["config.json", "generation_config.json", *checkpoint_files(repository)]
         kept = ["tokenizer.json", "preprocessor_config.json"]
         download(repository, files + kept, scratch)
         _convert(scratch, target)
@@ -47,9 +48,17 @@ def whisper_folder(model: str) -> Path:
     return stored(f"{repository}-ct2-1", build)
 
 
+def _tensors(shard: Path) -> Iterator[tuple[str, Any]]:
+    import ml_dtypes  # noqa: F401  Teaches NumPy bfloat16.
+    from safetensors import safe_open
+
+    with safe_open(shard, "np") as checkpoint:
+        names = checkpoint.keys()
+        yield from ((name, checkpoint.get_tensor(name)) for name in names)
+
+
 def _convert(source: Path, target: Path) -> None:
     from ctranslate2.specs import WhisperSpec
-    from safetensors.numpy import load_file
     from tokenizers import Tokenizer
 
     config = json.loads((source / "config.json").read_bytes())
@@ -58,7 +67,8 @@ def _convert(source: Path, target: Path) -> None:
     generation = json.loads((source / "generation_config.json").read_bytes())
     weights = {
         key.removeprefix("model."): value.astype(np.float32)
-        for key, value in load_file(source / "model.safetensors").items()
+        for shard in source.glob("*.safetensors")
+        for key, value in _tensors(shard)
     }
 
     def linear(spec: Any, *names: str) -> None:

@@ -4,6 +4,7 @@ A lesson keeps its picture, so it outlives the model that it was learned with.
 """
 
 import base64
+import contextlib
 import io
 import json
 import math
@@ -29,6 +30,7 @@ from nicol_perception.objects.vocabulary import check_name
 MAX_LESSONS = 200
 _VERSION = 1
 _MOST_BYTES = 5_000_000
+_PRIVATE = 0o600  # A lesson holds a picture.
 _WIDEST = 960  # px
 
 
@@ -47,6 +49,8 @@ class Lessons:
         for file in sorted(f for f in folder.glob("[!.]*") if f.suffix.lower() == ".json"):
             try:
                 self.all.append(self._read(file))
+                with contextlib.suppress(OSError):  # It may be another user's, or read-only.
+                    file.chmod(file.stat().st_mode & _PRIVATE)
             except (NicolError, OSError, ValueError, KeyError, TypeError, RecursionError) as error:
                 warn(f"Skipped the taught object in {file}: {error!r}")
 
@@ -81,7 +85,8 @@ class Lessons:
         file = self._folder / f"{time.time_ns()}.json"
         try:
             self._folder.mkdir(parents=True, exist_ok=True)
-            with (partial := file.with_suffix(".partial")).open("w") as sink:
+            (partial := file.with_suffix(".partial")).touch(_PRIVATE)
+            with partial.open("w") as sink:
                 json.dump(content, sink)
                 sink.flush()
                 os.fsync(sink.fileno())
