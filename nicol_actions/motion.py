@@ -59,7 +59,8 @@ async def _watch(body: Body, trajectories: Mapping[Group, Trajectory]) -> None:
             np.abs(g.pick(measured) - g.pick(last)).max() > _STIRS for g in trajectories
         ):
             stirred, last = clock(), measured
-        if clock() - stirred > _STUCK or elapsed > 1.5 * duration + _GRACE:
+        overdue = max(clock() - stirred - _STUCK, elapsed - 1.5 * duration - _GRACE)
+        if overdue > body.lateness:
             raise HaltError("I could not finish the movement.")
 
 

@@ -27,6 +27,9 @@ class Gaze(Protocol):
 class Arms(Protocol):
     async def point_at(self, point: Vector, name: str) -> None: ...
 
+    async def point_at_object(self, target: TableObject) -> None:
+        """Point at it, and check by a new look that it was still there."""
+
     async def point_at_user(self) -> None: ...
 
     async def push(self, target: TableObject) -> None: ...
@@ -58,7 +61,7 @@ async def look(gaze: Gaze, target: TableObject | Literal["user", "hand", "table"
 async def point(arms: Arms, target: TableObject | Literal["user", "table"]) -> None:
     """Point at something to show it."""
     if isinstance(target, TableObject):
-        await arms.point_at(target.position, f"the {target.name}")
+        await arms.point_at_object(target)
     elif target == "user":
         await arms.point_at_user()
     else:

@@ -13,6 +13,8 @@ from nicol_app.llm import use_local_llm
 from nicol_app.models import prepare_models
 from nicol_app.ports import free_port
 from nicol_app.study.settings import prepare_log
+from nicol_core import network
+from nicol_core.body import SIMULATED
 from nicol_core.errors import NicolError
 from nicol_core.keep import begin_run
 from nicol_core.profiles import Profile, write_profile
@@ -51,7 +53,6 @@ _SETS_UP = {
     "ros2_control": ("ros2_control", "arms", "gaze", "eye"),
 }
 _DEFAULT_ENVIRONMENT = {
-    "ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST",
     "AIOHTTP_NOSENDFILE": "1",  # Over TLS, a tab that closes would log a traceback.
     "OMP_WAIT_POLICY": "passive",
     "OPENBLAS_NUM_THREADS": "1",
@@ -67,7 +68,7 @@ class Process:
 
 
 def node_environment() -> dict[str, str]:
-    return _DEFAULT_ENVIRONMENT | dict(os.environ)
+    return _DEFAULT_ENVIRONMENT | dict(os.environ) | network.dds_environment(os.environ)
 
 
 def node_names(body: str) -> list[str]:
@@ -102,6 +103,7 @@ def robot_graph(
         environment |= use_local_llm(profile, "llm" in here, "chat_manager" in here)
     prepare_models(profile, here)
     environment |= begin_run() if restarts else {}
+    environment[SIMULATED] = "1" if {"sim", "coppelia"} & set(here) else ""
     for driver in drivers:
         environment |= driver.environment
     names = [*here, *layout.remote]
@@ -201,9 +203,10 @@ def _check_started(nodes: Collection[str], layout: Layout) -> None:
 
 
 def _tell_reach(layout: Layout, environment: dict[str, str]) -> None:
-    if environment["ROS_AUTOMATIC_DISCOVERY_RANGE"] == "SUBNET":
-        line = "With ROS_AUTOMATIC_DISCOVERY_RANGE=SUBNET, anyone on the network can use the robot."
-    elif layout.remote and not environment.get("ROS_STATIC_PEERS"):
+    if (reach := network.reach(environment)) != network.LOOPBACK:
+        cause = "ROS_STATIC_PEERS" if reach == network.PEERS else f"{network.SETTING}={reach}"
+        line = f"With {cause}, anyone on the network can use the robot."
+    elif layout.remote:
         line = f"To find {', '.join(layout.remote)} on another machine, set ROS_STATIC_PEERS."
     else:
         return

@@ -15,6 +15,7 @@ from typing import Self
 
 from nicol_app.graph import Process
 from nicol_app.node_logs import last_words
+from nicol_core.watchdog import HUNG_SIGNAL
 
 _GRACE = 10.0  # s between asking and killing
 _STEADY = 60.0  # s of life, after which a death is taken for an accident
@@ -65,6 +66,7 @@ class Supervisor:
                 child.delay = min(2 * delay or 1.0, _LONGEST_DELAY)
                 log = self._log(child)
                 cause = f"signal {-status}." if status else "on request."
+                cause = "it has hung." if status == -HUNG_SIGNAL else cause
                 cause = last_words(log) if status > 0 else cause
                 lines.append(f"The {child.process.name} node has ended: {cause} See {log}")
         return lines

@@ -11,6 +11,8 @@ from nicol_core.errors import NicolError
 Array = NDArray[np.float64]
 Joints = dict[str, float]  # name to rad
 Side = Literal["left", "right"]
+SIMULATED = "NICOL_SIMULATED"  # a variable that a starter sets if it runs a simulated body
+
 Emotion = Literal["neutral", "happiness", "sadness", "anger", "surprise"]
 Activity = Literal["idle", "listening", "thinking", "speaking", "acting"]
 
@@ -98,6 +100,10 @@ class Body(Protocol):
     @property
     def dry_run(self) -> bool:
         """Whether movements are only shown."""
+
+    @property
+    def lateness(self) -> float:
+        """The further seconds by which its messages may be late. Only a simulated body has any."""
 
     def joints(self) -> Joints:
         """The measured angles. Raises HaltError if they are stale, or the body may not move."""

@@ -14,7 +14,8 @@ os.environ["ROS_DOMAIN_ID"] = str(20 + os.getpid() % 80)
 # Nor may a test change what the user has taught.
 _DATA = tempfile.TemporaryDirectory(prefix="nicol-test-")
 os.environ["NICOL_DATA"] = _DATA.name
-os.environ.pop("NICOL_LLM_KEY", None)
+for variable in ("NICOL_LLM_KEY", "NICOL_NETWORK", "ROS_STATIC_PEERS"):
+    os.environ.pop(variable, None)
 # A background job ignores Ctrl-C, and so would the programs that the tests interrupt.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 

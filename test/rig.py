@@ -23,7 +23,7 @@ def things(*objects):
 
 
 class Rig:
-    dry_run = False
+    dry_run, lateness = False, 0.0
 
     def __init__(self, *objects, zone=SETTINGS.user_zone, router=None):
         self.world = World(things(*objects))

@@ -475,3 +475,53 @@ def test_the_benchmark_scores_draws_and_stops_through_ros(tmp_path, monkeypatch,
     assert result["trials_with_unintended_contact"] == 0 and result["stop"]["median_ms"] > 0
     assert result["peak"]["speed"] <= 1.8 and result["peak"]["acceleration"] <= 6
     assert Image.open(picture).width > 500
+
+
+@pytest.mark.parametrize("skill", ["push", "point_at_object"])
+@pytest.mark.parametrize(("seen", "words"), [(True, "so I stopped"), (False, "where")])
+def test_an_object_that_is_moved_away_as_the_arm_sets_out_is_no_success(skill, seen, words):
+    rig = Rig(("lemon", 0.5, 0.0))
+    (lemon,) = rig.objects()
+    if not seen:  # until the look after the motion
+        rig.objects = lambda: [lemon]
+
+        async def next_look():
+            return rig.world.boxes()
+
+        rig.next_look = next_look
+
+    async def meddle():
+        asyncio.get_running_loop().call_later(0.6, rig.world.move_object, lemon.id, 0.75, 0.4)
+        await getattr(rig.arms, skill)(lemon)
+
+    with pytest.raises(HaltError, match=words):
+        rig.run(meddle())
+
+
+def test_a_lane_is_looked_at_again_before_it_is_called_blocked():
+    rig = Rig(("lemon", 0.5, 0), ("apple", 0.62, 0.01))
+    known = rig.objects()
+    rig.world.remove_object(known[1].id)
+    rig.objects = lambda: list(known)
+
+    async def next_look():
+        known[:] = rig.world.boxes()
+        return known
+
+    rig.next_look = next_look
+    rig.run(rig.arms.push(known[0]))
+    assert rig.world.boxes()[0].position[0] > 0.6
+
+
+@pytest.mark.parametrize("lateness", [0.0, 10.0])
+def test_only_a_simulated_body_may_be_late_with_its_joints(lateness):
+    rig = Rig()
+    rig.lateness, rest = lateness, rig.joints()
+    rig.joints = lambda: rest if asyncio.get_running_loop().time() < 6 else rig.world.joints()
+    motion = move(rig, [LEFT], np.add(LEFT.rest, [0, 0, 0, 0, 0, 1, 0, 0]), Limits(1.8))
+    if lateness:
+        rig.run(motion)
+        assert not all(abs(rig.world.joints()[name] - rest[name]) < 0.9 for name in rest)
+    else:
+        with pytest.raises(HaltError, match="could not finish"):
+            rig.run(motion)

@@ -82,7 +82,7 @@ def test_a_bad_tag_an_absent_object_and_a_failing_llm_move_nothing(stack, llm):
     llm.reply = "<dance(now)> <give(hammer)> <give(lemon)>"
     events = stack.say("Dance")
     assert [event["text"] for event in of_kind(events, "rejected")] == llm.reply.split()[:2] * 3
-    llm.raw = [(500, "text/plain", "broken")]
+    llm.raw = [(500, "text/plain", "broken")] * 3
     events += stack.say("Give me the lemon")
     assert "500" in of_kind(events, "error")[0]["text"] and events[-1]["reason"] == "failed"
     assert not of_kind(events, "action") and arms(stack) == pytest.approx(before, abs=0.02)
@@ -254,7 +254,7 @@ def test_a_killed_node_ends_the_turn_and_comes_back(stack, llm, name):
         state = stack.state()
         return [{(t["id"], t["name"]) for t in state[key]} for key in ("objects", "truth")]
 
-    until(lambda: stack.state()["ready"], 180)  # Fast DDS can cost a node a second restart.
+    until(lambda: stack.state()["ready"], 180)
     llm.reply = "Noted."
     earlier, before = stack.say(f"The word is {name}."), table()
     llm.reply = "<point(apple)> <point(lemon)>"
@@ -276,6 +276,21 @@ def test_the_microphone_is_heard_after_those_restarts(llm, speak):
     llm.reply = "You are welcome."
     speak("thank-you.flac", "thank")
     assert "thank" in llm.requests[-1]["messages"][-1]["content"].lower()
+
+
+def test_no_request_of_a_burst_is_lost(stack, llm):
+    llm.reply = "(Hm.)"
+    with ThreadPoolExecutor(20) as pool:
+        answers = pool.map(lambda _: stack.request("POST", "say", {"text": "Hi"}), range(20))
+        assert [status for status, _ in answers] == [200] * 20
+
+
+def test_the_memory_is_erased_just_after_a_restart(stack):
+    assert stack.request("GET", "memory")[1]["memory"]
+    stack.kill("chat_manager")
+    assert stack.request("DELETE", "memory")[0] == 200
+    stack.wait_for_restart("chat_manager")
+    assert "The word is" not in json.dumps(stack.request("GET", "memory")[1])
 
 
 def test_what_an_operator_has_set_outlasts_restarts(stack):

@@ -3,8 +3,10 @@
 import asyncio
 import json
 import os
+import signal
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -22,6 +24,7 @@ from nicol_chat.memory.store import MemoryFile
 from nicol_chat.turns.continuity import Continuity
 from nicol_chat.turns.conversation import Conversation
 from nicol_core.keep import Keep, begin_run
+from nicol_core.watchdog import HUNG_SIGNAL
 from nicol_drivers.sim.world import World
 from nicol_perception.objects.identities import Identities
 
@@ -304,7 +307,7 @@ def test_a_node_that_hangs_with_the_gil_ends_and_says_where(before):
     script = (
         "import asyncio, re\n"
         "from nicol_core.ros import runtime\n"
-        "runtime._HUNG = runtime._HUNG_IN_START = 3.0\n"
+        "runtime.Watchdog.__init__.__defaults__ = (3, 3)\n"
         "async def spins(node):\n"
         f"    {before}\n"
         "    re.match('(a+)+b', 'a' * 99)\n"
@@ -312,21 +315,25 @@ def test_a_node_that_hangs_with_the_gil_ends_and_says_where(before):
     )
     command = [sys.executable, "-c", script, "--ros-args", "--disable-external-lib-logs"]
     ended = subprocess.run(command, capture_output=True, text=True, timeout=120, check=False)
-    assert ended.returncode == 1 and "Timeout" in ended.stderr and "in spins" in ended.stderr
+    assert ended.returncode == -HUNG_SIGNAL and "has hung" in ended.stderr
+    assert "in spins" in ended.stderr
 
 
-def test_a_node_inside_another_program_never_ends_that_program():
+@pytest.mark.parametrize("send", ["kill", "killpg"], ids=["the node", "its watchdog too"])
+def test_a_pause_is_no_hang(send):
     script = (
-        "import asyncio, rclpy, time\n"
-        "from nicol_core.ros import runtime\n"
-        "runtime._HUNG = 0.1\n"
-        "async def guest():\n"
-        "    runtime.RosNode('guest').ready()\n"
-        "rclpy.init()\n"
-        "asyncio.run(guest())\n"
-        "time.sleep(1)\n"
-        "print('alive', flush=True)\n"
+        "import sys, time\n"
+        "from nicol_core.watchdog import Watchdog\n"
+        "watchdog = Watchdog(3)\n"
+        "for tick in range(20):\n"
+        "    watchdog.feed(ready=True)\n"
+        "    print(tick, flush=True)\n"
+        "    time.sleep(0.1)\n"
     )
-    command = [sys.executable, "-c", script, "--ros-args", "--disable-external-lib-logs"]
-    ended = subprocess.run(command, capture_output=True, text=True, timeout=120, check=False)
-    assert "alive" in ended.stdout
+    command = [sys.executable, "-c", script]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, process_group=0) as node:
+        node.stdout.readline()
+        getattr(os, send)(node.pid, signal.SIGSTOP)
+        time.sleep(5)
+        getattr(os, send)(node.pid, signal.SIGCONT)
+        assert node.wait(60) == 0

@@ -1,6 +1,7 @@
 """Carries out the plans, watches for people in their way, and checks that they have worked."""
 
 import asyncio
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
@@ -23,6 +24,8 @@ _WATCH_PERIOD = 0.05  # s
 _GAZE_LEAD = 0.25  # s
 _PATIENCE = 2.0  # s for a hand to leave the way; it may just have pointed at the object
 _GIVEN = 0.08  # m that an object must be seen to have moved; two looks each have an error
+_OFF_LANE = 0.1  # m from the end of its lane; a round thing rolls on a little
+_MOVED = 0.06  # m between two looks, beyond their errors
 _AIMED, _AIMED_FAR = 0.03, 0.1  # m, or else rad
 _ON_PATH, _ASIDE = 0.02, 0.1  # rad between the arm and the start of a leg
 
@@ -66,6 +69,15 @@ class Arms:
         plan = await asyncio.to_thread(self._planner.point, point, name, self._things())
         await self._point(plan, point, name, self._working)
 
+    async def point_at_object(self, target: TableObject) -> None:
+        name, target = f"the {target.name}", await self._locate(target)
+        await self._prepare(point := target.position)
+        plan = await asyncio.to_thread(self._planner.point, point, name, self._things())
+        await self._point(plan, point, name, self._working, target)
+        unsure = f"I pointed, but I cannot see whether {name} was still there."
+        if not _lies_still(target, await look_again(self._sight, unsure)):
+            raise HaltError(f"I pointed at where {name} was, but it has been moved.")
+
     async def point_at_user(self) -> None:
         await self._prepare(face := self._user.face())
         parts, berth, kinematics = self._user.parts(), self._facing, Kinematics()
@@ -85,17 +97,19 @@ class Arms:
         self._own_up()
 
     async def push(self, target: TableObject) -> None:
-        # A hand that was stopped in mid-push hides the object that it has moved.
-        if await self._come_to_rest() or self._table_in_doubt:
-            self._glance(target.position)
-            await look_again(self._sight, f"I cannot get a new look at the {target.name}.")
-            self._table_in_doubt = False
-        gone = f"I cannot see the {target.name} any more."
-        target = _find(target, self._sight.objects(), gone)
+        target = await self._locate(target)
         await self._prepare(target.position)
-        plan = await asyncio.to_thread(self._planner.push, target, self._things())
+        try:
+            plan = await asyncio.to_thread(self._planner.push, target, self._things())
+        except SkillError as refusal:  # What was in the way may have been taken away just now.
+            seen = self._things()
+            await look_again(self._sight, str(refusal))
+            if self._things() == seen:
+                raise
+            target = await self._locate(target)
+            plan = await asyncio.to_thread(self._planner.push, target, self._things())
         self._table_in_doubt, self._pushed = True, Pushed(target, plan, self._kinematics)
-        await self._play(plan, self._working)
+        await self._play(plan, self._working, target)
         self._pushed = None
         self._own_up()
         lost = f"I pushed the {target.name}, but I cannot see where it went."
@@ -107,6 +121,16 @@ class Arms:
         if (moved := after.position[0] - target.position[0]) < _GIVEN:
             result = "hardly moved" if moved < _GIVEN / 2 else "moved only a little"
             raise SkillError(f"I tried to push the {target.name}, but it {result}.")
+        if math.dist(after.position[:2], plan.lane[-1][:2]) > _OFF_LANE:
+            raise HaltError(f"The {target.name} is not where my hand took it.")
+
+    async def _locate(self, target: TableObject) -> TableObject:
+        """A hand that was stopped on its way hides things, so it is brought back for a look."""
+        if await self._come_to_rest() or self._table_in_doubt:
+            self._glance(target.position)
+            await look_again(self._sight, f"I cannot get a new look at the {target.name}.")
+            self._table_in_doubt = False
+        return _find(target, self._sight.objects(), f"I cannot see the {target.name} any more.")
 
     def _things(self) -> list[TableObject]:
         seen = self._sight.objects() + self._sight.unnamed()
@@ -118,9 +142,11 @@ class Arms:
         self._glance(focus)
         await asyncio.sleep(_GAZE_LEAD)
 
-    async def _point(self, plan: Plan, point: Vector, name: str, berth: _Berth) -> None:
+    async def _point(
+        self, plan: Plan, point: Vector, name: str, berth: _Berth, target: TableObject | None = None
+    ) -> None:
         await self._come_to_rest()
-        self._kinematics.set((await self._play(plan, berth))[0])
+        self._kinematics.set((await self._play(plan, berth, target))[0])
         self._own_up()
         miss, distance = pointing_miss(self._kinematics, plan.side, np.array(point))
         if miss > max(_AIMED, _AIMED_FAR * distance):
@@ -143,8 +169,14 @@ class Arms:
         self._pushed = None
         return moved
 
-    async def _play(self, plan: Plan, berth: _Berth) -> list[Joints]:
-        """The measured posture after each leg. The arm holds if a person comes near its way."""
+    async def _play(
+        self, plan: Plan, berth: _Berth, target: TableObject | None = None
+    ) -> list[Joints]:
+        """The measured posture after each leg.
+
+        The arm holds if a person comes near its way, or if the target is seen to have been moved
+        before the hand is there.
+        """
         swept, clock = Swept(plan, self._kinematics), asyncio.get_running_loop().time
         deadline = clock() + _PATIENCE
         while swept.distance(berth.parts()) < berth.to_begin:
@@ -158,10 +190,14 @@ class Arms:
                 while not playing.done():
                     if swept.distance(berth.parts(), index) < berth.to_go_on:
                         raise HaltError("You came close to my arm, so I stopped it.")
+                    if target and index == 0 and not _lies_still(target, self._sight.objects()):
+                        raise HaltError(f"The {target.name} has been moved, so I stopped.")
                     await asyncio.wait([playing], timeout=_WATCH_PERIOD)
                     if leg.gaze and self._pushed:
                         self._pushed.follow(self._body.joints())
                 reached.append(await playing)
+            except HaltError as halt:  # The body words its faults for an arm that is at rest.
+                raise HaltError(str(halt).replace("I will not move", "I stopped")) from None
             finally:
                 playing.cancel()
                 await asyncio.wait([playing])
@@ -179,6 +215,13 @@ class Arms:
         await move(self._body, plan.groups, leg.path[1:], limits)
         await asyncio.sleep(leg.pause)
         return self._body.joints()
+
+
+def _lies_still(target: TableObject, objects: Sequence[TableObject]) -> bool:
+    return any(
+        thing.id == target.id and math.dist(thing.position[:2], target.position[:2]) < _MOVED
+        for thing in objects
+    )
 
 
 def _find(target: TableObject, objects: list[TableObject], otherwise: str) -> TableObject:

@@ -10,12 +10,15 @@ from rclpy.action import ActionClient, ActionServer, CancelResponse
 from rclpy.task import Future
 
 from nicol_core.errors import NicolError
-from nicol_core.ros.runtime import RosNode
+from nicol_core.ros.runtime import STREAM, RosNode
 
 _DISCOVERY = 3.0  # s to wait for a server that has not been seen yet
 # s for an answer. DDS goes on showing a killed server for a while, and requests to it are lost.
 _ACCEPTANCE, _RESPONSE = 10.0, 30.0
 _RESULT_TIMEOUT = 30  # s; results that pile up slow every later goal
+_RESEND = 1.0  # s
+# ROS's default queues hold ten requests, and drop the oldest in silence.
+_QUEUES = {f"{part}_service_qos_profile": STREAM for part in ("goal", "result", "cancel")}
 
 
 class UnavailableError(NicolError):
@@ -69,13 +72,19 @@ def serve_action(
         return CancelResponse.ACCEPT
 
     ActionServer(
-        node.ros, kind, name, execute, cancel_callback=cancel, result_timeout=_RESULT_TIMEOUT
+        node.ros,
+        kind,
+        name,
+        execute,
+        cancel_callback=cancel,
+        result_timeout=_RESULT_TIMEOUT,
+        **_QUEUES,
     )
 
 
 class ActionCaller:
     def __init__(self, node: RosNode, kind: type, name: str) -> None:
-        self._client = ActionClient(node.ros, kind, name)
+        self._client = ActionClient(node.ros, kind, name, **_QUEUES)
         self._peer = _Peer(node, name, self._client.server_is_ready)
         self._ros, self._status = node.ros, node.ros.resolve_topic_name(f"{name}/_action/status")
 
@@ -109,8 +118,13 @@ class ActionCaller:
 
 
 class ServiceCaller:
-    def __init__(self, node: RosNode, kind: type, name: str) -> None:
-        self._client = node.ros.create_client(kind, name)
+    def __init__(self, node: RosNode, kind: type, name: str, repeatable: bool = False) -> None:
+        """A `repeatable` request does no harm twice, and is sent until it is answered.
+
+        One that is sent just after a restart may reach only the server that was killed.
+        """
+        self._repeatable = repeatable
+        self._client = node.ros.create_client(kind, name, qos_profile=STREAM)
         self._peer = _Peer(node, name, self._client.service_is_ready)
 
     @property
@@ -119,8 +133,20 @@ class ServiceCaller:
 
     async def __call__(self, request: Any) -> Any:
         await self._peer.discover()
-        response = self._peer.ask(lambda: self._client.call_async(request))
-        return await self._peer.answer(response, _RESPONSE)
+        response = self._send(request)
+        if not self._repeatable:
+            return await self._peer.answer(response, _RESPONSE)
+        responses = [response]
+        while len(responses) * _RESEND < _RESPONSE:
+            done, _ = await asyncio.wait(responses, timeout=_RESEND, return_when="FIRST_COMPLETED")
+            if done:
+                return done.pop().result()
+            await self._peer.discover()
+            responses.append(self._send(request))
+        raise UnavailableError(f"The node that serves {self._peer.name} does not answer.")
+
+    def _send(self, request: Any) -> asyncio.Future[Any]:
+        return self._peer.ask(lambda: self._client.call_async(request))
 
 
 class _Peer:

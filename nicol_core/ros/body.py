@@ -2,12 +2,13 @@
 
 import asyncio
 import math
+import os
 
 from nicol_interfaces.msg import BodyState
 from sensor_msgs.msg import JointState
 from trajectory_msgs.msg import JointTrajectory
 
-from nicol_core.body import REST, Group, Joints, Trajectory
+from nicol_core.body import REST, SIMULATED, Group, Joints, Trajectory
 from nicol_core.ros import messages
 from nicol_core.ros.runtime import LATCHED, SENSOR, STREAM, RosNode
 from nicol_core.skills import HaltError
@@ -19,6 +20,7 @@ _PATIENCE = 10.0  # s; DDS may find a restarted driver several seconds after it 
 class RosBody:
     def __init__(self, node: RosNode, *groups: Group) -> None:
         self.connected = asyncio.Event()
+        self.lateness = _PATIENCE if os.environ.get(SIMULATED) else 0.0
         self._clock = node.loop.time
         self._state = BodyState()
         self._joints: Joints = {}
@@ -49,7 +51,10 @@ class RosBody:
 
     @property
     def _stale(self) -> bool:
-        return not self.connected.is_set() or self._clock() - min(self._heard.values()) > _STALE
+        return (
+            not self.connected.is_set()
+            or self._clock() - min(self._heard.values()) > _STALE + self.lateness
+        )
 
     def send(self, group: Group, trajectory: Trajectory) -> None:
         self._publishers[group].publish(messages.write_trajectory(trajectory))

@@ -3,7 +3,6 @@
 import asyncio
 import contextlib
 import dataclasses
-import faulthandler
 import functools
 import os
 import re
@@ -30,9 +29,10 @@ from rclpy.signals import SignalHandlerOptions
 
 from nicol_core.errors import NicolError
 from nicol_core.keep import Keep
-from nicol_core.paths import config_dir
+from nicol_core.network import dds_environment
 from nicol_core.ros import diagnostics
 from nicol_core.ros.parameters import declare_settings
+from nicol_core.watchdog import Watchdog
 
 T = TypeVar("T")
 
@@ -47,16 +47,14 @@ SENSOR = qos_profile_sensor_data
 _BOOT = Path("/proc/sys/kernel/random/boot_id").read_text().strip()
 MACHINE = f"{_BOOT}/{Path('/proc/self/ns/pid').stat().st_ino}"
 
-_HUNG = 20.0  # s in which the loop of a ready node has not run
-_HUNG_IN_START = 300.0  # the same before that, when a model may be loading with the GIL
 _REPEAT = 60.0  # s before a warning is given again
 
 
 class RosNode:
     """Every callback given to it runs on the asyncio loop."""
 
-    def __init__(self, name: str, owns_process: bool = False) -> None:
-        self.name, self._owns_process = name, owns_process
+    def __init__(self, name: str, watchdog: Watchdog | None = None) -> None:
+        self.name, self._watchdog = name, watchdog
         self.ros = rclpy.create_node(name)
         self.loop = asyncio.get_running_loop()
         self.ended: asyncio.Future[BaseException | None] = self.loop.create_future()
@@ -122,6 +120,7 @@ class RosNode:
             lambda request, _: asyncio.run_coroutine_threadsafe(
                 answer(request), self.loop
             ).result(),
+            qos_profile=STREAM,
         )
 
     def spawn(self, work: Coroutine[Any, Any, T]) -> asyncio.Task[T]:
@@ -158,7 +157,7 @@ class RosNode:
     def ready(self) -> None:
         if not self.is_ready:
             self._state.state = NodeState.READY
-            self._end_if_hung()
+            self._feed_watchdog()
             self._states.publish(self._state)
 
     def end(self, error: BaseException | None = None) -> None:
@@ -167,30 +166,24 @@ class RosNode:
 
     async def report_state(self) -> None:
         while True:
-            self._end_if_hung()
+            self._feed_watchdog()
             self._states.publish(self._state)
             warnings = tuple(self._recent_warnings())
             self.diagnose(diagnostics.Report(self.name, self._state.state, os.getpid(), warnings))
             await asyncio.sleep(1.0)
 
-    def _end_if_hung(self) -> None:
-        """Unless called again in time. It needs no GIL, which Fast DDS may hold for ever."""
-        if self._owns_process and (self.is_ready or any(self.ros.subscriptions)):
-            faulthandler.dump_traceback_later(_HUNG if self.is_ready else _HUNG_IN_START, exit=True)
+    def _feed_watchdog(self) -> None:
+        if self._watchdog and (self.is_ready or any(self.ros.subscriptions)):
+            self._watchdog.feed(self.is_ready)
 
     def _recent_warnings(self) -> dict[str, float]:
         now = self.loop.time()
         return {told: at for told, at in self._warned.items() if now - at < _REPEAT}
 
 
-def _avoid_dead_port(name: str) -> None:
-    """A restarted node would reopen the shared-memory port of the one that was killed.
-
-    Peers that still hold that port may then delete it, which leaves the new node deaf for good.
-    """
+def _choose_transports(name: str) -> None:
     started = Keep(f"{name}-started")
-    if started.recall():
-        os.environ.setdefault("FASTRTPS_DEFAULT_PROFILES_FILE", str(config_dir() / "dds-udp.xml"))
+    os.environ.update(dds_environment(os.environ, restarted=bool(started.recall())))
     started.save(True)
 
 
@@ -198,12 +191,15 @@ def run_node(name: str, main: Callable[[RosNode], Coroutine[Any, Any, None]]) ->
     """Call `main`, which may return once all is set up, and run until SIGINT or SIGTERM."""
 
     async def run() -> NoReturn:
-        _avoid_dead_port(name)
         try:
+            _choose_transports(name)
             rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
-        except RuntimeError as refusal:  # such as a parameter file that ROS cannot parse
+        except (
+            RuntimeError,
+            NicolError,
+        ) as refusal:  # such as a broken parameter file
             sys.exit(" ".join(re.sub(r", at \S+:\d+", "", str(refusal)).split()))
-        node = RosNode(name, owns_process=True)
+        node = RosNode(name, Watchdog())
         for number in (signal.SIGINT, signal.SIGTERM):
             node.loop.add_signal_handler(number, node.end)
         executor = SingleThreadedExecutor()

@@ -65,7 +65,7 @@ class _Adapter:
         if silent and not any(map(self._node.ros.count_publishers, self._settings.joint_states)):
             return (
                 f"Nobody publishes {topics}. Check ros2_control.joint_states and ROS_DOMAIN_ID; "
-                "for a robot on another computer, set ROS_AUTOMATIC_DISCOVERY_RANGE=SUBNET."
+                "for a robot on another computer, set NICOL_NETWORK=subnet."
             )
         if silent:
             some = ", ".join(silent[:3]) + (f" and {len(silent) - 3} more" if silent[3:] else "")

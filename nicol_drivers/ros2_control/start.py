@@ -1,6 +1,5 @@
 """Checks the settings, and that the robot answers to them, before anything starts."""
 
-import os
 import subprocess
 import sys
 from pathlib import Path
@@ -32,7 +31,6 @@ def _probe(profile: Profile, namespace: str, file: Path) -> None:
     arguments = ["--params-file", str(file), "-r", f"__ns:={namespace}"]
     probe = subprocess.run(
         [sys.executable, "-Pm", _NODE, "--ros-args", *arguments, "--disable-external-lib-logs"],
-        env={"ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST", **os.environ},  # as the nodes get it
         stdin=subprocess.DEVNULL,
         capture_output=True,
         text=True,

@@ -5,16 +5,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 
+import numpy as np
 from scipy.ndimage import binary_dilation
 
 from nicol_core.body import Array
 from nicol_perception.objects.boxes import covered, overlap
 from nicol_perception.objects.sightings import Sighting
 from nicol_perception.objects.tablemap import Glimpse
-from nicol_perception.objects.view import Mask
+from nicol_perception.objects.view import CELLS, Mask
 
 _SAME_SIDE = 0.012  # m between two positions of the eye
 _HIDDEN, _HELD = 0.1, 0.3  # shares of a box
+_PUSHED = 0.2  # m, at most
 _LEAST_CHANGE = 2  # cells
 _SAME_BOX, _PART = 0.3, 0.8  # intersection over union, and over the smaller box
 
@@ -44,8 +46,12 @@ class Spot:
 
 
 class Look:
-    def __init__(self, glimpse: Glimpse, cover: Mask) -> None:
-        """`cover` is under a person's arm, which may end over a thing."""
+    def __init__(self, glimpse: Glimpse, cover: Mask, reaching: bool = False) -> None:
+        """`cover` is under a person's arm, which may end over a thing.
+
+        While the robot is `reaching`, it may have pushed a thing to behind its own hand.
+        """
+        self._behind_arm = CELLS[glimpse.view.behind_robot if reaching else np.zeros_like(cover)]
         self.covered = cover.copy()  # grows by the places that the arm touches
         self.hand_moves = bool((cover & glimpse.changed).any())
         self.found_change = False
@@ -58,6 +64,7 @@ class Look:
         cells = view.under(box := view.box(last.position, last.size))
         at_hand = bool(self._near_hand[cells].any())
         hidden = at_hand or _share(view.behind_robot, cells) > _HIDDEN
+        hidden |= bool((np.linalg.norm(self._behind_arm - last.position, axis=1) < _PUSHED).any())
         exposed = bool(cells.any()) and not hidden and not view.cut_off(box)
         same_side = [
             each.glimpse

@@ -94,7 +94,7 @@ class TableWatcher:
             *(view.under(view.box(e.position, e.size)) for e in before),
         ]
         cover = self._map.cover(glimpse, binary_dilation(np.any(taken, axis=0)), stamp)
-        look = Look(glimpse, cover)
+        look = Look(glimpse, cover, arms_away(self._posture))
         found = sightings(picture, view, self._model.propose(picture, view.region), self._namer)
         moved = self.tracker.update(found, look)
         for track in moved:

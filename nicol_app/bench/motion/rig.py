@@ -25,7 +25,7 @@ _SETTLING = 2.0  # s
 
 
 class Rig:
-    dry_run = False
+    dry_run, lateness = False, 0.0
 
     def __init__(
         self, table: Table, planner: Planner, limits: Limits, random: np.random.Generator

@@ -32,12 +32,23 @@ class Orders:
         def service(kind: type, name: str, absent: str) -> Callable[[Any], Awaitable[Any]]:
             return _or_refusal(ServiceCaller(node, kind, name), absent)
 
+        def of_node(owner: str, kind: type, name: str) -> Callable[[Any], Awaitable[Any]]:
+            """A request that does no harm twice, and outlasts a restart of its node."""
+            absent = _NO_CHAT if owner == "chat_manager" else _NO_OBJECTS
+            call = _or_refusal(ServiceCaller(node, kind, name, repeatable=True), absent)
+
+            async def after_restart(request: Any) -> Any:
+                await state.until_restarted(owner)
+                return await call(request)
+
+            return after_restart
+
         self._state, self.state = state, state.public
         self._converse = ActionCaller(node, Converse, "converse")
-        self._requests = service(GetRequests, "chat/requests", _NO_CHAT)
-        self._operate = service(SetBool, "chat/operate", _NO_CHAT)
+        self._requests = of_node("chat_manager", GetRequests, "chat/requests")
+        self._operate = of_node("chat_manager", SetBool, "chat/operate")
         self._triggers = {
-            name: service(Trigger, f"chat/{name}", _NO_CHAT)
+            name: of_node("chat_manager", Trigger, f"chat/{name}")
             for name in ("reset", "list_memory", "erase_memory")
         }
         self._set_scene = service(SetScene, "sim/set_scene", "No simulator is running.")
@@ -46,8 +57,8 @@ class Orders:
         self._enable = service(
             SetBool, "body/enable", "This body needs no enabling, or its driver is down."
         )
-        self._get = service(GetParameters, "objects/get_parameters", _NO_OBJECTS)
-        self._set = service(SetParameters, "objects/set_parameters", _NO_OBJECTS)
+        self._get = of_node("objects", GetParameters, "objects/get_parameters")
+        self._set = of_node("objects", SetParameters, "objects/set_parameters")
         self._teach = _or_refusal(ActionCaller(node, Step, "objects/teach"), _NO_OBJECTS)
         self._stop = node.publisher(Empty, "stop", STREAM)
         self._mutes = {

@@ -7,6 +7,7 @@ import sys
 
 from nicol_app.doctor.visit import Visit
 from nicol_core.errors import NicolError
+from nicol_core.network import dds_environment, reach
 
 _PATIENCE = 40.0  # s, most of them for starting beside the other checks
 
@@ -17,7 +18,7 @@ def check_ros(_: Visit) -> str:
         raise NicolError(f"ROS_DOMAIN_ID must be 0 to 232, not {domain!r}.")
     # New programs, since the ROS wheels start Python afresh as they are imported.
     command = [sys.executable, "-Pm", f"{__name__}.node", f"doctor_{secrets.token_hex(4)}"]
-    environment = {"ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST"} | dict(os.environ)
+    environment = dict(os.environ) | dds_environment(os.environ)
     with subprocess.Popen([*command, "talk"], env=environment) as talker:
         try:
             listener = subprocess.run(
@@ -43,11 +44,10 @@ def check_ros(_: Visit) -> str:
     middleware, heard, *running = listener.stdout.splitlines()[-1].split()
     if heard != "heard":
         raise NicolError(
-            f"No message got from one process to another on domain {domain}. Allow UDP and "
-            "multicast on loopback, and see that /dev/shm has room."
+            f"No message got from one process to another on domain {domain}. Allow UDP "
+            "on loopback, and see that /dev/shm has room."
         )
-    reach = environment["ROS_AUTOMATIC_DISCOVERY_RANGE"]
-    words = f"{middleware} carries our messages on domain {domain} ({reach})."
+    words = f"{middleware} carries our messages on domain {domain} ({reach(environment)})."
     if running:
         words += (
             f" A robot runs there ({', '.join(running)}); a second needs another ROS_DOMAIN_ID."
