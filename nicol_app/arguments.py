@@ -95,6 +95,8 @@ def command_parser() -> argparse.ArgumentParser:
     _add_options(chat, "sim", ["log"])
     _add_replay(commands.add_parser("replay", parents=[browsing], help="play a log again"))
     _add_doctor(commands.add_parser("doctor", parents=[talking], help="check the set-up"))
+    wrists = commands.add_parser("wrists", parents=[profile], help="check a real NICOL's wrists")
+    _add_options(wrists, "robot", ["host", "bridge_port"])
     memory = commands.add_parser("memory", parents=[profile], help="list what is remembered")
     memory.add_argument("--erase", action="store_true", help="erase all of it")
     memory.add_argument("--json", action="store_true", help="list it as JSON")

@@ -42,6 +42,12 @@ def _doctor(arguments: Namespace) -> int:
     return run_doctor(vars(arguments))
 
 
+def _wrists(arguments: Namespace) -> int:
+    from nicol_app.wrists import run_wrists
+
+    return run_wrists(load_profile(arguments.profile), arguments.host, arguments.bridge_port)
+
+
 def _memory(arguments: Namespace) -> int:
     from nicol_app.llm import embody_avatar
     from nicol_app.memory import run_memory
@@ -79,6 +85,7 @@ COMMANDS: dict[str, Callable[[Namespace], int]] = {
     "chat": _chat,
     "replay": _replay,
     "doctor": _doctor,
+    "wrists": _wrists,
     "memory": _memory,
     "bench": _bench,
     "transcribe": _transcribe,

@@ -122,6 +122,8 @@ def measure(speed):
 
 
 if __name__ == "__main__":
+    data = tempfile.TemporaryDirectory()  # for the record of the wrists' check
+    os.environ["NICOL_DATA"] = data.name
     os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
     os.environ["ROS_DOMAIN_ID"] = str(20 + os.getpid() % 80)  # away from a robot that is running
     for each in map(float, sys.argv[1:] or (0.105, 0.5)):

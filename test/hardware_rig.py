@@ -19,7 +19,9 @@ from nicol_core.body import GROUPS
 from nicol_core.profiles import load_profile, write_profile
 from nicol_core.ros import messages
 from nicol_core.ros.runtime import LATCHED, STREAM
+from nicol_drivers.nicol.settings import Settings
 from nicol_drivers.nicol.start import prepare
+from nicol_drivers.nicol.wrists import record
 
 
 def off_path(points, path):
@@ -34,7 +36,7 @@ def off_path(points, path):
 
 
 class Rig:
-    def __init__(self, bridge, folder, objects, **settings):
+    def __init__(self, bridge, folder, objects, checked=True, **settings):
         self.bridge, self._folder, self._objects = bridge, folder, objects
         self.state = None
         self.trajectories = []  # when heard, group, trajectory
@@ -42,6 +44,7 @@ class Rig:
         profile = load_profile()
         profile["nicol"] |= {"port": bridge.port, **settings}
         prepare(profile, folder)
+        record(Settings(**profile["nicol"]), passed=checked)
         write_profile(profile, folder / "parameters.yaml")
 
     def __enter__(self):
@@ -115,9 +118,9 @@ class Rig:
         self._table.publish(messages.write_objects(self._objects, now))
 
     def _recorder(self, group):
-        def record(message):
+        def note(message):
             if message.points:
                 trajectory = messages.read_trajectory(message)
                 self.trajectories.append((time.monotonic(), group, trajectory))
 
-        return record
+        return note

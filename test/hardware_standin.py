@@ -27,8 +27,15 @@ FACE = "/NICOL/face_expression_service"
 TRAINED = {"neutral": True, "happiness": True, "sadness": True, "anger": False, "surprise": False}
 
 _ELBOW_TO_TIPS = [(-1.5, 1.8), (-2.25, 1.5), (-2.9, 2.9), (-1.5708, 1.5708), (-PI, PI)]
-_ELBOW_TO_TIPS += [(-0.7854, 0.7854)] * 2 + [(-PI, PI)] * 5
+_ELBOW_TO_TIPS += [(-PI, PI)] * 7
 _OURS = {"joint_head_y": "joint_head_y", "joint_head_z": "joint_head_z", "jointL1R1": "jointR1"}
+
+
+def _angle(motor, value):
+    """A wrist turns a quarter of its goal, as measured on the robot."""
+    if motor in HAND_ONLY:
+        return (value + PI) / 4
+    return value / 4 if motor in ARM[6:] else value
 
 
 @dataclass(frozen=True)
@@ -62,7 +69,7 @@ class Controller:
     def joints(self, when):
         """In the names and units of our model, where a closed finger's joints are at 90°."""
         return {
-            self.prefix + _OURS.get(name, name): (value + PI) / 4 if name in HAND_ONLY else value
+            self.prefix + _OURS.get(name, name): _angle(name, value)
             for name, value in zip(self.names, self.at(when).tolist(), strict=True)
         }
 
@@ -108,7 +115,7 @@ class Nicol:
                 prefix,
                 ARM + AFTER_ARM,
                 [shoulder, *_ELBOW_TO_TIPS],
-                [-1.35 * sign, -0.8, 0.4, 0, 0.4, 0, 0.3 * sign, 0, *[-3.1415] * 5],
+                [-1.35 * sign, -0.8, 0.4, 0, 0.4, 0, 1.2 * sign, 0, *[-3.1415] * 5],
             )
             for prefix, shoulder, sign in (("l_", (-2.5, 0), 1), ("r_", (0, 2.5), -1))
         )
@@ -116,7 +123,7 @@ class Nicol:
         self.services = {"/NICOL/head/goal_joint_space_path": (self.head, NECK)}
         for side, arm in (("left", self.left), ("right", self.right)):
             space = f"/{side}/open_manipulator_p"
-            self.topics[f"{space}/joint_states"] = arm
+            self.topics[f"{space}/actuator_states"] = arm
             self.services[f"{space}/goal_joint_space_path"] = (arm, arm.names)
             self.services[f"{space}/goal_joint_space_path_hand_only"] = (arm, HAND_ONLY)
         self.calls = []  # service and request

@@ -92,7 +92,7 @@ def test_starting_reads_the_posture_sends_nothing_and_slows_the_planners(bridge,
 
 
 def test_a_missing_bridge_or_topic_is_told_in_one_line(bridge, dead_url, monkeypatch):
-    with pytest.raises(NicolError, match=r"^[^\n]*come on /left/arm/joint_states\. Start[^\n]*$"):
+    with pytest.raises(NicolError, match=r"^.*come on /left/arm/actuator_states\. Start.*\Z"):
         probe.read_posture(profile_for(bridge.port, left_arm="/left/arm"))
     monkeypatch.setattr(bridge_module, "_PATIENCE", 0.3)
     with pytest.raises(NicolError, match=r"^No rosbridge answers at 127[^\n]*roslaunch[^\n]*$"):
@@ -137,7 +137,7 @@ def test_one_silent_arm_stops_the_other_and_total_silence_renews_the_connection(
 ):
     async def scenario(robot, faults, _):
         await under_way(robot, bridge)
-        bridge.silent = {"/right/open_manipulator_p/joint_states"}
+        bridge.silent = {"/right/open_manipulator_p/actuator_states"}
         await until(lambda: "cannot feel my right arm" in faults[-1])
         robot.take_fresh()
         await asyncio.sleep(0.2)

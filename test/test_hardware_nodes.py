@@ -67,3 +67,9 @@ def test_a_dry_run_shows_the_plan_and_sends_nothing(tmp_path):
         for joints in map(messages.read_joints, list(real)):
             assert joints == pytest.approx({name: REST[name] for name in joints})
         assert bridge.operations == {"subscribe"}
+
+
+def test_nothing_moves_before_the_wrists_have_been_checked(tmp_path):
+    with Rosbridge() as bridge, Rig(bridge, tmp_path, [], checked=False) as rig:
+        until(lambda: "checked my wrists" in rig.state.refusal)
+        assert not bridge.calls

@@ -17,6 +17,7 @@ from nicol_drivers.nicol.wiring import limbs
 
 DEFAULTS = load_profile()["nicol"]
 LEFT, HAND = ARMS["left"], HANDS["left"]
+GEARS = np.array([1] * 6 + [4] * 2)
 FINGERS = np.array([0.1, 0.2, 0.3, 0.4, 0.5])
 
 
@@ -63,7 +64,10 @@ class Bench:
             self.now = max(self.segments.due, self.now + delay)
 
     def history(self, derivative=0):
-        return np.array([self.controller.at(t, derivative) for t in np.arange(0, self.now, 0.03)])
+        """In the motors' units, but for the wrists, which are in the joints'."""
+        values = np.array([self.controller.at(t, derivative) for t in np.arange(0, self.now, 0.03)])
+        values[:, 6:8] /= 4
+        return values
 
 
 @pytest.mark.parametrize("speed", [0.105, 0.5])
@@ -154,7 +158,7 @@ def test_an_arm_that_something_else_has_moved_keeps_its_fingers_and_starts_where
     bench = Bench()
     bench.follow(LEFT, shoulder(0.1, 2))
     bench.run(4)
-    bench.controller.put(moved := np.array([*LEFT.rest, 1, 1, 1, -1.5, 0.3]), bench.now)
+    bench.controller.put(moved := np.array([*(LEFT.rest * GEARS), 1, 1, 1, -1.5, 0.3]), bench.now)
     bench.follow(LEFT, shoulder(-0.1, 2))
     bench.run(0.05)
     assert bench.robot.calls[-1][1]["joint_position"]["position"] == pytest.approx(moved, abs=0.01)
@@ -208,7 +212,7 @@ def test_states_are_read_by_name_or_else_in_the_order_of_goals():
         ({"name": ARM, "position": LEFT.rest}, "has 8 positions"),
         ({"name": ARM + AFTER_ARM, "position": [-77.0] + [0] * 12}, "joint1 outside"),
         ({"name": ARM + AFTER_ARM, "position": [0] * 12 + [None]}, "jointT1 outside"),
-        ({"name": ARM + AFTER_ARM, "position": [0] * 7 + [2.8] + [0] * 5}, "wrist_ratio"),
+        ({"name": ARM + AFTER_ARM, "position": [0] * 7 + [3.8] + [0] * 5}, "wrist_ratio"),
         ({"data": 1}, "does not carry joint states"),
     ],
 )

@@ -17,12 +17,12 @@
     face_service: /NICOL/face_expression_service  # takes an expression
     left_arm: /left/open_manipulator_p  # the namespace of its services and states
     right_arm: /right/open_manipulator_p  # the namespace of its services and states
-    arm_states: joint_states              # or actuator_states; it must be in the units of goals
+    arm_states: actuator_states  # the topic in each; it must be in the units of goals
     head_joints: [joint_head_y, joint_head_z]  # the robot's names for pitch and yaw
     # Its names for the eight arm joints, index, ring with little, middle, thumb direction and curl.
     arm_joints: [joint1, joint2, joint3, joint4, joint5, joint6, joint7, joint8,
                  jointI1, jointL1R1, jointM1, jointT0, jointT1]
-    wrist_ratio: 1.0          # the robot's value for 1 rad of joints 7 and 8 [1 to 4]
+    wrist_ratio: 4.0          # the robot's value for 1 rad of joints 7 and 8 [1 to 5]
     # The motors of thumb direction, thumb curl, index, middle, ring with little, at 0°
     # [-3.1416 to 3.1416 rad]
     hand_open: [-3.1415, -3.1415, -3.1415, -3.1415, -3.1415]

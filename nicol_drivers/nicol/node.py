@@ -11,6 +11,7 @@ from nicol_core.ros.driver import Interlock, serve_body
 from nicol_core.ros.runtime import LATEST, RosNode, run_node
 from nicol_drivers.nicol.robot import Robot
 from nicol_drivers.nicol.settings import Settings
+from nicol_drivers.nicol.wrists import UNCHECKED, is_confirmed
 
 _MOVING, _RESTING = 0.04, 0.2  # s between joint states
 _VISIBLE = 1e-3  # rad
@@ -43,7 +44,8 @@ async def _tell_joints(node: RosNode, robot: Robot, dry_run: bool) -> None:
 async def main(node: RosNode) -> None:
     settings = node.settings(Settings)
     interlock = Interlock(node, needs_operator=not settings.dry_run, dry_run=settings.dry_run)
-    robot = Robot(settings, interlock.fault, node.warn)
+    unchecked = "" if settings.dry_run or is_confirmed(settings) else UNCHECKED
+    robot = Robot(settings, lambda fault: interlock.fault(fault or unchecked), node.warn)
     serve_body(node, robot, interlock)
     node.spawn(robot.run())
     node.spawn(_tell_joints(node, robot, settings.dry_run))

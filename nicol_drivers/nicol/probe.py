@@ -16,10 +16,10 @@ _PATIENCE = 3.0  # s
 
 def read_posture(profile: Profile) -> Joints:
     """A fresh angle for every joint of `REST`, or within seconds a NicolError with what to mend."""
-    return run_blocking(_read(Settings(**profile["nicol"])))
+    return run_blocking(read_joints(Settings(**profile["nicol"])))
 
 
-async def _read(settings: Settings) -> Joints:
+async def read_joints(settings: Settings) -> Joints:
     parts = limbs(settings)
     async with connect(settings) as bridge:
         states = {limb: _first_state(bridge, limb) for limb in parts}

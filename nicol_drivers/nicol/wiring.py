@@ -89,7 +89,7 @@ class Limb:
         )
         if len(values) == len(wanted) and in_order:
             return values
-        mend = "arm_joints, or try actuator_states as nicol.arm_states"
+        mend = "arm_joints, or try another topic as nicol.arm_states"
         raise NicolError(
             f"{self.states} has {len(values)} positions, for {', '.join(names) or 'no names'}, "
             f"and not {', '.join(wanted)}. Set nicol.{mend if self.hand_only else 'head_joints'}."
