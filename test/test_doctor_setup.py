@@ -111,6 +111,7 @@ def test_the_disk_must_hold_the_default_models_checkpoint_beside_its_gguf(monkey
     [
         ("lemonade", None, "ok .* keeps to a grammar"),
         ("Hello!", None, "ok .* takes no grammar"),
+        ("", None, "MEND .* reply is empty"),
         ("", 401, "MEND .* Correct the key in NICOL_LLM_KEY"),
         ("", 404, "MEND .* Correct --model"),
     ],

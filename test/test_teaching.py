@@ -70,6 +70,16 @@ def test_what_the_robot_has_pushed_is_not_this(table):
     assert teach(table, "stress ball") == ["pear", "stress ball"]
 
 
+def test_only_its_owner_can_read_a_lesson_new_or_old(table, tmp_path):
+    after_restart(table, BALL)
+    teach(table, "stress ball")
+    (file,) = tmp_path.iterdir()
+    assert file.stat().st_mode & 0o777 == 0o600
+    file.chmod(0o644)
+    table.restart()
+    assert file.stat().st_mode & 0o777 == 0o600
+
+
 def test_a_second_name_corrects_the_first(table, tmp_path):
     after_restart(table, BALL)
     teach(table, "dress ball")

@@ -190,6 +190,21 @@ def test_the_robots_arm_hides_an_object(table):
     assert table.look(2) == ["lemon2"]
 
 
+def test_what_the_robot_has_pushed_to_behind_its_hand_is_not_gone(table):
+    reach = {"l_joint1": -1.6, "l_joint2": 0.0}
+    kinematics = Kinematics()
+    kinematics.set(REST | reach)
+    eye, palm = kinematics.position("left_eye_cam"), kinematics.position("l_laser")
+    x, y, _ = eye + (palm - eye) * (0.83 - eye[2]) / (palm[2] - eye[2])
+    table.lay(("pear", x, y - 0.18))
+    assert table.look(2) == ["pear1"]
+    table.pose(**reach)
+    table.lay(("pear", x, y))
+    assert table.look(4) == ["pear1"]
+    table.pose()
+    assert table.look(2) == ["pear1"]
+
+
 def test_places_and_colours_hold_through_a_distorting_lens(tmp_path):
     table = Table(Blobs(), tmp_path, WIDE_LENS)
     things = [("orange", 0.5, 0.55), ("lemon", 0.45, -0.5), ("mug", 0.85, 0), ("pear", 0.6, 0.1)]

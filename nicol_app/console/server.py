@@ -75,9 +75,9 @@ class _Api:
     async def say(self, request: web.Request) -> object:
         stops, body = self._stops, await request.read()
         utterance: str | Sound
-        # curl calls any --data-binary a form, so a recording is also known by not being text.
+        # curl calls any --data-binary a form, so a recording is also known by its first bytes.
         binary = b"\0" in body[:512] and request.content_type != "application/json"
-        if binary or request.content_type.startswith(("audio/", "video/")):
+        if binary or body.startswith(b"RIFF") or request.content_type.startswith(("audio/", "video/")):
             utterance = await asyncio.to_thread(read_sound, io.BytesIO(body), MAX_RECORDING)
         else:
             utterance = check_text((await _fields(request, "text"))["text"])
