@@ -77,7 +77,8 @@ class _Api:
         utterance: str | Sound
         # curl calls any --data-binary a form, so a recording is also known by its first bytes.
         binary = b"\0" in body[:512] and request.content_type != "application/json"
-        if binary or body.startswith(b"RIFF") or request.content_type.startswith(("audio/", "video/")):
+        declared = request.content_type.startswith(("audio/", "video/"))
+        if declared or binary or body.startswith(b"RIFF"):
             utterance = await asyncio.to_thread(read_sound, io.BytesIO(body), MAX_RECORDING)
         else:
             utterance = check_text((await _fields(request, "text"))["text"])
