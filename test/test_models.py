@@ -45,6 +45,7 @@ def hub(monkeypatch):
 
     hub = Hub()
     monkeypatch.setattr(weights, "files_of", lambda _: hub.files)
+    monkeypatch.setattr("nicol_core.models.files_of", lambda _: hub.files)
     monkeypatch.setattr(weights, "download", hub.download)
     monkeypatch.setattr(convert, "convert", converted)
     return hub

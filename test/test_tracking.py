@@ -175,12 +175,18 @@ def test_an_object_at_the_far_edge_is_no_hand(table):
     assert table.look(2) == ["pear1"]
 
 
-def test_the_robots_arm_hides_an_object(table):
+def reach_and_hidden_place():
+    """A posture of the left arm, and the x and y on the table that its palm hides from the eye."""
     reach = {"l_joint1": -1.6, "l_joint2": 0.0}
     kinematics = Kinematics()
     kinematics.set(REST | reach)
     eye, palm = kinematics.position("left_eye_cam"), kinematics.position("l_laser")
     x, y, _ = eye + (palm - eye) * (0.83 - eye[2]) / (palm[2] - eye[2])
+    return reach, x, y
+
+
+def test_the_robots_arm_hides_an_object(table):
+    reach, x, y = reach_and_hidden_place()
     table.lay(("pear", x, y))
     assert table.look(2) == ["pear1"]
     table.pose(**reach)
@@ -191,11 +197,7 @@ def test_the_robots_arm_hides_an_object(table):
 
 
 def test_what_the_robot_has_pushed_to_behind_its_hand_is_not_gone(table):
-    reach = {"l_joint1": -1.6, "l_joint2": 0.0}
-    kinematics = Kinematics()
-    kinematics.set(REST | reach)
-    eye, palm = kinematics.position("left_eye_cam"), kinematics.position("l_laser")
-    x, y, _ = eye + (palm - eye) * (0.83 - eye[2]) / (palm[2] - eye[2])
+    reach, x, y = reach_and_hidden_place()
     table.lay(("pear", x, y - 0.18))
     assert table.look(2) == ["pear1"]
     table.pose(**reach)

@@ -165,9 +165,9 @@ async def _second_opinion(
     plan: Plan, task: Task, planner: Planner, utterance: Utterance, context: Context
 ) -> Plan:
     """Only on words that stand alone and were read to their end."""
-    things = _listed(task.situation, task.scene())
     if utterance.follows_up or not utterance.text:
         return plan
+    things = _listed(task.situation, task.scene())
     if task.robot.view:
         return await reviewed_tower(plan, utterance.text, things, task.asides)
     if not (utterance.reading and utterance.reading.whole):

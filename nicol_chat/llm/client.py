@@ -147,8 +147,9 @@ class LlmClient:
             wary = self._opens_reasoning is not False and not await self._slot(Slot.TALK)
             reasoning, finish, answered = ReasoningFilter(wary), "", False
             roomy = options | {"max_tokens": options["max_tokens"] + room}
+            most_characters = _MAX_REPLY + (_MAX_REASONING if room else 0)
             async with self._answer(messages, grammar, roomy) as response:
-                async for piece in self._pieces(response, _MAX_REPLY + (room and _MAX_REASONING)):
+                async for piece in self._pieces(response, most_characters):
                     if piece.reasons:
                         reasoning.note_separate_reasoning()
                     text, finish = reasoning.feed(piece.text), piece.finish or finish

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from nicol_core.errors import NicolError
-from nicol_core.models import DownloadError, download, files_of, stored
+from nicol_core.models import DownloadError, checkpoint_files, download, files_of, stored
 from nicol_core.paths import user_path
 
 _BY_NAME = {
@@ -90,6 +90,6 @@ def _convert(model: str, target: Path, scratch: Path) -> None:
             return
     from nicol_chat.llm.convert import convert
 
-    shards = [name for name in files_of(model) if re.fullmatch(r"model[\w-]*\.safetensors", name)]
+    shards = checkpoint_files(model)
     download(model, ["config.json", "tokenizer.json", "tokenizer_config.json", *shards], scratch)
     convert(scratch, target / "model.gguf")

@@ -194,10 +194,7 @@ def run_node(name: str, main: Callable[[RosNode], Coroutine[Any, Any, None]]) ->
         try:
             _choose_transports(name)
             rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
-        except (
-            RuntimeError,
-            NicolError,
-        ) as refusal:  # such as a broken parameter file
+        except (RuntimeError, NicolError) as refusal:  # such as a broken parameter file
             sys.exit(" ".join(re.sub(r", at \S+:\d+", "", str(refusal)).split()))
         node = RosNode(name, Watchdog())
         for number in (signal.SIGINT, signal.SIGTERM):
