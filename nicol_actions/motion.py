@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from nicol_actions.timing import SAMPLE_PERIOD, Limits, timed
-from nicol_core.body import HANDS, Array, Body, Group, Trajectory
+from nicol_core.body import HANDS, SIMULATED_LATENESS, Array, Body, Group, Trajectory
 from nicol_core.skills import HaltError
 
 _ARRIVED, _ASTRAY = 0.05, 0.15  # rad
@@ -60,7 +60,7 @@ async def _watch(body: Body, trajectories: Mapping[Group, Trajectory]) -> None:
         ):
             stirred, last = clock(), measured
         overdue = max(clock() - stirred - _STUCK, elapsed - 1.5 * duration - _GRACE)
-        if overdue > body.lateness:
+        if overdue > (SIMULATED_LATENESS if body.simulated else 0.0):
             raise HaltError("I could not finish the movement.")
 
 

@@ -5,7 +5,11 @@ import math
 from collections.abc import Callable, Sequence
 from typing import Protocol
 
-from nicol_core.scene import SEATED_FACE, SEATED_HAND, TABLE_Y, TableObject, Vector
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.spatial import Delaunay, QhullError
+
+from nicol_core.scene import SEATED_FACE, SEATED_HAND, TABLE_Y, TABLE_Z, TableObject, Vector
 from nicol_core.skills import SkillError
 
 _LOOK_TIMEOUT = 20.0  # s; sight is the last to get the CPU
@@ -13,6 +17,8 @@ _STALE = 2.0  # s, for a hand or a limb
 # People stay where they sit while the eye looks elsewhere, and their leaving is reported.
 _FORGOTTEN = 120.0  # s
 _FURTHEST = 10.0  # m
+_REACH = 1.0  # m from a person's face that their hand can get to
+_HANDS_BELOW = TABLE_Z + 0.25  # m; nearer to the head, no eye sees its own hand
 
 
 class Sight(Protocol):
@@ -21,6 +27,9 @@ class Sight(Protocol):
 
     def unnamed(self) -> list[TableObject]:
         """What else lies there, of which only place and size are known."""
+
+    def changes(self) -> list[TableObject]:
+        """While an arm moves: what has left since the last look, and without ids, what is new."""
 
     async def next_look(self) -> list[TableObject]:
         """The table as seen in a picture taken after this call."""
@@ -42,6 +51,8 @@ class User:
         self._face, self._hand = SEATED_FACE, SEATED_HAND
         self._parts: list[Vector] = []
         self._face_until = self._hand_until = self._parts_until = -math.inf
+        self._watched: Delaunay | None = None
+        self._watched_until = -math.inf
 
     def see(
         self,
@@ -60,6 +71,22 @@ class User:
         self._face, self._face_until = face, self._clock() - age + _FORGOTTEN
         if hand and _credible(hand):
             self._hand, self._hand_until = hand, until
+
+    def watch(self, corners: Sequence[Vector], age: float = 0.0) -> None:
+        """A person within the hull of these corners would have been reported."""
+        try:
+            self._watched = Delaunay(np.array(corners))
+        except (QhullError, ValueError, IndexError):  # They enclose nothing.
+            self._watched = None
+        self._watched_until = self._clock() - age + _STALE
+
+    def is_watched(self, way: ArrayLike) -> bool:
+        """Whether the face is, and each of the points (n, 3) where the user's hand might lie."""
+        if self._watched is None or self._clock() >= self._watched_until:
+            return False
+        points, face = np.asarray(way), self.face()
+        shared = (np.linalg.norm(points - face, axis=1) < _REACH) & (points[:, 2] < _HANDS_BELOW)
+        return bool((self._watched.find_simplex([face, *points[shared]]) >= 0).all())
 
     def face(self) -> Vector:
         return self._face if self._clock() < self._face_until else SEATED_FACE

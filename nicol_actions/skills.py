@@ -37,6 +37,9 @@ class Arms(Protocol):
     async def move_hand(self, *points: Vector) -> None:
         """Take an open, upright hand through the points, and back to rest."""
 
+    async def clear_view(self) -> None:
+        """Bring back to rest an arm that was stopped on its way."""
+
 
 @skill(example="<express(happiness)>")
 async def express(face: Face, emotion: Emotion) -> None:
@@ -72,3 +75,9 @@ async def point(arms: Arms, target: TableObject | Literal["user", "table"]) -> N
 async def give(arms: Arms, target: TableObject) -> None:
     """Pass or hand an object to the user."""
     await arms.push(target)
+
+
+@skill(example="<clear_view()>")
+async def clear_view(arms: Arms) -> None:
+    """For the chat manager, before it calls a thing absent. No model is offered this."""
+    await arms.clear_view()

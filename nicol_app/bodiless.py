@@ -41,6 +41,9 @@ class ImaginedRobot:
     async def think(self, thought: str) -> None:
         pass
 
+    async def look_again(self, clear_view: bool) -> None:
+        pass
+
     async def act(self, call: Call) -> None:
         pass
 

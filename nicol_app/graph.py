@@ -14,7 +14,6 @@ from nicol_app.models import prepare_models
 from nicol_app.ports import free_port
 from nicol_app.study.settings import prepare_log
 from nicol_core import network
-from nicol_core.body import SIMULATED
 from nicol_core.errors import NicolError
 from nicol_core.keep import begin_run
 from nicol_core.profiles import Profile, write_profile
@@ -103,7 +102,6 @@ def robot_graph(
         environment |= use_local_llm(profile, "llm" in here, "chat_manager" in here)
     prepare_models(profile, here)
     environment |= begin_run() if restarts else {}
-    environment[SIMULATED] = "1" if {"sim", "coppelia"} & set(here) else ""
     for driver in drivers:
         environment |= driver.environment
     names = [*here, *layout.remote]

@@ -29,5 +29,8 @@ class Robot(Protocol):
 
     async def think(self, thought: str) -> None: ...
 
+    async def look_again(self, clear_view: bool) -> None:
+        """Brings `objects` up to date. With `clear_view`, a stopped arm goes back to rest first."""
+
     async def act(self, call: Call) -> str | None:
         """Returns what the skill has observed, if anything. Raises SkillError if it failed."""

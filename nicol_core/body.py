@@ -11,13 +11,13 @@ from nicol_core.errors import NicolError
 Array = NDArray[np.float64]
 Joints = dict[str, float]  # name to rad
 Side = Literal["left", "right"]
-SIMULATED = "NICOL_SIMULATED"  # a variable that a starter sets if it runs a simulated body
 
 Emotion = Literal["neutral", "happiness", "sadness", "anger", "surprise"]
 Activity = Literal["idle", "listening", "thinking", "speaking", "acting"]
 
 SIDES: tuple[Side, ...] = ("left", "right")
 EYE_FRAME = "left_eye_cam"
+SIMULATED_LATENESS = 10.0  # s; a busy machine stalls a simulator
 
 
 @dataclass(frozen=True)
@@ -102,8 +102,8 @@ class Body(Protocol):
         """Whether movements are only shown."""
 
     @property
-    def lateness(self) -> float:
-        """The further seconds by which its messages may be late. Only a simulated body has any."""
+    def simulated(self) -> bool:
+        """Then it can hurt nobody, and its messages may be `SIMULATED_LATENESS` later."""
 
     def joints(self) -> Joints:
         """The measured angles. Raises HaltError if they are stale, or the body may not move."""

@@ -127,6 +127,16 @@ class Camera:
         depth = np.where(local[:, 2:] > 1e-9, local[:, 2:], np.nan)
         return self.lens.pixels(local[:, :2] / depth)
 
+    def field(self, depth: float) -> Array:
+        """The corners (5, 3) of a pyramid that lies in the picture, from the lens to that depth."""
+        lens, shares = self.lens, np.linspace(0, 1, 21)[:, None]
+        centre = np.array([lens.cx, lens.cy])
+        edges = [(0, lens.cy), (lens.cx, 0), (lens.width, lens.cy), (lens.cx, lens.height)]
+        slopes = lens.slopes([centre + shares * (edge - centre) for edge in edges])
+        (left, top), (right, bottom) = np.nanmin(slopes, axis=0), np.nanmax(slopes, axis=0)
+        far = depth * np.array([(x, y, 1) for x in (left, right) for y in (top, bottom)])
+        return np.vstack([self.position, self.position + far @ self.rotation.T])
+
     def sees(self, point: ArrayLike, margin: float = 0.0) -> bool:
         """Whether a point lies in the picture, at least `margin` pixels from its edge."""
         (u, v), lens = self.project(point)[0], self.lens

@@ -100,6 +100,9 @@ class Kinematics:
     def joints(self) -> Joints:
         return {name: float(self.data.qpos[address]) for name, address in self._address.items()}
 
+    def angles(self, group: Group) -> Array:
+        return np.asarray(self.data.qpos[[self._address[name] for name in group.joints]])
+
     def jacobian(self, link: str, group: Group) -> Array:
         """(6, joints): the link's linear and angular velocity by each joint's."""
         slopes = np.zeros((6, self.model.nv))

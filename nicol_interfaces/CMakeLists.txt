@@ -22,6 +22,8 @@ rosidl_generate_interfaces(${PROJECT_NAME}
   "msg/User.msg"
   "msg/View.msg"
   "srv/EditScene.srv"
+  "srv/GetCloseUp.srv"
+  "srv/GetPicture.srv"
   "srv/GetRequests.srv"
   "srv/SetScene.srv"
   DEPENDENCIES geometry_msgs std_msgs

@@ -7,10 +7,11 @@ import sys
 import time
 
 import numpy as np
+from geometry_msgs.msg import PolygonStamped
 from nicol_interfaces.action import Step
 from nicol_interfaces.msg import BodyState, TableObjects
 from rclpy.action import ActionClient
-from stack import ros_node, until
+from stack import everywhere, ros_node, until
 from std_msgs.msg import Empty
 from std_srvs.srv import SetBool
 from trajectory_msgs.msg import JointTrajectory
@@ -38,7 +39,7 @@ def off_path(points, path):
 class Rig:
     def __init__(self, bridge, folder, objects, checked=True, **settings):
         self.bridge, self._folder, self._objects = bridge, folder, objects
-        self.state = None
+        self.state, self.watching = None, True
         self.trajectories = []  # when heard, group, trajectory
         self.processes = {}
         profile = load_profile()
@@ -59,6 +60,7 @@ class Rig:
                     JointTrajectory, group.topic, self._recorder(group), STREAM
                 )
             self._table = node.create_publisher(TableObjects, "objects", LATCHED)
+            self._watched = node.create_publisher(PolygonStamped, "user/watched", STREAM)
             node.create_timer(0.5, self._show_table)
             self._stop = node.create_publisher(Empty, "stop", STREAM)
             self._enable = node.create_client(SetBool, "body/enable")
@@ -116,6 +118,8 @@ class Rig:
     def _show_table(self):
         now = self.node.get_clock().now().to_msg()
         self._table.publish(messages.write_objects(self._objects, now))
+        if self.watching:
+            self._watched.publish(everywhere())
 
     def _recorder(self, group):
         def note(message):

@@ -23,7 +23,7 @@ def things(*objects):
 
 
 class Rig:
-    dry_run, lateness = False, 0.0
+    dry_run, simulated = False, True
 
     def __init__(self, *objects, zone=SETTINGS.user_zone, router=None):
         self.world = World(things(*objects))
@@ -52,6 +52,9 @@ class Rig:
         return self.world.boxes()
 
     def unnamed(self):
+        return []
+
+    def changes(self):
         return []
 
     async def next_look(self):

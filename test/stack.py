@@ -2,6 +2,7 @@
 
 import contextlib
 import http.client
+import itertools
 import json
 import os
 import signal
@@ -13,6 +14,7 @@ import time
 from pathlib import Path
 
 import rclpy
+from geometry_msgs.msg import Point32, Polygon, PolygonStamped
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.signals import SignalHandlerOptions
 
@@ -114,3 +116,9 @@ def ros_node():
         thread.join()
         node.destroy_node()
         rclpy.shutdown()
+
+
+def everywhere():
+    """For `user/watched`, in place of a camera."""
+    corners = itertools.product((-5.0, 5.0), repeat=3)
+    return PolygonStamped(polygon=Polygon(points=[Point32(x=x, y=y, z=z) for x, y, z in corners]))

@@ -513,13 +513,13 @@ def test_a_lane_is_looked_at_again_before_it_is_called_blocked():
     assert rig.world.boxes()[0].position[0] > 0.6
 
 
-@pytest.mark.parametrize("lateness", [0.0, 10.0])
-def test_only_a_simulated_body_may_be_late_with_its_joints(lateness):
+@pytest.mark.parametrize("simulated", [False, True])
+def test_only_a_simulated_body_may_be_late_with_its_joints(simulated):
     rig = Rig()
-    rig.lateness, rest = lateness, rig.joints()
+    rig.simulated, rest = simulated, rig.joints()
     rig.joints = lambda: rest if asyncio.get_running_loop().time() < 6 else rig.world.joints()
     motion = move(rig, [LEFT], np.add(LEFT.rest, [0, 0, 0, 0, 0, 1, 0, 0]), Limits(1.8))
-    if lateness:
+    if simulated:
         rig.run(motion)
         assert not all(abs(rig.world.joints()[name] - rest[name]) < 0.9 for name in rest)
     else:

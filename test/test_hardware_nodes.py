@@ -36,7 +36,12 @@ def test_it_moves_only_between_an_operators_enabling_and_a_stop_or_restart(tmp_p
         assert "operator" in until(rig.begin("point", LEMON)).message
         assert no_more_calls(bridge) and not bridge.calls
 
+        rig.watching = False
         rig.enable()
+        time.sleep(2)  # for the last report to grow stale
+        assert "No camera" in until(rig.begin("point", LEMON)).message and not bridge.calls
+
+        rig.watching = True
         result = until(rig.begin("point", LEMON), 120)
         assert result.ok, result.message
 

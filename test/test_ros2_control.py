@@ -8,11 +8,12 @@ import time
 import numpy as np
 import pytest
 from controllers import RosRobot, TrajectoryController
+from geometry_msgs.msg import PolygonStamped
 from nicol_interfaces.action import Step
 from nicol_interfaces.msg import BodyState
 from rclpy.action import ActionClient
 from sensor_msgs.msg import JointState
-from stack import ask, ros_node, until
+from stack import ask, everywhere, ros_node, until
 from std_msgs.msg import Empty
 from std_srvs.srv import SetBool
 
@@ -318,6 +319,8 @@ def test_the_arm_node_points_with_it_and_every_end_holds_it(node, robot, tmp_pat
         last = [each.taken for each in robot.controllers.values() if each.taken]
         return all(len(taken[-1]) == 1 for taken in last) and not robot.moving()
 
+    watched = node.create_publisher(PolygonStamped, "/nicol_chat/user/watched", 1)
+    node.create_timer(0.3, lambda: watched.publish(everywhere()))
     modules = ("nicol_drivers.ros2_control.node", "nicol_actions.arms.node")
     with started(profile_with(timeout=60.0), tmp_path, *modules) as (adapter, _):
         until(lambda: states and joints and steps.server_is_ready() and enabler.service_is_ready())

@@ -1,18 +1,18 @@
-"""Carries out the plans, watches for people in their way, and checks that they have worked."""
+"""What the arms can do: each deed is planned, played, and checked to have worked."""
 
 import asyncio
 import math
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable
 
 import numpy as np
 
 from nicol_actions.arms.distance import Swept
 from nicol_actions.arms.hand import pointing_miss
-from nicol_actions.arms.plan import Leg, Plan
+from nicol_actions.arms.plan import Plan
 from nicol_actions.arms.planner import Planner
+from nicol_actions.arms.player import Berth, Player, TableChangedError, lies_still
 from nicol_actions.arms.pushed import Pushed
-from nicol_actions.motion import at_rest, move
+from nicol_actions.motion import at_rest
 from nicol_actions.sight import Sight, User, look_again
 from nicol_actions.timing import Limits
 from nicol_core.body import ARMS, HANDS, SIDES, Body, Joints
@@ -20,24 +20,10 @@ from nicol_core.kinematics import Kinematics
 from nicol_core.scene import TableObject, Vector
 from nicol_core.skills import HaltError, SkillError
 
-_WATCH_PERIOD = 0.05  # s
 _GAZE_LEAD = 0.25  # s
-_PATIENCE = 2.0  # s for a hand to leave the way; it may just have pointed at the object
 _GIVEN = 0.08  # m that an object must be seen to have moved; two looks each have an error
 _OFF_LANE = 0.1  # m from the end of its lane; a round thing rolls on a little
-_MOVED = 0.06  # m between two looks, beyond their errors
 _AIMED, _AIMED_FAR = 0.03, 0.1  # m, or else rad
-_ON_PATH, _ASIDE = 0.02, 0.1  # rad between the arm and the start of a leg
-
-
-@dataclass(frozen=True)
-class _Berth:
-    """The room left to a person, in m. The gap between the two is for noise in their position."""
-
-    parts: Callable[[], Sequence[Vector]]
-    to_begin: float
-    to_go_on: float
-    refusal: str
 
 
 class Arms:
@@ -51,34 +37,35 @@ class Arms:
         glance: Callable[[Vector], object] = lambda _: None,
     ) -> None:
         self._body, self._sight, self._user = body, sight, user
-        self._planner, self._limits, self._glance = planner, limits, glance
+        self._planner, self._glance = planner, glance
+        self._player = Player(body, sight, user, limits, glance)
         self._kinematics = Kinematics()
-        self._working = _Berth(user.seen_parts, 0.12, 0.08, "Your hand is in my way.")
-        self._facing = _Berth(
+        self._working = Berth(user.seen_parts, 0.12, 0.08, "Your hand is in my way.")
+        self._facing = Berth(
             user.parts, 0.3, 0.2, "You are too close to my arm for me to point at you."
         )
-        self._table_in_doubt = False
+        self._table_in_doubt = self._table_changed = False
         self._pushed: Pushed | None = None  # until the arm is back at rest
 
     def doubt_table(self) -> None:
         """A stop may leave the head turned away for long, so the next push looks first."""
         self._table_in_doubt = True
 
-    async def point_at(self, point: Vector, name: str) -> None:
+    async def point_at(self, point: Vector, name: str, target: TableObject | None = None) -> None:
+        await self._come_to_rest()
         await self._prepare(point)
         plan = await asyncio.to_thread(self._planner.point, point, name, self._things())
-        await self._point(plan, point, name, self._working)
+        await self._point(plan, point, name, self._working, target)
 
     async def point_at_object(self, target: TableObject) -> None:
         name, target = f"the {target.name}", await self._locate(target)
-        await self._prepare(point := target.position)
-        plan = await asyncio.to_thread(self._planner.point, point, name, self._things())
-        await self._point(plan, point, name, self._working, target)
+        await self.point_at(target.position, name, target)
         unsure = f"I pointed, but I cannot see whether {name} was still there."
-        if not _lies_still(target, await look_again(self._sight, unsure)):
+        if not lies_still(target, await look_again(self._sight, unsure)):
             raise HaltError(f"I pointed at where {name} was, but it has been moved.")
 
     async def point_at_user(self) -> None:
+        await self._come_to_rest()
         await self._prepare(face := self._user.face())
         parts, berth, kinematics = self._user.parts(), self._facing, Kinematics()
 
@@ -90,9 +77,8 @@ class Arms:
         await self._point(plan, face, "you", berth)
 
     async def move_hand(self, *points: Vector) -> None:
-        self._body.joints()
-        plan = await asyncio.to_thread(self._planner.gesture, points, self._things())
         await self._come_to_rest()
+        plan = await asyncio.to_thread(self._planner.gesture, points, self._things())
         await self._play(plan, self._working)
         self._own_up()
 
@@ -124,6 +110,9 @@ class Arms:
         if math.dist(after.position[:2], plan.lane[-1][:2]) > _OFF_LANE:
             raise HaltError(f"The {target.name} is not where my hand took it.")
 
+    async def clear_view(self) -> None:
+        await self._come_to_rest()
+
     async def _locate(self, target: TableObject) -> TableObject:
         """A hand that was stopped on its way hides things, so it is brought back for a look."""
         if await self._come_to_rest() or self._table_in_doubt:
@@ -143,9 +132,8 @@ class Arms:
         await asyncio.sleep(_GAZE_LEAD)
 
     async def _point(
-        self, plan: Plan, point: Vector, name: str, berth: _Berth, target: TableObject | None = None
+        self, plan: Plan, point: Vector, name: str, berth: Berth, target: TableObject | None = None
     ) -> None:
-        await self._come_to_rest()
         self._kinematics.set((await self._play(plan, berth, target))[0])
         self._own_up()
         miss, distance = pointing_miss(self._kinematics, plan.side, np.array(point))
@@ -161,67 +149,31 @@ class Arms:
         body = self._body
         away = [s for s in SIDES if not (at_rest(body, ARMS[s]) and at_rest(body, HANDS[s]))]
         moved = bool(away)
+        if self._table_changed:  # The way back must pass what is new.
+            await look_again(self._sight, "I cannot get a new look at the table.")
+            self._table_changed = False
         while away:
             known = tuple(away), body.joints(), self._things()
             plan = await asyncio.to_thread(self._planner.come_back, *known)
+            if self._pushed:  # It is no newcomer when it shows from behind the hand.
+                plan = self._pushed.beside(plan)
             await self._play(plan, self._working)
             away.remove(plan.side)
         self._pushed = None
         return moved
 
     async def _play(
-        self, plan: Plan, berth: _Berth, target: TableObject | None = None
+        self, plan: Plan, berth: Berth, target: TableObject | None = None
     ) -> list[Joints]:
-        """The measured posture after each leg.
+        def follow(joints: Joints) -> None:
+            if self._pushed:
+                self._pushed.follow(joints)
 
-        The arm holds if a person comes near its way, or if the target is seen to have been moved
-        before the hand is there.
-        """
-        swept, clock = Swept(plan, self._kinematics), asyncio.get_running_loop().time
-        deadline = clock() + _PATIENCE
-        while swept.distance(berth.parts()) < berth.to_begin:
-            if clock() > deadline:
-                raise HaltError(berth.refusal)
-            await asyncio.sleep(_WATCH_PERIOD)
-        reached = []
-        for index, leg in enumerate(plan.legs):
-            playing = asyncio.create_task(self._play_leg(plan, leg))
-            try:
-                while not playing.done():
-                    if swept.distance(berth.parts(), index) < berth.to_go_on:
-                        raise HaltError("You came close to my arm, so I stopped it.")
-                    if target and index == 0 and not _lies_still(target, self._sight.objects()):
-                        raise HaltError(f"The {target.name} has been moved, so I stopped.")
-                    await asyncio.wait([playing], timeout=_WATCH_PERIOD)
-                    if leg.gaze and self._pushed:
-                        self._pushed.follow(self._body.joints())
-                reached.append(await playing)
-            except HaltError as halt:  # The body words its faults for an arm that is at rest.
-                raise HaltError(str(halt).replace("I will not move", "I stopped")) from None
-            finally:
-                playing.cancel()
-                await asyncio.wait([playing])
-        return reached
-
-    async def _play_leg(self, plan: Plan, leg: Leg) -> Joints:
-        aside = np.abs(ARMS[plan.side].pick(self._body.joints()) - leg.path[0, :8]).max()
-        if aside > _ASIDE:
-            raise HaltError("My arm is not where I left it, so I stopped.")
-        if aside > _ON_PATH:  # Setting out from here, the hand would pass beside the checked curve.
-            await move(self._body, plan.groups, leg.path[:1], self._limits)
-        if leg.gaze:
-            self._glance(leg.gaze)
-        limits = replace(self._limits, speed=self._limits.speed * leg.pace)
-        await move(self._body, plan.groups, leg.path[1:], limits)
-        await asyncio.sleep(leg.pause)
-        return self._body.joints()
-
-
-def _lies_still(target: TableObject, objects: Sequence[TableObject]) -> bool:
-    return any(
-        thing.id == target.id and math.dist(thing.position[:2], target.position[:2]) < _MOVED
-        for thing in objects
-    )
+        try:
+            return await self._player.play(plan, berth, target, follow)
+        except TableChangedError:
+            self._table_changed = self._table_in_doubt = True
+            raise
 
 
 def _find(target: TableObject, objects: list[TableObject], otherwise: str) -> TableObject:

@@ -11,10 +11,11 @@ from nicol_actions.arms.planner import Planner
 from nicol_actions.arms.settings import ArmSettings
 from nicol_actions.catalogue import skills_of
 from nicol_actions.sight import User
+from nicol_actions.skills import clear_view
 from nicol_core.body import ARMS, HANDS
 from nicol_core.ros.body import RosBody
 from nicol_core.ros.runtime import LATEST, STREAM, RosNode, run_node
-from nicol_core.ros.sight import RosSight, watch_user
+from nicol_core.ros.sight import RosSight, follow_watched, watch_user
 from nicol_core.ros.skills import serve_skills
 from nicol_core.scene import Vector
 
@@ -28,6 +29,7 @@ async def main(node: RosNode) -> None:
         node.cleanup.callback(router.close)
     body, user = RosBody(node, *ARMS.values(), *HANDS.values()), User(node.loop.time)
     watch_user(node, user.see)
+    follow_watched(node, user.watch)
     focus, stops = (
         node.publisher(Point, "gaze/focus", STREAM),
         node.publisher(Empty, "stop", STREAM),
@@ -45,7 +47,14 @@ async def main(node: RosNode) -> None:
     arms = Arms(body, RosSight(node), user, planner, settings.limits, glance)
     node.subscribe(Empty, "stop", lambda _: arms.doubt_table(), STREAM)
     node.serve(Trigger, "stop", stop)
-    serve_skills(node, skills_of("arms"), arms, halts_on_loss=True, before=body.wait_for_joints)
+    serve_skills(
+        node,
+        skills_of("arms"),
+        arms,
+        halts_on_loss=True,
+        before=body.wait_for_joints,
+        unlisted=[clear_view],
+    )
     heartbeat = node.publisher(Empty, "arms/heartbeat", LATEST)
     await body.connected.wait()
     node.ready()

@@ -31,6 +31,10 @@ class Pushed:
         position = last + min(left / math.dist(first, last), 1.0) * (first - last)
         self._now = replace(self._before, position=tuple(position.tolist()))
 
+    def beside(self, plan: Plan) -> Plan:
+        """Another plan, which knows where the object was left."""
+        return replace(plan, lane=(self._now.position,), girth=self._plan.girth)
+
     def among(self, seen: Sequence[TableObject]) -> list[TableObject]:
         """The table, with this estimate unless the object has been seen to have moved."""
         others = [each for each in seen if each.id != self._before.id]

@@ -11,9 +11,10 @@ import mujoco
 import numpy as np
 from scipy.spatial import ConvexHull
 
+from nicol_actions.arms.fingers import FingerRooms, add_finger_rooms
 from nicol_actions.arms.passage import Box
 from nicol_actions.arms.plan import Leg
-from nicol_core.body import ARMS, HANDS, HEAD, REST, Array, Side
+from nicol_core.body import ARMS, HANDS, HEAD, REST, SIDES, Array, Side
 from nicol_core.kinematics import LEFT_ARM, LOOSE, RIGHT_ARM, Kinematics, robot_spec
 from nicol_core.scene import TABLE_Z, TableObject
 
@@ -56,6 +57,7 @@ def _careful_spec() -> mujoco.MjSpec:
     for prefix in "lr":  # A folded arm can reach its own upper arm.
         upper = next(geom for geom in spec.body(f"{prefix}_link3").geoms if geom.contype)
         upper.conaffinity |= upper.contype
+    add_finger_rooms(spec, _FINGER_MARGIN)
     spec.add_mesh(name="head", uservert=_head_room().ravel())
     spec.worldbody.add_geom(
         name="head", type=mujoco.mjtGeom.mjGEOM_MESH, meshname="head", contype=LOOSE, conaffinity=0
@@ -93,6 +95,7 @@ class Workspace(Kinematics):
         super().__init__(spec)
         self._boxes = {self.model.geom(f"obstacle{i}").id: box for i, box in enumerate(obstacles)}
         self._bodies = [self.model.body(body).name for body in self.model.geom_bodyid]
+        self._fingers = {side: FingerRooms(self.model, side) for side in SIDES}
         self.set(REST)
 
     @property
@@ -114,6 +117,8 @@ class Workspace(Kinematics):
         """What an arm and its hand (13,) are too near to. Within a margin, the depth is below 0."""
         self.set_group(HANDS[side], posture[8:], update=False)
         self.set_group(ARMS[side], posture[:8])
+        for each, rooms in self._fingers.items():
+            rooms.fit(self.angles(HANDS[each]))
         mujoco.mj_collision(self.model, self.data)
         if not self.data.ncon:
             return {}

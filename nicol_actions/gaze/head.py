@@ -9,10 +9,10 @@ import numpy as np
 
 from nicol_actions.gaze.pursuit import pursue
 from nicol_actions.ik import Ray, solve
-from nicol_actions.motion import move
+from nicol_actions.motion import at_rest, move
 from nicol_actions.sight import Sight, User, look_again
 from nicol_actions.timing import Limits
-from nicol_core.body import HEAD, Activity, Array, Body
+from nicol_core.body import ARMS, HEAD, Activity, Array, Body
 from nicol_core.kinematics import Kinematics
 from nicol_core.scene import Vector
 from nicol_core.skills import SkillError
@@ -41,6 +41,7 @@ class Head:
         self._lingers_until = 0.0
         self._followed: Callable[[], Vector] | None = None  # while it lingers
         self._glancing = self._stopped = False
+        self.other_camera = False  # It sees the user, so the eye need not.
 
     async def look_at(self, *points: Vector) -> None:
         async with self._for_skill(self._linger):
@@ -65,7 +66,7 @@ class Head:
 
     def glance_at(self, point: Vector) -> None:
         if self._attentive and np.isfinite(point).all():
-            self._turn(self._facing(point))
+            self._turn(np.array(HEAD.rest) if self._keeps_watch else self._facing(point))
 
     def show(self, activity: Activity) -> None:
         """After a stop, the head holds until the user speaks anew or a turn begins."""
@@ -82,6 +83,11 @@ class Head:
         self._lingers_until = 0.0
         if self._turning:
             self._turning.cancel()
+
+    @property
+    def _keeps_watch(self) -> bool:
+        """A real arm moves only while hand and user both show, as they do with the head at rest."""
+        return not (self._body.simulated or self.other_camera)
 
     async def _follow(self, point: Callable[[], Vector]) -> None:
         async with self._for_skill(self._linger):
@@ -124,7 +130,8 @@ class Head:
             if (point := self._followed) and asyncio.get_running_loop().time() < until:
                 await pursue(self._body, lambda: self._facing(point()), self._speed, until)
             await asyncio.sleep(until - asyncio.get_running_loop().time())
-            if self._attentive and (aside := _FROM_USER.get(self._activity)):
+            on_guard = self._keeps_watch and not all(at_rest(self._body, a) for a in ARMS.values())
+            if self._attentive and not on_guard and (aside := _FROM_USER.get(self._activity)):
                 await pursue(self._body, lambda: self._beside_user(aside), self._speed)
             else:
                 await self._reach(np.array(HEAD.rest))  # This shows the most of the table.

@@ -65,9 +65,10 @@ async def _most_helpful(task: Task) -> list[TableObject]:
 @skill(example="<count(cup)>")
 async def count(task: Task, objects: str) -> None:
     """Count these objects, or all but these, or tell whether there is one."""
-    scene, selectors = task.scene(), listed_arguments(objects.removeprefix(_BUT))
-    meant = {thing for each in selectors for thing in await task.of_kind(each)}
-    things = [thing for thing in scene.labels if (thing in meant) != objects.startswith(_BUT)]
+    selectors = listed_arguments(objects.removeprefix(_BUT))
+    meant = {thing.id for each in selectors for thing in await task.of_kind(each)}
+    scene = task.scene()
+    things = [thing for thing in scene.labels if (thing.id in meant) != objects.startswith(_BUT)]
     if not things:
         await task.say(scene.absence(selectors[0] if len(selectors) == 1 and not meant else ""))
     else:
@@ -78,8 +79,10 @@ async def count(task: Task, objects: str) -> None:
 @skill(example="<where(cup)>")
 async def where(task: Task, target: str) -> None:
     """Tell where it is, or what is at a place."""
-    scene = task.scene()
     target = "thing" if target == "table" else target
+    if not task.scene().matches(target):
+        await task.look_again()
+    scene = task.scene()
     things = scene.matches(target) or scene.matches(f"thing [{target}]")  # It may be a bare place.
     things = things or resembling(target, list(scene.labels))
     name, bracket, place = target.partition(" [")

@@ -88,6 +88,7 @@ class Task:
         self.may_want_deed = False  # The user's words may have asked for one.
         self.unasked = False  # Nobody has asked for anything, so no object is touched.
         self.settled: Sequence[Call] = ()  # done by an earlier reply, and not to be done again
+        self._looked_again = False
 
     def scene(self) -> Scene:
         return self.situation.scene(self.robot, self.pointing)
@@ -174,6 +175,8 @@ class Task:
 
     async def find(self, selector: str) -> Sequence[TableObject]:
         self._check_single(selector)
+        if not self.scene().matches(selector) and not self.unasked:
+            await self.look_again(clear_view=True)
         try:
             return self.scene().resolve(selector, self._author.operator)
         except AbsentError:
@@ -182,6 +185,12 @@ class Task:
             if not self._author.search or self.unasked:
                 raise
         return await self._author.search(self, selector)
+
+    async def look_again(self, clear_view: bool = False) -> None:
+        """Before a thing is called absent: sight has paused since the user began to speak."""
+        if not self.robot.view and (clear_view or not self._looked_again):
+            self._looked_again = True
+            await self.robot.look_again(clear_view)
 
     def _check_single(self, selector: str) -> None:
         """Names are compared word by word, so a list of two would pass for one of them."""
@@ -196,6 +205,8 @@ class Task:
 
     async def of_kind(self, selector: str) -> list[TableObject]:
         """Those of that name, or else those that the model takes for such a thing: "fruit"."""
+        if not self.scene().matches(selector):
+            await self.look_again()
         scene = self.scene()
         found, things = scene.matches(selector), list(scene.labels)
         parsed = parse_selector(selector)

@@ -22,6 +22,7 @@ from nicol_core.skills import Call, HaltError, Skill, SkillError
 from nicol_core.view import View
 
 _VIEW_LAG = 2.0  # s by which the avatar's view may follow the result of its goal
+_NEW_LOOK = 5.0  # s
 
 
 class RemoteRobot:
@@ -36,6 +37,7 @@ class RemoteRobot:
         self._upcoming = node.publisher(String, "speech/prepare", STREAM)
         self._focus = node.publisher(Point, "gaze/focus", STREAM)
         self.steps = node.publisher(String, "chat/steps", STREAM)
+        self._seen = 0.0  # the stamp of the objects
         self._goals, self._viewed = 0, asyncio.Event()
         node.subscribe(msg.TableObjects, "objects", self._see, LATCHED)
         node.subscribe(msg.View, "avatar/view", self._view, LATCHED)
@@ -77,6 +79,19 @@ class RemoteRobot:
                 await self._view_after(goals)
         return _outcome(result)
 
+    async def look_again(self, clear_view: bool) -> None:
+        arms = next((a for name, a in self._actions.items() if name.endswith("/arms/step")), None)
+        if not self._seen:  # There is no sight to wait for.
+            return
+        with self._activity.acting(), contextlib.suppress(TimeoutError):  # Sight no longer waits.
+            if arms and clear_view:
+                await arms(write_call(Call("clear_view")))  # If it fails, a look may still help.
+            asked = messages.seconds(self._node.now())
+            async with asyncio.timeout(_NEW_LOOK):
+                while self._seen < asked:
+                    self._viewed.clear()
+                    await self._viewed.wait()
+
     async def _view_after(self, goals: int) -> None:
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(_VIEW_LAG):
@@ -96,6 +111,8 @@ class RemoteRobot:
 
     def _see(self, table: msg.TableObjects) -> None:
         self.objects = messages.read_objects(table)
+        self._seen = messages.seconds(table.header.stamp)
+        self._viewed.set()
         self.on_change()
 
     def _view(self, view: msg.View) -> None:

@@ -2,13 +2,12 @@
 
 import asyncio
 import math
-import os
 
 from nicol_interfaces.msg import BodyState
 from sensor_msgs.msg import JointState
 from trajectory_msgs.msg import JointTrajectory
 
-from nicol_core.body import REST, SIMULATED, Group, Joints, Trajectory
+from nicol_core.body import REST, SIMULATED_LATENESS, Group, Joints, Trajectory
 from nicol_core.ros import messages
 from nicol_core.ros.runtime import LATCHED, SENSOR, STREAM, RosNode
 from nicol_core.skills import HaltError
@@ -20,7 +19,6 @@ _PATIENCE = 10.0  # s; DDS may find a restarted driver several seconds after it 
 class RosBody:
     def __init__(self, node: RosNode, *groups: Group) -> None:
         self.connected = asyncio.Event()
-        self.lateness = _PATIENCE if os.environ.get(SIMULATED) else 0.0
         self._clock = node.loop.time
         self._state = BodyState()
         self._joints: Joints = {}
@@ -36,11 +34,15 @@ class RosBody:
     def dry_run(self) -> bool:
         return bool(self._state.dry_run)
 
+    @property
+    def simulated(self) -> bool:
+        return bool(self._state.simulated)
+
     def joints(self) -> Joints:
         if self._state.refusal:
             raise HaltError(self._state.refusal)
         if self._stale:
-            raise HaltError("I cannot feel my joints, so I will not move.")
+            raise HaltError("I cannot feel my joints, so I am holding still.")
         return dict(self._joints)
 
     async def wait_for_joints(self) -> None:
@@ -51,10 +53,8 @@ class RosBody:
 
     @property
     def _stale(self) -> bool:
-        return (
-            not self.connected.is_set()
-            or self._clock() - min(self._heard.values()) > _STALE + self.lateness
-        )
+        allowed = _STALE + (SIMULATED_LATENESS if self.simulated else 0.0)
+        return not self.connected.is_set() or self._clock() - min(self._heard.values()) > allowed
 
     def send(self, group: Group, trajectory: Trajectory) -> None:
         self._publishers[group].publish(messages.write_trajectory(trajectory))

@@ -17,6 +17,7 @@ from nicol_core.ros import messages
 from nicol_core.ros.runtime import LATCHED, LATEST, STREAM, RosNode
 
 _HEARTBEAT = 1.0  # s
+_STALLED_HEARTBEAT = 3.0  # s more in a simulator, whose machine may be busy
 _DISABLED = "I may not move until an operator enables me."
 
 
@@ -34,10 +35,17 @@ class Motors(Protocol):
 class Interlock:
     """Whether the body takes trajectories. It tells the other nodes on `body/state`."""
 
-    def __init__(self, node: RosNode, needs_operator: bool = False, dry_run: bool = False) -> None:
+    def __init__(
+        self,
+        node: RosNode,
+        needs_operator: bool = False,
+        dry_run: bool = False,
+        simulated: bool = False,
+    ) -> None:
         """With `needs_operator`, only `body/enable` frees it: at first, and after each `trip`."""
         self.on_disabled: Callable[[], object] = lambda: None
         self._needs_operator, self._dry_run = needs_operator, dry_run
+        self.simulated = simulated
         self._disabled, self._fault = needs_operator, ""
         self._publisher = node.publisher(BodyState, "body/state", LATCHED)
         if needs_operator:
@@ -69,18 +77,24 @@ class Interlock:
 
     def _publish(self) -> None:
         self._publisher.publish(
-            BodyState(refusal=self.refusal, disabled=self._disabled, dry_run=self._dry_run)
+            BodyState(
+                refusal=self.refusal,
+                disabled=self._disabled,
+                dry_run=self._dry_run,
+                simulated=self.simulated,
+            )
         )
 
 
-def serve_body(node: RosNode, motors: Motors, interlock: Interlock | None = None) -> None:
+def serve_body(node: RosNode, motors: Motors, interlock: Interlock) -> None:
     """Every joint is held on `stop`, and when the heartbeat of the arm node ends."""
     watchdog: asyncio.TimerHandle | None = None
+    patience = _HEARTBEAT + (_STALLED_HEARTBEAT if interlock.simulated else 0.0)
 
     def follow(group: Group, message: JointTrajectory) -> None:
         if not message.points:
             return motors.hold(group.joints)
-        if interlock and interlock.refusal:
+        if interlock.refusal:
             raise NicolError(interlock.refusal)
         return motors.follow(group, messages.read_trajectory(message).of(group))
 
@@ -90,8 +104,7 @@ def serve_body(node: RosNode, motors: Motors, interlock: Interlock | None = None
         motors.express(message.data)
 
     def stop(_: object = None) -> None:
-        if interlock:
-            interlock.trip()
+        interlock.trip()
         motors.hold(REST.keys())
 
     def expire() -> None:
@@ -102,10 +115,9 @@ def serve_body(node: RosNode, motors: Motors, interlock: Interlock | None = None
         nonlocal watchdog
         if watchdog:
             watchdog.cancel()
-        watchdog = node.loop.call_later(_HEARTBEAT, expire)
+        watchdog = node.loop.call_later(patience, expire)
 
-    if interlock:
-        interlock.on_disabled = lambda: motors.hold(REST.keys())
+    interlock.on_disabled = lambda: motors.hold(REST.keys())
     for group in GROUPS:
         node.subscribe(JointTrajectory, group.topic, functools.partial(follow, group), STREAM)
     node.subscribe(String, "expression", express, LATCHED)

@@ -66,12 +66,13 @@ def serve_skills(
     on_end: Callable[[], None] = lambda: None,
     halts_on_loss: bool = False,
     before: Callable[[], Awaitable[None]] | None = None,
+    unlisted: Sequence[Skill] = (),
 ) -> None:
     """Offer skills to the chat manager. Each function gets `part` as its first argument.
 
-    `before` is awaited ahead of each call.
+    `before` is awaited ahead of each call. The `unlisted` are served, but not announced.
     """
-    by_name = {skill.name: skill for skill in skills}
+    by_name = {skill.name: skill for skill in (*skills, *unlisted)}
 
     async def perform(goal: Step.Goal, _: SendFeedback) -> str | None:
         skill = by_name.get(goal.name)

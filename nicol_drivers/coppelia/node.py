@@ -53,7 +53,7 @@ class _Topics:
 
 
 async def main(node: RosNode) -> None:
-    interlock = Interlock(node)
+    interlock = Interlock(node, simulated=True)
     simulator = Simulator(node.settings(Settings), _Topics(node, interlock))
 
     def set_scene(request: SetScene.Request) -> SetScene.Response:

@@ -14,7 +14,7 @@ from nicol_drivers.nicol.segments import Segments
 from nicol_drivers.nicol.settings import Settings
 from nicol_drivers.nicol.wiring import Limb, face, limbs
 
-_UNREACHABLE = "I have no connection to my motors, so I will not move."
+_UNREACHABLE = "I have no connection to my motors, so I am holding still."
 _WATCH = 0.05  # s
 _SILENCE = 3.0  # s beyond the timeout; a pulled cable closes no connection
 _RETRY = 1.0  # s
@@ -123,7 +123,7 @@ class Robot:
                 each for each in self._limbs if now - self._heard.get(each, -math.inf) > timeout
             ]
             if numb:
-                self._report(f"I cannot feel my {numb[0].name}, so I will not move.")
+                self._report(f"I cannot feel my {numb[0].name}, so I am holding still.")
                 if now - began > timeout + _RETRY:
                     self._warn(f"No usable joint states come on {numb[0].states}.")
             else:

@@ -18,8 +18,8 @@ from nicol_drivers.ros2_control.robot import Robot
 from nicol_drivers.ros2_control.settings import Settings, read_settings
 
 _PERIOD = 0.04  # s between our joint states, at least, and between looks at the robot's health
-_NUMB = "I cannot feel my joints, so I will not move."
-_DEAF = "One of my controllers does not listen, so I will not move."
+_NUMB = "I cannot feel my joints, so I am holding still."
+_DEAF = "One of my controllers does not listen, so I am holding still."
 _ENDING = "My driver has been ended, so I cannot move."
 
 

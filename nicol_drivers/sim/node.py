@@ -15,7 +15,7 @@ from nicol_core.errors import NicolError
 from nicol_core.files import find_config
 from nicol_core.keep import Keep
 from nicol_core.ros import messages
-from nicol_core.ros.driver import serve_body
+from nicol_core.ros.driver import Interlock, serve_body
 from nicol_core.ros.runtime import LATCHED, LATEST, RosNode, run_node
 from nicol_drivers.sim.props import load_meshes, read_scene
 from nicol_drivers.sim.render import Renderer
@@ -40,7 +40,7 @@ class _Driver:
         self._changed = asyncio.Event()
         self._simulated = node.loop.time()
         self._activity = "idle"
-        serve_body(node, self)
+        serve_body(node, self, Interlock(node, simulated=True))
         node.subscribe(String, "activity", lambda m: setattr(self, "_activity", m.data), LATCHED)
         node.serve(SetScene, "sim/set_scene", self._set_scene)
         node.serve(EditScene, "sim/edit_scene", self._edit_scene)

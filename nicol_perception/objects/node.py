@@ -15,11 +15,12 @@ from rclpy.time import Time
 from sensor_msgs.msg import JointState
 from std_msgs.msg import Empty, String
 
+from nicol_core.body import Joints
 from nicol_core.errors import NicolError
 from nicol_core.keep import Keep
 from nicol_core.ros import messages
 from nicol_core.ros.actions import serve_action
-from nicol_core.ros.camera import CameraFeed
+from nicol_core.ros.camera import CameraFeed, Frame
 from nicol_core.ros.runtime import LATCHED, SENSOR, STREAM, RosNode, run_node
 from nicol_core.ros.skills import serve_skills
 from nicol_core.skills import SkillError
@@ -29,7 +30,7 @@ from nicol_perception.objects.sight import Sight
 from nicol_perception.objects.skills import SKILLS
 from nicol_perception.objects.teaching import Pointing
 from nicol_perception.objects.vocabulary import check_vocabulary
-from nicol_perception.objects.watcher import arms_away, steady_posture
+from nicol_perception.objects.watcher import arms_away, reaching_posture, steady_posture
 from nicol_perception.postures import Postures
 
 _PERIOD = 0.2  # s between looks, at least
@@ -48,6 +49,7 @@ class _Eye:
         self._looked = asyncio.Event()
         self._publisher = node.publisher(TableObjects, "objects", LATCHED)
         self._unnamed = node.publisher(TableObjects, "objects/unnamed", LATCHED)
+        self._changes = node.publisher(TableObjects, "objects/changes", STREAM)
         self._taught = node.publisher(String, "objects/taught", LATCHED)
         self._told: list[str] | None = None
         node.subscribe(Empty, "chat/was_reset", self._on_reset, STREAM)
@@ -68,20 +70,33 @@ class _Eye:
             placed = began if self._postures.at(frame.stamp) else min(placed, began)
             if began - placed > _UNPLACED:
                 self._node.warn("No joint state of the head has the time of the eye's frames.")
-            joints = steady_posture(self._postures, frame.stamp)
-            if frame.lens and joints and self._manners.may_look():
-                try:
-                    picture = frame.picture()
-                except NicolError as error:
-                    self._node.warn(str(error))
-                    continue
-                watcher = self._sight.watcher
-                await self._change(watcher.look, picture, frame.lens, joints, frame.stamp)
-                if watcher.blind:
-                    self._node.warn("The eye sees nothing. Is the light off, or the lens covered?")
-                self._looked.set()
-                self._node.ready()
+            try:
+                if joints := steady_posture(self._postures, frame.stamp):
+                    await self._look(frame, joints)
+                elif joints := reaching_posture(self._postures, frame.stamp):
+                    await self._tell_changes(frame, joints)
+            except NicolError as error:
+                self._node.warn(str(error))
+            if joints:
                 await asyncio.sleep(began + _PERIOD - self._node.loop.time())
+
+    async def _look(self, frame: Frame, joints: Joints) -> None:
+        if frame.lens and self._manners.may_look():
+            watcher = self._sight.watcher
+            await self._change(watcher.look, frame.picture(), frame.lens, joints, frame.stamp)
+            if watcher.blind:
+                self._node.warn("The eye sees nothing. Is the light off, or the lens covered?")
+            self._looked.set()
+            self._node.ready()
+
+    async def _tell_changes(self, frame: Frame, joints: Joints) -> None:
+        if frame.lens:
+            changes = await self._node.loop.run_in_executor(
+                self._thread, self._sight.watcher.changes, frame.picture(), frame.lens, joints
+            )
+            self._changes.publish(
+                messages.write_objects(changes, messages.write_stamp(frame.stamp))
+            )
 
     async def learn(self, name: str) -> None:
         visit = self._visit

@@ -20,6 +20,7 @@ _RIM = 4  # cells along the edge of sight, where an object may be cut off
 _UPHEAVAL = 0.4  # of the cells; more is other light or a cloth, and no arm
 _LONGEST_REST = 120.0  # s after which what lies still is taken for part of the table
 _BARE = 0.3  # of the cells that stood out from the table, at most so many still do
+_SHADOW_TINT, _DARKEST_SHADOW = 0.12, 0.4  # shares of the light
 _VIEWS = 6  # of an unchanged table that are kept
 # At the table's very edge, the floor blurs into a cell.
 _TOP = np.pad(np.ones(np.subtract(CELLS.shape[:2], 6), bool), 3)
@@ -79,6 +80,19 @@ class TableMap:
     def is_news(self, glimpse: Glimpse) -> bool:
         unseen = np.count_nonzero(glimpse.core & ~self._surveyed)
         return bool(np.count_nonzero(glimpse.changed) >= _LEAST_CHANGE or unseen >= _LEAST_NEWS)
+
+    def covered_anew(self, glimpse: Glimpse) -> Mask:
+        """The changed cells that are neither bare now, nor only in a shadow."""
+        seen = glimpse.visible & ~np.isnan(self._last[..., 0])
+        if not seen.any():
+            return np.asarray(seen)
+        before = self._last * _gain(self._last[seen], glimpse.colours[seen])
+        dimming = (glimpse.colours + 1) / (before + 1)
+        shaded = (np.ptp(dimming, axis=2) < _SHADOW_TINT) & (dimming.min(axis=2) > _DARKEST_SHADOW)
+        shaded &= dimming.max(axis=2) < 1
+        usual = np.median(glimpse.colours[seen], axis=0)
+        bare = np.abs(glimpse.colours - usual).max(axis=2) < _LEVELS
+        return np.asarray(glimpse.changed & ~shaded & ~bare)
 
     def has_rested(self, glimpse: Glimpse, stamp: float) -> bool:
         """Whether what was taken for an arm has lain still for too long to be one."""

@@ -10,6 +10,7 @@ from nicol_core.body import ARMS, HEAD, REST, Joints
 from nicol_core.camera import Lens
 from nicol_core.kinematics import Kinematics
 from nicol_core.scene import TableObject
+from nicol_perception.objects.changes import table_changes
 from nicol_perception.objects.naming import Namer
 from nicol_perception.objects.proposals import ObjectModel
 from nicol_perception.objects.sightings import sightings
@@ -38,6 +39,14 @@ def steady_posture(postures: Postures, stamp: float) -> Joints | None:
         stamp, settle, arms
     )
     return REST | postures.mean(stamp, _SETTLE_AT_REST) if steady else None
+
+
+def reaching_posture(postures: Postures, stamp: float) -> Joints | None:
+    """The posture at that time, if an arm is out and the head is still."""
+    joints = postures.at(stamp)
+    if joints and arms_away(joints) and postures.still(stamp, _SETTLE_AT_REST, HEAD.joints):
+        return REST | joints
+    return None
 
 
 class TableWatcher:
@@ -84,6 +93,14 @@ class TableWatcher:
             self.seen = stamp
         self.robot_has_reached = arms_away(joints)
         return self.tracker.objects
+
+    def changes(self, picture: NDArray[np.uint8], lens: Lens, joints: Joints) -> list[TableObject]:
+        """Since the last look, in a frame that is too unsteady for one. Nothing is recorded."""
+        self._kinematics.set(joints)
+        if is_blank(picture, view := View(self._kinematics, lens)):
+            return []
+        glimpse = self._map.glimpse(picture, view)
+        return table_changes(glimpse, self._map.covered_anew(glimpse), self.tracker.tracks)
 
     def _infer(self, picture: NDArray[np.uint8], glimpse: Glimpse, stamp: float) -> None:
         self.inferences += 1

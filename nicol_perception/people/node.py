@@ -3,6 +3,7 @@
 import asyncio
 import math
 
+from geometry_msgs.msg import Point32, Polygon, PolygonStamped
 from nicol_interfaces import msg
 from sensor_msgs.msg import JointState
 from std_msgs.msg import Empty, Header, String
@@ -23,6 +24,7 @@ from nicol_perception.postures import Postures
 
 _FALL_BACK = 2.0  # s without a frame of the separate camera, after which the eye is used
 _BLIND = 6.0  # s without any that can be used; the simulator's eye pauses for 4
+_WATCHED_DEPTH = 4.0  # m
 _JOINTS_LATE = 0.03  # s to wait for the joint state that follows a frame
 
 
@@ -56,11 +58,17 @@ class _Reporter:
     def __init__(self, node: RosNode) -> None:
         self._stops = node.publisher(Empty, "stop", STREAM)
         self._users = node.publisher(msg.User, "user", LATCHED)
+        self._watched = node.publisher(PolygonStamped, "user/watched", STREAM)
         self._gestures = node.publisher(msg.Gesture, "gestures", STREAM)
         self._statuses = node.publisher(String, "status", STREAM)
         # Not at once: after a restart, that would be taken for the user's leaving.
         nobody = msg.User(header=Header(stamp=node.now(), frame_id="world"))
         self._nobody = node.loop.call_later(_BLIND, self._users.publish, nobody)
+
+    def tell_watched(self, camera: Camera, stamp: float) -> None:
+        corners = [Point32(x=x, y=y, z=z) for x, y, z in camera.field(_WATCHED_DEPTH).tolist()]
+        header = Header(stamp=messages.write_stamp(stamp), frame_id="world")
+        self._watched.publish(PolygonStamped(header=header, polygon=Polygon(points=corners)))
 
     def tell(self, sighting: Sighting, stamp: float, camera: str = "") -> None:
         header = Header(stamp=messages.write_stamp(stamp), frame_id="world")
@@ -126,6 +134,8 @@ async def main(node: RosNode) -> None:
             if camera:
                 sighting = await asyncio.to_thread(watcher.look, frame.stamp, rgb, camera, eye)
                 reporter.tell(sighting, frame.stamp, EYE_FRAME if eye else "user_cam")
+                if watcher.keeps_watch(rgb, sighting):
+                    reporter.tell_watched(camera, frame.stamp)
                 used = clock()
         except TimeoutError:
             pass

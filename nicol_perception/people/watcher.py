@@ -22,6 +22,7 @@ _SPARING = {"listening": 1 / 7, "thinking": 1 / 5}
 _FIND_LOST, _FIND_ANYONE, _FIND_RIVALS = 0.5, 1.0, 4.0
 _LONGEST_GAP = 10.0  # s between two stamps; past it, the clock has been set
 _THUMBNAIL = 60  # cells along the shorter side, about
+_BLANK = 32  # levels between a picture's lightest and darkest cell
 _CHANGED_LEVELS, _CHANGED_CELLS = 16, 0.004
 
 
@@ -55,6 +56,13 @@ class PeopleWatcher:
         if self._presence.person:
             return _SPARING.get(self.activity, _FOLLOW)
         return _FIND_LOST * (2 if self.activity in _SPARING else 1)
+
+    def keeps_watch(self, rgb: NDArray[np.uint8], sighting: Sighting) -> bool:
+        """Not in the dark, and not while it has lost sight of somebody who is there."""
+        if sighting.figure:
+            return True
+        contrast = float(np.ptp(_thumbnail(rgb), axis=(0, 1)).max())
+        return not self._presence.person and contrast > _BLANK
 
     def look(self, stamp: float, rgb: NDArray[np.uint8], camera: Camera, eye: bool) -> Sighting:
         """`eye`: the camera is the robot's own, whose view its arms can block."""

@@ -25,7 +25,7 @@ _SETTLING = 2.0  # s
 
 
 class Rig:
-    dry_run, lateness = False, 0.0
+    dry_run, simulated = False, True
 
     def __init__(
         self, table: Table, planner: Planner, limits: Limits, random: np.random.Generator
@@ -73,6 +73,9 @@ class Rig:
         return self._seen
 
     def unnamed(self) -> list[TableObject]:
+        return []
+
+    def changes(self) -> list[TableObject]:
         return []
 
     async def next_look(self) -> list[TableObject]:

@@ -43,6 +43,9 @@ class AvatarBody:
     async def think(self, thought: str) -> None:
         pass
 
+    async def look_again(self, clear_view: bool) -> None:
+        pass
+
     async def act(self, call: Call) -> str | None:
         skill = next(each for each in self.skills if each.name == call.name)
         assert skill.function
