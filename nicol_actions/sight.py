@@ -35,6 +35,10 @@ class Sight(Protocol):
         """The table as seen in a picture taken after this call."""
 
 
+def all_things(sight: Sight) -> list[TableObject]:
+    return sight.objects() + sight.unnamed()
+
+
 async def look_again(sight: Sight, otherwise: str) -> list[TableObject]:
     """The next look, or a SkillError with those words if it does not come in time."""
     try:

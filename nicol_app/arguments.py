@@ -181,7 +181,11 @@ def _add_benches(bench: _Parser, profile: _Parser, talking: _Parser) -> None:
     )
     objects = benches.add_parser("objects", parents=[profile, printed], help="what does it see?")
     objects.add_argument(
-        "folder", type=Path, nargs="?", metavar="DIR", help="real photos, annotated as in COCO"
+        "folders",
+        type=Path,
+        nargs="*",
+        metavar="DIR",
+        help="meshes, or photos annotated as in COCO",
     )
     objects.add_argument(
         "--tables", type=_count(1000), default=100, metavar="N", help="simulated (default 100)"

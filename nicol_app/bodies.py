@@ -64,7 +64,7 @@ _SHARED = (
     Option("camera", "camera.source", "SOURCE", "a webcam (0, /dev/video2) or video, for the user"),
 )
 OPTIONS = {
-    "sim": _SHARED,
+    "sim": (*_SHARED, Option("scene", "sim.scene", "NAME_OR_FILE", "the objects on the table")),
     "avatar": (
         *_EVERYWHERE,
         Option("engine", "avatar.engine", "NAME", "mujoco (default) or external"),

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 
 from nicol_app.llm import offered_skills, use_local_llm
 from nicol_chat.llm.server import LocalServer, ServerSettings
+from nicol_chat.pictures.skills import NO_PICTURE, describe
 from nicol_chat.robot import Robot
 from nicol_chat.settings import ChatSettings
 from nicol_chat.turns.conversation import Conversation
@@ -17,7 +18,7 @@ from nicol_chat.turns.events import Event
 from nicol_core.errors import NicolError
 from nicol_core.profiles import Profile
 from nicol_core.scene import TableObject, parse_objects
-from nicol_core.skills import Call, Skill
+from nicol_core.skills import Call, HaltError, Skill
 from nicol_core.turns import check_text
 from nicol_core.view import View
 
@@ -26,7 +27,7 @@ _KEYS = ("reset", "objects", "status", "user")
 
 @dataclass
 class ImaginedRobot:
-    """Has the installed skills, and every valid action succeeds at once."""
+    """Has the installed skills, and every valid action succeeds at once. It has no camera."""
 
     objects: Sequence[TableObject] = ()
     skills: Sequence[Skill] = field(default_factory=offered_skills)
@@ -45,7 +46,8 @@ class ImaginedRobot:
         pass
 
     async def act(self, call: Call) -> None:
-        pass
+        if call.name == describe.name:
+            raise HaltError(NO_PICTURE)
 
 
 @dataclass(frozen=True)
@@ -83,6 +85,8 @@ class Chat:
     ) -> None:
         """Each new conversation starts at `table`, unless a `robot` brings its own world."""
         self._table, self._robot = table, ImaginedRobot(table)
+        if not settings.describes:
+            self._robot.skills = [each for each in self._robot.skills if each != describe]
         self.conversation = Conversation(settings, robot or self._robot, on_event, clock=clock)
 
     @property

@@ -16,6 +16,7 @@ from nicol_chat.llm.openings import are_unread
 from nicol_chat.llm.weights import gguf_file
 from nicol_chat.memory.memory import check_memory
 from nicol_chat.persona import load_persona
+from nicol_chat.pictures.skills import describe
 from nicol_chat.settings import ChatSettings
 from nicol_core.errors import NicolError
 from nicol_core.paths import data_dir
@@ -30,9 +31,10 @@ _KNOWN_PORT = 8751
 def offered_skills() -> list[Skill]:
     """Those that the nodes of the whole robot announce."""
     skills = all_skills()
-    if taken := {skill.name.lower() for skill in skills} & {skill.name for skill in SKILLS}:
+    of_sight = [*SKILLS, describe]
+    if taken := {skill.name.lower() for skill in skills} & {skill.name for skill in of_sight}:
         raise NicolError(f"Two installed skills are called {min(taken)}; rename or remove one.")
-    return [*skills, *SKILLS]
+    return [*skills, *of_sight]
 
 
 def talking_profile(name_or_file: str, llm: str | None, model: str | None) -> Profile:
@@ -91,6 +93,8 @@ def use_local_llm(profile: Profile, server: bool = True, client: bool = True) ->
     chat = profile["chat_manager"]
     if chat["plan"] == "auto" and chat["hints"] and chat["grammar"]:
         chat["plan"] = "first"
+    if chat["pictures"] == "auto":  # This server takes none.
+        chat["pictures"] = "local"
     key = secrets.token_urlsafe() if together else os.environ.get(KEY_VARIABLE) or _lasting_key()
     return {KEY_VARIABLE: key}
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 
+from nicol_chat.settings import ChatSettings
 from nicol_core.profiles import Profile
 
 
@@ -22,6 +23,10 @@ def prepare_models(profile: Profile, nodes: Collection[str]) -> None:
 
         people = profile["people"]
         fetch_pose_model(PoseSettings(people["backend"], people["model"], people["device"]))
+    if "chat_manager" in nodes and ChatSettings(**profile["chat_manager"]).describes:
+        from nicol_chat.pictures.smolvlm import smolvlm_folder
+
+        smolvlm_folder()
     if "objects" in nodes:
         from nicol_app.examples import simulator_examples
         from nicol_perception.objects.backends import ObjectSettings, fetch_model

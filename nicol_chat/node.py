@@ -6,14 +6,18 @@ import functools
 import json
 from collections.abc import Callable
 
-from nicol_interfaces.action import Converse, Listen
+from nicol_interfaces.action import Converse, Listen, Picture
 from nicol_interfaces.msg import Audio, Gesture, User
 from nicol_interfaces.srv import GetRequests
 from std_msgs.msg import Bool, Empty, String, UInt32
 from std_srvs.srv import SetBool, Trigger
 
 from nicol_chat.llm.port import LlmError
+from nicol_chat.pictures.skills import describe
+from nicol_chat.pictures.smolvlm import SmolVlm
+from nicol_chat.pictures.viewer import Viewer, picture_server
 from nicol_chat.remote.node import RemoteRobot
+from nicol_chat.robot import Robot
 from nicol_chat.settings import ChatSettings
 from nicol_chat.turns.activity import ActivityTracker
 from nicol_chat.turns.continuity import Continuity
@@ -21,12 +25,14 @@ from nicol_chat.turns.conversation import Conversation
 from nicol_chat.turns.ears import Ears
 from nicol_chat.turns.events import Event
 from nicol_chat.turns.visits import Visits
+from nicol_chat.understanding.asides import Asides
 from nicol_core.errors import NicolError
 from nicol_core.hearing import Heard, Kind
 from nicol_core.keep import Keep
 from nicol_core.ros.actions import ActionCaller, UnavailableError, serve_action
 from nicol_core.ros.peers import RESTART, Peers
 from nicol_core.ros.runtime import LATCHED, STREAM, RosNode, run_node
+from nicol_core.ros.skills import serve_skills
 from nicol_core.turns import loss
 
 
@@ -90,6 +96,18 @@ def _serve_operator(
         node.serve(Trigger, name, functools.partial(trigger, work))
 
 
+def _serve_describe(node: RosNode, settings: ChatSettings, robot: Robot, asides: Asides) -> None:
+    pictures, local = ActionCaller(node, Picture, "objects/picture"), SmolVlm()
+    node.cleanup.callback(local.close)
+
+    async def picture_of(subject: str) -> bytes:
+        return bytes((await pictures(Picture.Goal(subject=subject))).jpeg)
+
+    serve_skills(
+        node, [describe], Viewer(robot, asides, picture_of, picture_server(settings), local.open)
+    )
+
+
 async def main(node: RosNode) -> None:
     settings = node.settings(ChatSettings)
     events = node.publisher(String, "chat/events", STREAM)
@@ -108,6 +126,8 @@ async def main(node: RosNode) -> None:
     conversation = Conversation(settings, robot, on_event)
     continuity = Continuity(conversation, Keep(node.name))
     node.cleanup.callback(conversation.memory.close)
+    if settings.describes:
+        _serve_describe(node, settings, robot, conversation.asides)
     resets = node.publisher(Empty, "chat/was_reset", STREAM)
     first_turns = node.publisher(UInt32, "chat/first_turn", LATCHED)
     first_turns.publish(UInt32(data=conversation.first_turn))

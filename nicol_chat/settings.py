@@ -16,6 +16,7 @@ class ChatSettings:
     history: int
     memory: str
     memory_file: str
+    pictures: str
     plan: str
     deliberate: str
     steps: int
@@ -38,3 +39,8 @@ class ChatSettings:
     def plans_first(self) -> bool:
         """The starters have decided `auto` for the local server."""
         return self.plan == "first"
+
+    @property
+    def describes(self) -> bool:
+        """Whether it offers the skill `describe`."""
+        return self.pictures != "off" and not self.avatar

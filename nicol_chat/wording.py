@@ -26,3 +26,10 @@ def inert(text: str) -> str:
     text = text.replace("[", "(").replace("]", ")")
     text = re.sub(r"<(?=\s*\w+\s*\()", "‹", text)
     return re.sub(r"<(?=[|｜]|/?(?:s|think|bos|eos|\w+_of_\w+)>)", "< ", text)
+
+
+def with_article(name: str) -> str:
+    """By the spelling, which is right for most names of things."""
+    if name.endswith("s") and not name.endswith("ss"):
+        return name
+    return f"{'an' if name[:1].lower() in 'aeiou' else 'a'} {name}"

@@ -107,3 +107,12 @@ def _upright(rgb: Image.Image, original: Image.Image) -> Image.Image:
 def encode_jpeg(picture: Image.Image, quality: int = 88) -> bytes:
     picture.save(jpeg := io.BytesIO(), "JPEG", quality=quality)
     return jpeg.getvalue()
+
+
+def cut_from(rgb: NDArray[np.uint8], box: NDArray[np.float64], side: int) -> Image.Image:
+    """The part within a box, given as shares of the picture, at most `side` px long."""
+    corners = np.reshape(box, (2, 2)) * rgb.shape[1::-1]
+    (left, top), (right, bottom) = np.floor(corners[0]).astype(int), np.ceil(corners[1]).astype(int)
+    part = Image.fromarray(rgb[top:bottom, left:right])
+    part.thumbnail((side, side))
+    return part

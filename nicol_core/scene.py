@@ -20,7 +20,9 @@ SEATED_HAND: Vector = (1.05, 0.0, 0.85)
 MAX_OBJECTS = 100
 MAX_NAME_LENGTH = 80
 
-_GROUP, _COLOUR = "group: ", "colour: "
+_GROUP, _COLOUR, _NAMING = "group: ", "colour: ", "naming: "
+# Attributes of a thing whose name may be wrong, and of one that is only described.
+DOUBTFUL, NAMELESS = f"{_NAMING}doubtful", f"{_NAMING}none"
 
 
 @dataclass(frozen=True)
@@ -34,7 +36,9 @@ class TableObject:
     @property
     def full_name(self) -> str:
         """With the attributes that it lacks; of one like `size: big`, only the value."""
-        naming = (each for each in self.attributes if not each.startswith((_GROUP, _COLOUR)))
+        naming = (
+            each for each in self.attributes if not each.startswith((_GROUP, _COLOUR, _NAMING))
+        )
         values = (each.rpartition(": ")[2] for each in naming)
         return " ".join([*(each for each in values if each not in self.name.split()), self.name])
 

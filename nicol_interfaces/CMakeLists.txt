@@ -9,6 +9,7 @@ find_package(rosidl_default_generators REQUIRED)
 rosidl_generate_interfaces(${PROJECT_NAME}
   "action/Converse.action"
   "action/Listen.action"
+  "action/Picture.action"
   "action/Step.action"
   "msg/Audio.msg"
   "msg/BodyState.msg"
@@ -23,7 +24,6 @@ rosidl_generate_interfaces(${PROJECT_NAME}
   "msg/View.msg"
   "srv/EditScene.srv"
   "srv/GetCloseUp.srv"
-  "srv/GetPicture.srv"
   "srv/GetRequests.srv"
   "srv/SetScene.srv"
   DEPENDENCIES geometry_msgs std_msgs

@@ -56,15 +56,18 @@ class Blobs:
 
 
 class Table:
-    def __init__(self, model, folder, lens=EYE_LENS, **settings):
+    def __init__(self, model, folder, lens=EYE_LENS, portraits=None, **settings):
         self.world, self.model, self.time, self.warnings = World([]), model, 0.0, []
         self.renderer, self._optics = Renderer(), Optics(lens)
         self._random = np.random.default_rng(0)
         self._settings = load_profile()["objects"] | {"taught": str(folder)} | settings
+        self._portraits = portraits
         self.restart()
 
     def restart(self):
-        self.sight = Sight(self.model, ObjectSettings(**self._settings), self.warnings.append)
+        self.sight = Sight(
+            self.model, ObjectSettings(**self._settings), self.warnings.append, self._portraits
+        )
         self.watcher = self.sight.watcher
 
     def lay(self, *things):
@@ -89,9 +92,12 @@ class Table:
         for _ in range(times):
             self.time += 0.4
             self.objects = self.watcher.look(
-                picture, self._optics.lens, self.world.joints(), self.time
+                picture, self._optics.lens, self.world.joints(), self.time, self._close_up
             )
         return self.names()
+
+    def _close_up(self, box, side):
+        return self.renderer.close_up(self.world.snapshot(), self._optics.undistorted(box), side)
 
     def names(self):
         return sorted(f"{thing.name}{thing.id}" for thing in self.watcher.tracker.objects)

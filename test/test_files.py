@@ -6,7 +6,7 @@ from nicol_chat.persona import load_persona
 from nicol_core.errors import NicolError
 from nicol_core.files import read_yaml
 from nicol_core.profiles import load_profile, write_profile
-from nicol_drivers.sim.props import read_scene
+from nicol_drivers.sim.scenes import read_scene
 
 
 def profile_file(tmp_path, node, settings):

@@ -12,7 +12,7 @@ from nicol_core.scene import MAX_OBJECTS
 from nicol_perception.objects.examples import Appearance
 from nicol_perception.objects.naming import Name
 from nicol_perception.objects.proposals import Proposals
-from nicol_perception.objects.sightings import Sighting
+from nicol_perception.objects.sighting import Sighting
 from nicol_perception.objects.spots import Spot
 from nicol_perception.objects.tracker import Tracker
 

@@ -44,6 +44,9 @@
     # summaries last until a new conversation, or are kept across restarts [conversation | keep | off]
     memory: conversation
     memory_file: ""           # where the memory is kept; empty: in the data folder [path]
+    # who sees the pictures for `describe`: the --llm server, or a local model; auto: the server only
+    # if it is on this machine [auto | server | local | off]
+    pictures: auto
     # first: the model plans, and speaks once that is done; inline: it writes speech and tags in one
     # reply; auto: first on the local server, unless hints or grammar is off [auto | first | inline]
     plan: auto
@@ -90,8 +93,10 @@
   ros__parameters:
     backend: owlvit           # ultralytics is an extra [owlvit | ultralytics]
     model: ""                 # for ultralytics: its name or a file; empty: the back end's own [path]
+    # siglip: names each thing from a sharp picture of it; detector: the back end does [siglip | detector]
+    namer: siglip
     device: auto              # auto: the GPU if it works [auto | cpu | cuda]
-    threshold: 0.15           # least score for an object that is named from text alone [0.001 to 1]
+    threshold: 0.15           # least score for a name in a photo, or from the detector [0.001 to 1]
     examples: ""              # a file of image embeddings; empty: the simulator's objects [path]
     # the folder of what users have taught; empty: `taught` in the data folder [path]
     taught: ""
@@ -156,6 +161,7 @@
       "Wave at me"]
     nodes: [""]               # those that make the robot ready; the starters fill this in
     logs: ""                  # the folder of the nodes' logs; the starters fill this in
+    scene: ""                 # the simulator's, for its meshes; the starters fill this in
     camera: true              # the page offers one; the starters set this from camera.source
     engaged_only: false       # the page shows who is heard; the starters copy asr.engaged_only
     microphone: true          # the page offers one; the starters set this from sound.microphone

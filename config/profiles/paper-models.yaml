@@ -6,6 +6,7 @@
     persona: paper
     temperature: 0.2
     memory: "off"
+    pictures: "off"
     deliberate: never
     stream: false
     overlap: false

@@ -5,6 +5,7 @@
     persona: paper
     temperature: 0.2
     memory: "off"
+    pictures: "off"
     deliberate: never
     stream: false
     overlap: false

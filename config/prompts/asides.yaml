@@ -15,6 +15,10 @@ examples:
   - ["User: Which one is sweet? Show me.\nDoes the user ask the robot to point at the cherry now?", "yes"]
   - ["User: Open the tin for me.\nDoes the user ask the robot to hand over the tin now?", "no"]
   - ["User: the comb, er no, the fork\nDoes the user ask the robot to hand over the fork now?", "yes"]
+  - ["On the table: fig, novel, ladle\nWhat to look at for: Who is the author?", "novel"]
+  - ["On the table: fig, novel, ladle\nWhat to look at for: Is my collar straight?", "user"]
+  - ["On the table: fig, novel, ladle\nWhat to look at for: What is the date on the coin?", "none"]
+  - ["On the table: fig, novel, ladle\nWhat to look at for: Is it tidy here?", "table"]
   - ["Summarise.\nUser: Where do owls live?\nRobot: In woods.\nUser: Suggest a game.\nRobot: Try chess.", "We talked about where owls live, and chess as a game."]
 
 # Further examples for the avatar. The facts are those of nicol_chat/understanding/towers.py.

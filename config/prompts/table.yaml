@@ -33,21 +33,21 @@ intents:
   several: [cannot, give, point, look, wave, express, "*"]
   later: [when, after, look]
   need: [offer]
-  deed: [cannot, wave, "*"]
+  deed: [cannot, wave, describe, "*"]
   harm: [refuse]
-  talk: [talk, cancel, "*"]
+  talk: [talk, cancel, describe, "*"]
   fact: [note]
   recall: [recall]
   feeling: [express]
-  scene: [talk, count, where, look, "*"]
-  unknown: [unknown, "*"]
+  scene: [talk, count, where, look, describe, "*"]
+  unknown: [unknown, describe, "*"]
   teach: [learn, forget, note]
   game: [guess, hide, spy]
   guess: [guess]
   clue: [solve]
   hide: [hide]
   spy: [spy]
-  depends: [talk, give, point, look, wave, cancel, when, after, recall, where, count, offer, guess, hide, "*"]
+  depends: [talk, give, point, look, wave, cancel, when, after, recall, where, count, offer, guess, hide, describe, "*"]
 
 # Steps that end a plan.
 final: [guess, solve, hide, spy, refuse, cannot, unknown]
@@ -100,6 +100,7 @@ examples:
       - {user: "The black one that lies by itself, the farthest from you.", plan: "give(black brick [alone] [farthest from robot])"}
       - {user: "Take the first red one, the nearest to me.", plan: "give(red brick [nearest to user])"}
       - {user: "In the group of three on your left, the middle white one.", plan: "give(white brick [on robot's left] [in the middle])"}
+      - {user: "Is something lying in the tray?", plan: "describe(Is there anything in the tray?)"}
       - {user: "Which thing is behind the tray?", plan: "where(thing [behind tray])"}
       - {news: The user points at the tray., user: "That one, please.", plan: "give(thing [pointed at])"}
       - {user: "Both black ones, please.", plan: "give(black brick [all])"}
@@ -114,6 +115,9 @@ examples:
       - {user: "Your turn to think of one, I'll guess.", plan: hide}
       - {user: "Now you do the I spy.", plan: spy}
       - {user: "Do you like my haircut?", plan: unknown, unless: describe}
+      - {user: "Do you like my haircut?", plan: "describe(What does my hair look like?)"}
+      - {user: "Can you make out the small print on the soap?", plan: "describe(What is written on the soap?)"}
+      - {user: "Has that apple gone bad?", plan: "describe(Has the green apple gone bad?)"}
       - {user: "How many things are there?", plan: count(thing)}
       - {user: "My aunt collects postage from all over.", plan: "note(aunt, hobby)"}
       - {user: "What colour is the torch?", plan: talk}

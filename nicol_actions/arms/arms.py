@@ -3,6 +3,7 @@
 import asyncio
 import math
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from nicol_actions.arms.planner import Planner
 from nicol_actions.arms.player import Berth, Player, TableChangedError, lies_still
 from nicol_actions.arms.pushed import Pushed
 from nicol_actions.motion import at_rest
-from nicol_actions.sight import Sight, User, look_again
+from nicol_actions.sight import Sight, User, all_things, look_again
 from nicol_actions.timing import Limits
 from nicol_core.body import ARMS, HANDS, SIDES, Body, Joints
 from nicol_core.kinematics import Kinematics
@@ -61,7 +62,7 @@ class Arms:
         name, target = f"the {target.name}", await self._locate(target)
         await self.point_at(target.position, name, target)
         unsure = f"I pointed, but I cannot see whether {name} was still there."
-        if not lies_still(target, await look_again(self._sight, unsure)):
+        if not lies_still(target, await self._look(unsure)):
             raise HaltError(f"I pointed at where {name} was, but it has been moved.")
 
     async def point_at_user(self) -> None:
@@ -100,7 +101,7 @@ class Arms:
         self._own_up()
         lost = f"I pushed the {target.name}, but I cannot see where it went."
         try:
-            after = _find(target, await look_again(self._sight, lost), lost)
+            after = _find(target, await self._look(lost), lost)
         except SkillError:
             raise HaltError(lost) from None  # It may have worked, so there is no second push.
         self._table_in_doubt = False
@@ -119,10 +120,13 @@ class Arms:
             self._glance(target.position)
             await look_again(self._sight, f"I cannot get a new look at the {target.name}.")
             self._table_in_doubt = False
-        return _find(target, self._sight.objects(), f"I cannot see the {target.name} any more.")
+        return _find(target, all_things(self._sight), f"I cannot see the {target.name} any more.")
+
+    async def _look(self, otherwise: str) -> list[TableObject]:
+        return await look_again(self._sight, otherwise) + self._sight.unnamed()
 
     def _things(self) -> list[TableObject]:
-        seen = self._sight.objects() + self._sight.unnamed()
+        seen = all_things(self._sight)
         return self._pushed.among(seen) if self._pushed else seen
 
     async def _prepare(self, focus: Vector) -> None:
@@ -179,5 +183,5 @@ class Arms:
 def _find(target: TableObject, objects: list[TableObject], otherwise: str) -> TableObject:
     for thing in objects:
         if thing.id == target.id:
-            return thing
+            return replace(thing, name=target.name)  # Sight may have none for it.
     raise SkillError(otherwise)

@@ -10,7 +10,7 @@ import numpy as np
 from nicol_actions.arms.distance import Swept
 from nicol_actions.arms.plan import Leg, Plan
 from nicol_actions.motion import move
-from nicol_actions.sight import Sight, User
+from nicol_actions.sight import Sight, User, all_things
 from nicol_actions.timing import Limits
 from nicol_core.body import ARMS, Body, Joints
 from nicol_core.kinematics import Kinematics
@@ -95,7 +95,7 @@ class Player:
         arrives = next((index for index, each in enumerate(plan.legs) if each.gaze), 1)
         if target and leg < arrives:
             left = any(change.id == target.id for change in changes)
-            if left or not lies_still(target, self._sight.objects()):
+            if left or not lies_still(target, all_things(self._sight)):
                 raise TableChangedError(f"The {target.name} has been moved, so I stopped.")
         pushed = plan.lane if leg >= arrives or not target else ()
         for new in (change for change in changes if not change.id):

@@ -30,7 +30,7 @@ def _measure(profile: Profile, arguments: argparse.Namespace) -> Result:
     if arguments.name == "objects":
         from nicol_app.bench.objects.run import bench_objects
 
-        return bench_objects(profile, arguments.folder, arguments.tables, arguments.minutes)
+        return bench_objects(profile, arguments.folders, arguments.tables, arguments.minutes)
     if arguments.name == "motion":
         from nicol_app.bench.motion.run import bench_motion
 

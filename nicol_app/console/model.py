@@ -3,24 +3,33 @@
 The simulator's modules load MuJoCo, so they are imported only when a page asks.
 """
 
-from typing import Any
+import base64
+import functools
+from typing import TYPE_CHECKING, Any
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
 from nicol_core.body import REST
 from nicol_core.errors import NicolError
+from nicol_core.files import find_config
 from nicol_core.paths import urdf_file
-from nicol_core.scene import MAX_NAME_LENGTH, TABLE_X, TABLE_Y, TABLE_Z, plain_name
+from nicol_core.scene import MAX_NAME_LENGTH, TABLE_X, TABLE_Y, TABLE_Z
+
+if TYPE_CHECKING:
+    from nicol_drivers.sim.props import Prop
 
 # New objects go here: the resting eye sees all of it, and no resting hand hides it.
 LAYING_AREA = {"x": (0.45, 0.78), "y": (-0.5, 0.5)}
 _GREY = [0.7, 0.7, 0.7]
 
 
-def stage_model() -> dict[str, Any]:
-    """The URDF's links and joints, the face, the table and the names of the props."""
+def stage_model(scene: str = "") -> dict[str, Any]:
+    """The URDF's links and joints, the face, the table and the names of the props.
+
+    The simulator's `scene` may bring props of its own.
+    """
     from nicol_drivers import leds as face
-    from nicol_drivers.sim import placing, props
+    from nicol_drivers.sim import placing
 
     file = urdf_file()
     try:
@@ -53,27 +62,57 @@ def stage_model() -> dict[str, Any]:
             "z": TABLE_Z,
             "margin": placing.MARGIN,
             "laying_area": LAYING_AREA,
+            "seen": _seen_at_rest(),
         },
-        "props": {name: props.PROPS[name].colour for name in sorted(props.PROPS)},
+        "props": {name: prop.colour for name, prop in sorted(_catalogue(scene).items())},
     }
 
 
-def prop_model(name: str) -> dict[str, Any]:
-    """The simulator's own mesh, about its centre: three numbers to a vertex and to a face."""
-    from nicol_drivers.sim import props
+def prop_model(name: str, scene: str = "") -> dict[str, Any]:
+    """The simulator's own mesh, about its centre: three numbers to a vertex and to a face.
 
-    plain = plain_name(name)
-    if (prop := props.PROPS.get(plain)) is None:
-        known = ", ".join(props.PROPS)
-        raise NicolError(f"The simulator has no {name[:MAX_NAME_LENGTH]!r}; it has {known}.")
-    vertices, faces = props.prop_mesh(prop)
-    return {
-        "name": plain,
+    One with a `texture` also has `corners`: two numbers for each corner of each face.
+    """
+    from PIL import Image
+
+    from nicol_core.pictures import encode_jpeg
+    from nicol_drivers.sim.props import prop_called
+
+    prop = prop_called(name[:MAX_NAME_LENGTH], _catalogue(scene))
+    mesh = prop.mesh
+    model = {
+        "name": prop.name,
         "colour": prop.colour,
-        "radius": round(props.radius(plain), 4),
-        "vertices": vertices.round(5).ravel().tolist(),
-        "faces": faces.ravel().tolist(),
+        "radius": round(prop.radius, 4),
+        "vertices": mesh.vertices.round(5).ravel().tolist(),
+        "faces": mesh.faces.ravel().tolist(),
     }
+    if mesh.corners is not None and mesh.texture is not None:
+        jpeg = base64.b64encode(encode_jpeg(Image.fromarray(mesh.texture), quality=95)).decode()
+        model |= {"corners": mesh.corners.round(4).ravel().tolist(), "texture": jpeg}
+    return model
+
+
+@functools.cache
+def _catalogue(scene: str) -> dict[str, "Prop"]:
+    from nicol_drivers.sim.props import catalogue_of
+    from nicol_drivers.sim.scenes import read_scene
+
+    return catalogue_of(read_scene(find_config("scenes", scene)) if scene else [])
+
+
+def _seen_at_rest() -> list[str]:
+    """A row for each cm along x, with a 1 for each cm along y at which a small thing shows."""
+    from scipy.ndimage import binary_erosion
+
+    from nicol_core.kinematics import Kinematics
+    from nicol_drivers.sim.stage import EYE_LENS
+    from nicol_perception.objects.view import View
+
+    kinematics = Kinematics()
+    kinematics.set(REST)
+    seen = binary_erosion(View(kinematics, EYE_LENS).visible, iterations=3, border_value=1)
+    return ["".join(map(str, row)) for row in seen.astype(int)]
 
 
 def _visuals(link: Element, colours: dict[str | None, list[float] | None]) -> list[dict[str, Any]]:

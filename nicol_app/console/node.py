@@ -33,6 +33,7 @@ class Settings:
     suggestions: list[str]
     nodes: list[str]
     logs: str
+    scene: str
     microphone: bool
     speaker: bool
     camera: bool
@@ -109,7 +110,12 @@ async def main(node: RosNode) -> None:
     settings = node.settings(Settings)
     access = open_access(settings.address, settings.certificate)
     orders = Orders(node, state := State(node, settings.nodes, settings.logs))
-    app = console_app(orders, _live(node, settings, state, orders), access.keys if access else None)
+    app = console_app(
+        orders,
+        _live(node, settings, state, orders),
+        access.keys if access else None,
+        settings.scene,
+    )
     runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.2)
     await runner.setup()
     node.cleanup.push_async_callback(runner.cleanup)

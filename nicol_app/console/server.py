@@ -156,7 +156,9 @@ class _Api:
             raise RefusalError(409, "The robot was stopped before this turn began.")
 
 
-def console_app(robot: Robot, live: Live, keys: Keys | None = None) -> web.Application:
+def console_app(
+    robot: Robot, live: Live, keys: Keys | None = None, scene: str = ""
+) -> web.Application:
     api = _Api(robot)
     routes: list[tuple[str, str, Callable[[web.Request], Awaitable[object]]]] = [
         ("GET", "state", api.state),
@@ -186,7 +188,7 @@ def console_app(robot: Robot, live: Live, keys: Keys | None = None) -> web.Appli
             web.get("/", _page),
             web.get("/view", _page),
             web.static("/static", _WEB),
-            web.get("/stage/{part:model|prop}", _stage),
+            web.get("/stage/{part:model|prop}", functools.partial(_stage, scene)),
             web.get("/live", functools.partial(live.serve, stop=api.halt)),
             web.get("/view/live", live.serve),
         ]
@@ -208,19 +210,19 @@ async def _page(_: web.Request) -> web.StreamResponse:
     return web.FileResponse(_WEB / "index.html")
 
 
-async def _stage(request: web.Request) -> web.Response:
+async def _stage(scene: str, request: web.Request) -> web.Response:
     prop = request.query.get("name", "") if request.match_info["part"] == "prop" else None
-    response = web.json_response(text=await asyncio.to_thread(_drawing, prop))
+    response = web.json_response(text=await asyncio.to_thread(_drawing, prop, scene))
     response.enable_compression()
     return response
 
 
 @functools.lru_cache(64)
-def _drawing(prop: str | None) -> str:
+def _drawing(prop: str | None, scene: str) -> str:
     with _DRAWING:
         from nicol_app.console.model import prop_model, stage_model
 
-        return json.dumps(stage_model() if prop is None else prop_model(prop))
+        return json.dumps(stage_model(scene) if prop is None else prop_model(prop, scene))
 
 
 async def _fields(request: web.Request, *keys: str) -> dict[str, Any]:

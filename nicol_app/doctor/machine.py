@@ -27,8 +27,8 @@ def check_rendering(visit: Visit) -> str:
     except Exception as error:
         raise NicolError(f"MuJoCo finds no OpenGL ({error}). {_EGL}") from None
     from nicol_core.files import find_config
-    from nicol_drivers.sim.props import read_scene
     from nicol_drivers.sim.render import Renderer
+    from nicol_drivers.sim.scenes import read_scene
     from nicol_drivers.sim.world import World
 
     world = World(read_scene(find_config("scenes", visit.profile["sim"]["scene"])))

@@ -138,6 +138,8 @@ class Agent:
                     await self._planned.answer(task, self.planner(), reading, quick)
                 else:
                     await self._inline.answer(task)
+                if not (task.performance.question or task.performance.failure):
+                    await task.own_up()
             except LlmError as error:
                 emit("error", text=str(error))
                 with contextlib.suppress(NicolError):

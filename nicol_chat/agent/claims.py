@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import get_args
 
-from nicol_chat.scene.names import named, resembling, spoken
+from nicol_chat.scene.names import introduced, named, resembling, spoken
 from nicol_chat.understanding.encoder import Reading, encoder
 from nicol_chat.wording import listed, words_of
 from nicol_core.body import Emotion
@@ -23,7 +23,7 @@ class Record:
     earlier: Sequence[Call]
     promised: Sequence[str]  # the skills of requests that wait
     objects: Sequence[TableObject]
-    recalled: str  # It may speak of what was on the table then.
+    recalled: str  # or observed by a skill; it may speak of the things that this names
     heard: str = ""  # the user's words, in lower case
 
 
@@ -42,7 +42,7 @@ def correction(sentence: str, record: Record) -> str:
         unseen = [name for name in current if not _among(name, record.objects)]
         made_up_list = unseen[1:] and not any(name.casefold() in record.heard for name in unseen)
         if made_up_list and 0 < len(record.objects) <= _MOST_LISTED:
-            return f"I see {listed(spoken(record.objects))}."
+            return f"I see {listed(introduced(record.objects))}."
         return f"I see no {unseen[0]}." if unseen else ""
     if reading.label == _LACKS:
         seen = [thing for name in reading.names for thing in named(name, record.objects)]

@@ -9,6 +9,7 @@ from nicol_chat.agent.history import History, News
 from nicol_chat.agent.statuses import Statuses
 from nicol_chat.agent.waiting import Agenda
 from nicol_chat.robot import Robot
+from nicol_chat.scene.nameless import uncertainties
 from nicol_chat.scene.names import Labels, spoken
 from nicol_chat.scene.pointing import POINTS, Pointing, Pointings
 from nicol_chat.scene.resolve import Scene
@@ -33,6 +34,7 @@ class Situation:
         self.heard = ""  # in the last turn
         self.overheard = ""  # the user's words, while an operator is to answer them
         self.doubted: str | int | None = None  # the id of the object that it has just asked about
+        self.owned_up: set[tuple[str | int, str]] = set()  # ids and names, said to be doubtful
         self.table: Sequence[str] | None = None  # the labels, as the agenda last heard of them
 
     def scene(self, robot: Robot, pointing: Pointing | None = None) -> Scene:
@@ -60,7 +62,7 @@ class Situation:
             if colours and thing.colour and thing.colour not in label
         ]
         details = [f"Colours that I see: {', '.join(sorted(seen))}."] if seen else []
-        return self.history.news(sorted(labels.values()), details)
+        return self.history.news(sorted(labels.values()), details + uncertainties(list(labels)))
 
 
 def pointing_note(scene: Scene, pointing: Pointing | None) -> list[str]:

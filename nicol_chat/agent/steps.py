@@ -8,7 +8,7 @@ from nicol_chat.agent.grounding import BadTagError, listed_arguments
 from nicol_chat.agent.performance import ASK
 from nicol_chat.agent.task import Task
 from nicol_chat.agent.waiting import LONGEST_WAIT, Waiting
-from nicol_chat.scene.names import resembling, spoken
+from nicol_chat.scene.names import introduced, resembling, spoken
 from nicol_chat.scene.resolve import AbsentError
 from nicol_chat.understanding.asides import MOST_JUDGED
 from nicol_chat.wording import listed, words_of
@@ -72,7 +72,7 @@ async def count(task: Task, objects: str) -> None:
     if not things:
         await task.say(scene.absence(selectors[0] if len(selectors) == 1 and not meant else ""))
     else:
-        names = f": {listed(spoken(things))}" if len(things) <= _MOST_NAMED else ""
+        names = f": {listed(introduced(things))}" if len(things) <= _MOST_NAMED else ""
         await task.say(f"I count {len(things)}{names}.")
 
 
@@ -92,7 +92,7 @@ async def where(task: Task, target: str) -> None:
     if not things:
         task.tell(f"I see no such thing {scene.where}, and nothing beyond.", opening="I don't know")
         return
-    task.tell(f"That is {listed(spoken(things[:_MOST_NAMED]))}. {task.places(things)}")
+    task.tell(f"That is {listed(introduced(things[:_MOST_NAMED]))}. {task.places(things)}")
 
 
 @skill(example="<note(job)>")

@@ -13,7 +13,8 @@ from nicol_chat.agent.waiting import Waiting
 from nicol_chat.memory.memory import Memory
 from nicol_chat.reply.parser import Tag
 from nicol_chat.robot import Robot
-from nicol_chat.scene.names import choice, mentioned, named, spoken
+from nicol_chat.scene.nameless import is_doubtful
+from nicol_chat.scene.names import choice, introduced, mentioned, named, spoken
 from nicol_chat.scene.pointing import Pointing
 from nicol_chat.scene.resolve import AbsentError, AmbiguousError, Scene
 from nicol_chat.scene.selector import parse_selector
@@ -24,7 +25,7 @@ from nicol_chat.settings import ChatSettings
 from nicol_chat.understanding.asides import MOST_JUDGED, Asides
 from nicol_chat.understanding.plan import step
 from nicol_chat.understanding.prompts import worded_deed
-from nicol_chat.wording import capitalised, words_of
+from nicol_chat.wording import capitalised, with_article, words_of
 from nicol_core.scene import TableObject, plain_name
 from nicol_core.skills import Call, Skill, SkillError
 
@@ -99,6 +100,14 @@ class Task:
 
     async def say(self, sentence: str) -> None:
         await self.performance.say(sentence)
+
+    async def own_up(self) -> None:
+        """Adds to the turn's words that a name in them is doubtful, once for each thing."""
+        said, told = " ".join(self.performance.said), self.situation.owned_up
+        for thing in mentioned(said, list(filter(is_doubtful, self.robot.objects))):
+            if (thing.id, thing.name) not in told and introduced([thing])[0] not in said:
+                await self.say(f"I am not sure that it is {with_article(thing.name)}.")
+            told.add((thing.id, thing.name))
 
     async def think(self, thought: str) -> None:
         await self.performance.think(thought)
@@ -246,7 +255,7 @@ class Task:
             [*self.memory.deeds(), *self.situation.deeds],
             [each.name for request in waiting for each in request.steps],
             list(self.scene().labels),
-            self.recalled.casefold(),
+            f"{self.recalled} {self.observation}".casefold(),
             self.heard.casefold(),
         )
         return correction(sentence, record)

@@ -75,6 +75,7 @@ class LlmClient:
         max_tokens: int,
         timeout: float,
         own_server: bool = False,
+        key: str = "",
     ) -> None:
         base = check_url(url)
         path = base.path.rstrip("/").removesuffix("/chat/completions") or "/v1"
@@ -84,7 +85,7 @@ class LlmClient:
         self._options = {"stream": True, "temperature": temperature, "max_tokens": max_tokens}
         self._model = {"model": model} if model else {}
         self._timeout = timeout
-        self._key = os.environ.get(KEY_VARIABLE, "").strip()
+        self._key = key or os.environ.get(KEY_VARIABLE, "").strip()
         headers = {"Authorization": f"Bearer {self._key}"} if self._key else {}
         self._connection = Connection(base, headers)
         self._dialect = Dialect()

@@ -52,13 +52,13 @@ async def _close_with_loop(session: aiohttp.ClientSession) -> None:
 def _proxy_for(url: URL) -> str | None:
     """aiohttp's `trust_env` would proxy loopback too, and send passwords from `.netrc`."""
     host = url.host or ""
-    if _is_loopback(host) or urllib.request.proxy_bypass(f"{host}:{url.port}"):
+    if is_loopback(host) or urllib.request.proxy_bypass(f"{host}:{url.port}"):
         return None
     proxy = urllib.request.getproxies().get(url.scheme)
     return f"http://{proxy}" if proxy and "://" not in proxy else proxy
 
 
-def _is_loopback(host: str) -> bool:
+def is_loopback(host: str) -> bool:
     try:
         address = ipaddress.ip_address(host)
     except ValueError:

@@ -1,12 +1,14 @@
 """Writes a Hugging Face checkpoint of SmolLM2, SmolLM3 or Granite as GGUF, with NumPy alone."""
 
 import json
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 import gguf
 import ml_dtypes  # noqa: F401  Teaches NumPy the checkpoint's bfloat16.
 import numpy as np
+from numpy.typing import NDArray
 from safetensors import safe_open
 from tqdm import tqdm
 
@@ -23,20 +25,42 @@ _SMOLLM3_TEMPLATE = (
 
 
 def convert(source: Path, target: Path) -> None:
-    """The weights become Q4_0, and the embeddings, which suffer most, Q8_0."""
     config, tokenizer, tokenizer_config = (
         json.loads((source / f"{name}.json").read_bytes())
         for name in ("config", "tokenizer", "tokenizer_config")
     )
+    own = _SMOLLM3_TEMPLATE if config["model_type"] == "smollm3" else ""
+    template = own or tokenizer_config.get("chat_template", "")
+    write_model(target, config, tokenizer, template, tensors(source))
+
+
+def tensors(source: Path) -> Iterator[tuple[str, NDArray[np.float32]]]:
+    for shard in sorted(source.glob("*.safetensors")):
+        with safe_open(shard, "np") as checkpoint:
+            for key in tqdm(checkpoint.keys(), "Converting", unit=" tensors", mininterval=2):
+                yield key, checkpoint.get_tensor(key).astype(np.float32)
+
+
+def write_model(
+    target: Path,
+    config: dict[str, Any],
+    tokenizer: dict[str, Any],
+    template: str,
+    weights: Iterable[tuple[str, NDArray[np.float32]]],
+    small: bool = False,
+) -> None:
+    """The weights become Q4_0. Embeddings and a `small` model suffer most, and become Q8_0."""
     writer = gguf.GGUFWriter(target, config["model_type"])
     _add_shape(writer, config)
     _add_tokenizer(writer, config, tokenizer)
-    if config["model_type"] == "smollm3":
-        writer.add_chat_template(_SMOLLM3_TEMPLATE)
-    elif template := tokenizer_config.get("chat_template"):
+    if template:
         writer.add_chat_template(template)
-    for shard in sorted(source.glob("*.safetensors")):
-        _add_tensors(writer, config, shard)
+    for key, weight in weights:
+        _add_tensor(writer, config, key, weight, small)
+    finish(writer)
+
+
+def finish(writer: gguf.GGUFWriter) -> None:
     writer.write_header_to_file()
     writer.write_kv_data_to_file()
     writer.write_tensors_to_file()
@@ -84,20 +108,22 @@ def _add_tokenizer(
     writer.add_add_bos_token(False)
 
 
-def _add_tensors(writer: gguf.GGUFWriter, config: dict[str, Any], shard: Path) -> None:
+def _add_tensor(
+    writer: gguf.GGUFWriter,
+    config: dict[str, Any],
+    key: str,
+    weight: NDArray[np.float32],
+    small: bool,
+) -> None:
     heads = {"q_proj": config["num_attention_heads"], "k_proj": config["num_key_value_heads"]}
     names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
-    with safe_open(shard, "np") as checkpoint:
-        for key in tqdm(checkpoint.keys(), "Converting", unit=" tensors", mininterval=2):
-            weight = checkpoint.get_tensor(key).astype(np.float32)
-            name = f"{names.get_name(key.removesuffix('.weight'))}.weight"
-            if count := heads.get(key.split(".")[-2]):
-                # llama.cpp rotates neighbouring dimensions; the checkpoint pairs the two halves.
-                halves = weight.reshape(count, 2, -1, weight.shape[1])
-                weight = halves.swapaxes(1, 2).reshape(weight.shape)
-            if weight.ndim == 1:
-                writer.add_tensor(name, weight)
-                continue
-            kinds = gguf.GGMLQuantizationType
-            kind = kinds.Q4_0 if name.startswith("blk.") else kinds.Q8_0
-            writer.add_tensor(name, gguf.quantize(weight, kind), raw_dtype=kind)
+    name = f"{names.get_name(key.removesuffix('.weight'))}.weight"
+    if count := heads.get(key.split(".")[-2]):
+        # llama.cpp rotates neighbouring dimensions; the checkpoint pairs the two halves.
+        weight = weight.reshape(count, 2, -1, weight.shape[1]).swapaxes(1, 2).reshape(weight.shape)
+    if weight.ndim == 1:
+        writer.add_tensor(name, weight)
+    else:
+        kinds = gguf.GGMLQuantizationType
+        kind = kinds.Q4_0 if name.startswith("blk.") and not small else kinds.Q8_0
+        writer.add_tensor(name, gguf.quantize(weight, kind), raw_dtype=kind)

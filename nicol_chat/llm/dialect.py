@@ -1,5 +1,6 @@
 """How one server wants its requests, as learnt from what it calls itself and what it refuses."""
 
+import base64
 import re
 from collections.abc import Sequence
 from typing import Any
@@ -74,13 +75,23 @@ class Dialect:
                 return True
         return False
 
-    def _merged(self, messages: Sequence[Message]) -> list[dict[str, str]]:
+    def _merged(self, messages: Sequence[Message]) -> list[dict[str, Any]]:
         """Roles alternate, as many chat templates demand."""
-        merged: list[dict[str, str]] = []
+        merged: list[dict[str, Any]] = []
         for message in messages:
             role = "user" if message.role == "system" and not self._has_system else message.role
-            if merged and merged[-1]["role"] == role:
+            if message.picture:
+                merged.append({"role": role, "content": _with_picture(message)})
+            elif merged and merged[-1]["role"] == role:
                 merged[-1]["content"] += f"\n\n{message.content}"
             else:
                 merged.append({"role": role, "content": message.content})
         return merged
+
+
+def _with_picture(message: Message) -> list[dict[str, Any]]:
+    url = f"data:image/jpeg;base64,{base64.b64encode(message.picture).decode()}"
+    return [
+        {"type": "image_url", "image_url": {"url": url}},
+        {"type": "text", "text": message.content},
+    ]

@@ -12,6 +12,7 @@ from nicol_core.errors import NicolError
 class Message:
     role: Literal["system", "user", "assistant"]
     content: str
+    picture: bytes = field(default=b"", repr=False)  # a JPEG that goes before it
 
 
 class Slot(enum.IntEnum):

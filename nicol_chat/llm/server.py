@@ -3,6 +3,7 @@
 import os
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from nicol_chat.llm.client import KEY_VARIABLE
 from nicol_chat.llm.openings import prepared_folder
@@ -23,32 +24,40 @@ class ServerSettings:
     device: str
 
 
+def loopback_params(model: Path, port: int, key: str, threads: int) -> Any:
+    """What every server of ours is started with."""
+    # Threads that spin while they wait slow it thirtyfold beside one other busy process.
+    os.environ.setdefault("OMP_WAIT_POLICY", "passive")
+    import xllamacpp
+
+    params = xllamacpp.CommonParams()
+    params.model.path = str(model)
+    params.hostnames, params.port, params.api_keys = ["127.0.0.1"], port, [key]
+    params.cache_ram_mib = 0
+    # Mapped, the file would stay resident beside the weights that are repacked for the CPU.
+    params.load_mode = xllamacpp.llama_load_mode.LLAMA_LOAD_MODE_NONE
+    params.ui, params.verbosity = False, 1
+    for cpu in (params.cpuparams, params.cpuparams_batch):
+        cpu.n_threads, cpu.poll = threads or min(8, len(os.sched_getaffinity(0))), 0
+    return params
+
+
 class LocalServer:
     """Serves from construction, which takes as long as loading the model, until `close`."""
 
     def __init__(self, settings: ServerSettings) -> None:
-        # Threads that spin while they wait slow it thirtyfold beside one other busy process.
-        os.environ.setdefault("OMP_WAIT_POLICY", "passive")
-        import xllamacpp
-
         key = os.environ.get(KEY_VARIABLE)
         if not key:
             raise NicolError(f"Set {KEY_VARIABLE}: without a key any web page could use the LLM.")
-        params = xllamacpp.CommonParams()
-        params.model.path = str(gguf_file(settings.model))
-        params.hostnames, params.port, params.api_keys = ["127.0.0.1"], settings.port, [key]
+        params = loopback_params(gguf_file(settings.model), settings.port, key, settings.threads)
+        import xllamacpp
+
         # Caches of their own, so that no prompt pays for attending to another's length.
         params.n_ctx, params.n_parallel = settings.context * len(Slot), len(Slot)
         params.kv_unified = False
-        params.cache_ram_mib = 0
-        # Mapped, the file would stay resident beside the weights that are repacked for the CPU.
-        params.load_mode = xllamacpp.llama_load_mode.LLAMA_LOAD_MODE_NONE
         params.n_cache_reuse = 256  # What a compaction keeps is shifted, and not read again.
         if openings := prepared_folder(Path(params.model.path)):
             params.slot_save_path = f"{openings}/"
-        params.ui, params.verbosity = False, 1
-        for cpu in (params.cpuparams, params.cpuparams_batch):
-            cpu.n_threads, cpu.poll = settings.threads or min(8, len(os.sched_getaffinity(0))), 0
 
         def sees_gpu() -> bool:
             kinds = (device["type"].name for device in xllamacpp.get_device_info())

@@ -10,6 +10,7 @@ from nicol_interfaces import msg
 from nicol_interfaces.action import Step
 from std_msgs.msg import String
 
+from nicol_chat.scene.nameless import described
 from nicol_chat.scene.names import mentioned
 from nicol_chat.trace import current_trace
 from nicol_chat.turns.activity import ActivityTracker
@@ -37,9 +38,12 @@ class RemoteRobot:
         self._upcoming = node.publisher(String, "speech/prepare", STREAM)
         self._focus = node.publisher(Point, "gaze/focus", STREAM)
         self.steps = node.publisher(String, "chat/steps", STREAM)
+        self._named: list[TableObject] = []
+        self._unnamed: list[TableObject] = []
         self._seen = 0.0  # the stamp of the objects
         self._goals, self._viewed = 0, asyncio.Event()
         node.subscribe(msg.TableObjects, "objects", self._see, LATCHED)
+        node.subscribe(msg.TableObjects, "objects/unnamed", self._see_unnamed, LATCHED)
         node.subscribe(msg.View, "avatar/view", self._view, LATCHED)
         node.subscribe(msg.SkillSet, "skills", self._learn, LATCHED_BY_MANY)
 
@@ -110,10 +114,21 @@ class RemoteRobot:
             self._focus.publish(Point(x=x, y=y, z=z))
 
     def _see(self, table: msg.TableObjects) -> None:
-        self.objects = messages.read_objects(table)
+        self._named = messages.read_objects(table)
+        self._join()
         self._seen = messages.seconds(table.header.stamp)
         self._viewed.set()
         self.on_change()
+
+    def _see_unnamed(self, table: msg.TableObjects) -> None:
+        self._unnamed = [described(thing) for thing in messages.read_objects(table)]
+        self._join()
+        self.on_change()
+
+    def _join(self) -> None:
+        """The two lists come one after the other, so a thing may be in both for a moment."""
+        named = {thing.id for thing in self._named}
+        self.objects = [*self._named, *(t for t in self._unnamed if t.id not in named)]
 
     def _view(self, view: msg.View) -> None:
         self.view, self._goals = messages.read_view(view), view.goals

@@ -3,10 +3,11 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from nicol_chat.scene.nameless import is_doubtful, is_nameless, stranger
 from nicol_chat.scene.selector import ORDINALS
 from nicol_chat.scene.table import USER
 from nicol_chat.scene.view import called, qualities
-from nicol_chat.wording import listed, words_of
+from nicol_chat.wording import listed, with_article, words_of
 from nicol_core.scene import TableObject
 
 ANYTHING = frozenset({"thing", "object", "one"})  # in a selector, these stand for any name
@@ -77,7 +78,8 @@ def resembling(name: str, objects: Sequence[TableObject]) -> list[TableObject]:
     return [
         thing
         for thing in objects
-        if said and (said <= _words(thing) or set(_stems(thing.name)) <= said)
+        if (said and (said <= _words(thing) or set(_stems(thing.name)) <= said))
+        or (is_nameless(thing) and thing.colour in said)
     ]
 
 
@@ -90,6 +92,14 @@ def mentioned(text: str, objects: Sequence[TableObject]) -> list[TableObject]:
 def spoken(things: Sequence[TableObject]) -> list[str]:
     """Each as the user can tell it from the others."""
     return [f"the {name}" for name in _distinct(things, "you", "your")]
+
+
+def introduced(things: Sequence[TableObject]) -> list[str]:
+    """As `spoken`, for telling what is there. It owns up to what is not known."""
+    names = dict(zip(things, spoken(things), strict=True))
+    names |= {t: f"what may be {with_article(t.name)}" for t in things if is_doubtful(t)}
+    names |= {t: stranger(t) for t in things if is_nameless(t)}
+    return list(names.values())
 
 
 def in_tags(things: Sequence[TableObject]) -> list[str]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from nicol_chat.scene.geometry import Layout
 from nicol_chat.scene.graph import Viewpoint
+from nicol_chat.scene.nameless import is_nameless, stranger
 from nicol_chat.scene.names import ANYTHING, choice, named, resembling
 from nicol_chat.scene.selector import Relation, Selector, parse_selector, without_article
 from nicol_chat.scene.view import is_fixed, is_place
@@ -68,7 +69,19 @@ class Scene:
 
     def absence(self, text: str) -> str:
         """What the robot says of a selector that nothing fits."""
-        return f"I see {self._nothing(parse_selector(text) or Selector(''))} {self.where}."
+        selector, strange = (
+            parse_selector(text) or Selector(""),
+            list(filter(is_nameless, self.labels)),
+        )
+        lacking = f"I see {self._nothing(selector)} {self.where}"
+        if not strange or self._named(selector.name):
+            return f"{lacking}."
+        others = (
+            f"are {len(strange)} things that I don't know"
+            if strange[1:]
+            else f"is {stranger(strange[0])}"
+        )
+        return f"{lacking}, but there {others}."
 
     def matches(self, text: str) -> list[TableObject]:
         """All that fit, however many they are."""

@@ -57,7 +57,7 @@ class Conversation:
         )
         self._agent = Agent(llm, robot, settings, clock)
         self._pauses = Pauses(self._agent, self._is_busy, lambda: self.operated, self._fulfil)
-        self.llm, self.memory = llm, self._agent.memory
+        self.llm, self.memory, self.asides = llm, self._agent.memory, self._agent.asides
         self.operated = False  # The model stays silent, and an operator answers.
         self._traces: deque[Trace] = deque(maxlen=_TRACED)
         self._on_event, self._clock = on_event, clock

@@ -4,6 +4,7 @@ import functools
 from collections.abc import Sequence
 
 from nicol_chat.llm.port import Llm, Message, Slot
+from nicol_chat.understanding.plan import one_of
 from nicol_chat.wording import inert
 from nicol_core.files import read_yaml
 from nicol_core.paths import config_dir
@@ -11,6 +12,8 @@ from nicol_core.paths import config_dir
 SUMMARY_BEGINS = "We talked about "
 MOST_JUDGED = 12  # objects for one question; each takes two cores most of a second
 LONGEST_QUOTED = 300  # characters of anybody's words
+
+USER, TABLE, NOTHING = "user", "table", "none"  # subjects of a question, beside an object
 
 _MOST_REMEMBERED = 2000
 
@@ -50,6 +53,11 @@ class Asides:
         """The chance that the words alone ask for a deed, such as "point at the cup"."""
         asked = f"User: {_line(text)}\nDoes the user ask the robot to {_line(deed)} now?"
         return await self._yes(asked)
+
+    async def subject(self, question: str, names: Sequence[str]) -> str:
+        """What must be looked at to answer: one of the names, USER, TABLE or NOTHING."""
+        asked = f"On the table: {_line(', '.join(names))}\nWhat to look at for: {_line(question)}"
+        return await self._ask(asked, one_of([*names, USER, TABLE, NOTHING]))
 
     async def tower_facts(self, text: str, names: Sequence[str], rule: str) -> str:
         """What the words say of a tower, in the GBNF of `rule`. `names` run from left to right."""

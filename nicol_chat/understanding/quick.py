@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from nicol_chat.pictures.skills import describe
 from nicol_chat.scene.names import ANYTHING, named
 from nicol_chat.understanding.encoder import Reading, encoder
 from nicol_chat.understanding.plan import Plan, step
@@ -23,8 +24,9 @@ def quick_plan(
     if reading.chance < _SURE or not reading.whole:
         return None
     if reading.label == _TALK:
-        # With a skill that it was not trained beside, any words might ask for that.
-        familiar = all(skill.name in encoder().skills for skill in skills)
+        # With a skill that it was not trained beside, any words might ask for that. Questions
+        # for `describe` have labels of their own.
+        familiar = all(skill.name in (*encoder().skills, describe.name) for skill in skills)
         return Plan((step(_TALK),), reading.chance) if familiar else None
     name = plain_name_in(reading, skills)
     if len(named(name, objects)) != 1:

@@ -1,9 +1,11 @@
 """Finds and decodes a webcam or a video file."""
 
 import contextlib
+import functools
+import math
 import os
 import stat
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -35,6 +37,7 @@ class Source:
 class Shot:
     time: float  # s: in the video, or for a webcam since the epoch
     rgb: NDArray[np.uint8]
+    full: Callable[[], NDArray[np.uint8]] | None = None  # makes it in the source's own resolution
 
 
 def check_source(name: str) -> Source:
@@ -67,7 +70,8 @@ def shots(source: Source) -> Generator[Shot, None, None]:
             for frame in _frames(container, stream):
                 time = time + period if frame.pts is None else frame.time
                 if pace.allows(time * source.rate / LIVE_RATE):
-                    yield Shot(time, _upright(frame, aspect))
+                    upright = functools.partial(_upright, frame, aspect)
+                    yield Shot(time, upright(LIVE_SIDE), functools.partial(upright, math.inf))
     except (av.FFmpegError, OSError) as error:
         what = f"the webcam {source.path}" if source.live else f"{source.path} as a video"
         raise NicolError(f"Cannot read {what}: {error.strerror}.") from None
@@ -116,8 +120,8 @@ def _frames(container: InputContainer, stream: av.VideoStream) -> Iterator[av.Vi
         yield from frames
 
 
-def _upright(frame: av.VideoFrame, aspect: float) -> NDArray[np.uint8]:
+def _upright(frame: av.VideoFrame, aspect: float, side: float) -> NDArray[np.uint8]:
     size = np.array([frame.width * aspect, frame.height])
-    width, height = np.rint(size * min(1, LIVE_SIDE / size.max())).clip(min=1).astype(int).tolist()
+    width, height = np.rint(size * min(1, side / size.max())).clip(min=1).astype(int).tolist()
     rgb = frame.reformat(width, height, "rgb24", interpolation="AREA", threads=1).to_ndarray()
     return np.ascontiguousarray(np.rot90(rgb, round(frame.rotation / 90)), np.uint8)

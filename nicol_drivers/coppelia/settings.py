@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from nicol_core.errors import NicolError
 from nicol_core.files import find_config
 from nicol_core.scene import TableObject
-from nicol_drivers.sim.props import read_scene
+from nicol_drivers.sim.scenes import read_scene
 
 
 @dataclass(frozen=True)

@@ -21,7 +21,7 @@ from nicol_drivers.coppelia.rig import PITCH, Rig, SceneError, find_rig
 from nicol_drivers.coppelia.settings import Settings
 from nicol_drivers.coppelia.steering import Steering
 from nicol_drivers.coppelia.table import Table
-from nicol_drivers.sim.props import check_scene
+from nicol_drivers.sim.scenes import check_scene
 
 GONE = "I have no connection to my simulator."
 NO_ROBOT = "I am not in the scene that my simulator has open."

@@ -3,14 +3,16 @@
 import asyncio
 import functools
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.spatial import ConvexHull
 
 from nicol_core.body import Array
 from nicol_core.scene import TABLE_Z, TableObject, plain_name
 from nicol_drivers.coppelia.link import Call, CallError, Link
-from nicol_drivers.sim.props import PROPS, prop_mesh
+from nicol_drivers.sim.props import Prop, prop_of
 
 ROOT = "nicol_chat_props"  # All hang under a dummy of this name, by which a later run finds them.
 _DROP = 0.001  # m; a shape that starts inside the table is thrown off it
@@ -43,8 +45,7 @@ class Table:
         """Does nothing if that very list has been laid."""
         if objects is self._laid:
             return
-        names = [plain_name(thing.name) for thing in objects]
-        shapes = await asyncio.to_thread(lambda: [_shape(name) for name in names])
+        shapes = await asyncio.to_thread(lambda: [_shape(prop_of(thing)) for thing in objects])
         self._laid, self._root, self._bodies = None, None, []
         while (old := (await link.find([ROOT])).get(ROOT)) is not None:
             await link.call("sim.removeObjects", await link.call("sim.getObjectsInTree", old))
@@ -79,7 +80,7 @@ class Table:
 
 async def _add(link: Link, root: int, thing: TableObject, shape: _Shape) -> int:
     name, sim = plain_name(thing.name), link.sim
-    prop, alias = PROPS[name], name.replace(" ", "_")
+    prop, alias = prop_of(thing), name.replace(" ", "_")
     body, looks = await link.batch([shape.body, shape.looks])
     place = [*thing.position[:2], TABLE_Z + shape.depth + _DROP]
     await link.batch(
@@ -102,8 +103,8 @@ async def _add(link: Link, root: int, thing: TableObject, shape: _Shape) -> int:
 
 
 @functools.cache
-def _shape(name: str) -> _Shape:
-    vertices, faces = prop_mesh(PROPS[name])
+def _shape(prop: Prop) -> _Shape:
+    vertices, faces = prop.mesh.vertices, prop.mesh.faces
     # The outermost point in each of evenly spread directions, and straight down.
     heights = np.linspace(-1, 1, _HULL_DIRECTIONS)
     turns, radii = np.arange(_HULL_DIRECTIONS) * np.pi * (3 - 5**0.5), np.sqrt(1 - heights**2)
@@ -118,5 +119,5 @@ def _shape(name: str) -> _Shape:
     return _Shape(_create(vertices, faces), _create(corners, sides), float(hull.volume), depth)
 
 
-def _create(vertices: Array, faces: Array) -> Call:
+def _create(vertices: Array, faces: NDArray[Any]) -> Call:
     return "sim.createShape", 0, _SHADING, vertices.ravel().tolist(), faces.ravel().tolist()

@@ -1,6 +1,8 @@
 """The `eye` node: a USB camera, a video or another node's topics to `left_eye_cam`."""
 
 import asyncio
+import functools
+import operator
 import time
 from collections.abc import Callable
 from typing import NoReturn
@@ -14,9 +16,10 @@ from std_msgs.msg import Header
 from nicol_core.body import EYE_FRAME
 from nicol_core.camera import Lens
 from nicol_core.errors import NicolError
-from nicol_core.pictures import LIVE_SIDE
+from nicol_core.pictures import LIVE_SIDE, cut_from
 from nicol_core.ros import messages
-from nicol_core.ros.camera import CameraFeed
+from nicol_core.ros.camera import CameraFeed, Frame
+from nicol_core.ros.close_ups import CloseUpServer
 from nicol_core.ros.runtime import LATEST, RosNode, run_node
 from nicol_drivers.camera.film import film, play
 from nicol_drivers.camera.sources import Shot, Source, shots
@@ -26,15 +29,22 @@ from nicol_drivers.eye.settings import EyeSettings
 
 _PATIENCE = 30.0  # s for another node's first picture
 
-_Publish = Callable[[NDArray[np.uint8], Lens, float], None]  # and when it was taken
+_KEPT_FRAMES = 12  # for close-ups; in 4K, each takes 12 to 25 MB
+
+_Full = Callable[[], NDArray[np.uint8]]  # makes a picture in the camera's own resolution
+_Publish = Callable[[NDArray[np.uint8], _Full | None, Lens, float], None]  # and when it was taken
 
 
 def _publisher(node: RosNode) -> _Publish:
     images = node.publisher(Image, f"{EYE_FRAME}/image_raw", LATEST)
     infos = node.publisher(CameraInfo, f"{EYE_FRAME}/camera_info", LATEST)
+    close_ups = CloseUpServer(node, _KEPT_FRAMES)
+    made = functools.lru_cache(1)(operator.call)
 
-    def publish(rgb: NDArray[np.uint8], lens: Lens, stamp: float) -> None:
+    def publish(rgb: NDArray[np.uint8], full: _Full | None, lens: Lens, stamp: float) -> None:
         if not node.ended.done():
+            if full:
+                close_ups.keep(stamp, lambda box, side: cut_from(made(full), box, side))
             header = Header(stamp=messages.write_stamp(stamp), frame_id=EYE_FRAME)
             infos.publish(messages.write_lens(fitted(lens, rgb.shape[1], rgb.shape[0]), header))
             images.publish(messages.write_image(rgb, header))
@@ -47,7 +57,7 @@ def _show(node: RosNode, source: Source, lens: Lens) -> NoReturn:
     send = _publisher(node)
 
     def publish(shot: Shot, age: float) -> None:
-        send(shot.rgb, lens, messages.seconds(node.now()) - age)
+        send(shot.rgb, shot.full, lens, messages.seconds(node.now()) - age)
 
     if source.live:
         film(lambda: shots(source), publish, node.warn)
@@ -72,7 +82,7 @@ async def _pass_on(node: RosNode, settings: EyeSettings) -> NoReturn:
             if lens := own or frame.lens:
                 picture = Picture.fromarray(frame.picture())
                 picture.thumbnail((LIVE_SIDE, LIVE_SIDE), Picture.Resampling.BOX)
-                publish(np.asarray(picture), lens, stamp)
+                publish(np.asarray(picture), functools.partial(Frame.picture, frame), lens, stamp)
                 waiting.cancel()
         except NicolError as error:
             node.warn(str(error))

@@ -1,31 +1,36 @@
 """The `sim` node: the MuJoCo robot in real time, behind the body contract."""
 
 import asyncio
+import functools
 from collections.abc import Collection
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 from nicol_interfaces.msg import TableObjects
 from nicol_interfaces.srv import EditScene, SetScene
+from PIL import Image as Picture
 from sensor_msgs.msg import CameraInfo, Image, JointState
 from std_msgs.msg import Header, String
 
-from nicol_core.body import EYE_FRAME, Emotion, Group, Trajectory
+from nicol_core.body import EYE_FRAME, Array, Emotion, Group, Trajectory
 from nicol_core.errors import NicolError
 from nicol_core.files import find_config
 from nicol_core.keep import Keep
 from nicol_core.ros import messages
+from nicol_core.ros.close_ups import CloseUpServer
 from nicol_core.ros.driver import Interlock, serve_body
 from nicol_core.ros.runtime import LATCHED, LATEST, RosNode, run_node
-from nicol_drivers.sim.props import load_meshes, read_scene
+from nicol_drivers.sim.props import PROPS
 from nicol_drivers.sim.render import Renderer
+from nicol_drivers.sim.scenes import read_scene
 from nicol_drivers.sim.stage import EYE_LENS
-from nicol_drivers.sim.world import World
+from nicol_drivers.sim.world import Snapshot, World
 
 # Periods in seconds.
 _MOVING, _RESTING = 0.04, 0.25  # of the joint states
 _EYE = 0.4
 _SPARED_FRAMES = 10  # Of so many, one is drawn while the user waits for an answer.
+_KEPT_FRAMES = 50  # for close-ups; each is only a posture
 _LONGEST_STEP = 0.25  # After a longer stall the simulation falls behind; it does not leap.
 
 
@@ -90,12 +95,18 @@ class _Driver:
         node.cleanup.push_async_callback(node.loop.run_in_executor, thread, renderer.close)
         images = node.publisher(Image, "left_eye_cam/image_raw", LATEST)
         infos = node.publisher(CameraInfo, "left_eye_cam/camera_info", LATEST)
+        close_ups = CloseUpServer(node, _KEPT_FRAMES)
+
+        def cut(snapshot: Snapshot, box: Array, side: int) -> Picture.Image:
+            return Picture.fromarray(thread.submit(renderer.close_up, snapshot, box, side).result())
+
         while True:
             header, snapshot = Header(stamp=node.now(), frame_id=EYE_FRAME), self._world.snapshot()
             if not snapshot.same_as(drawn):
                 picture = await node.loop.run_in_executor(thread, renderer.picture, snapshot)
                 image, drawn = messages.write_image(picture, header), snapshot
             image.header = header
+            close_ups.keep(messages.seconds(header.stamp), functools.partial(cut, snapshot))
             infos.publish(messages.write_lens(EYE_LENS, header))
             images.publish(image)
             node.ready()
@@ -136,7 +147,8 @@ class _Driver:
 
 async def main(node: RosNode) -> None:
     objects = read_scene(find_config("scenes", node.settings(Settings).scene))
-    await asyncio.to_thread(load_meshes)  # now, so that a change of scene does not stall the body
+    for prop in PROPS.values():  # now, so that a change of scene does not stall the body
+        await asyncio.to_thread(prop.load)
     driver = _Driver(node, World(objects))
     for work in (driver.run_physics(), driver.run_eye()):
         node.spawn(work)

@@ -7,7 +7,7 @@ import numpy as np
 
 from nicol_core.errors import NicolError
 from nicol_core.scene import TABLE_X, TABLE_Y, TABLE_Z
-from nicol_drivers.sim.props import vertices
+from nicol_drivers.sim.props import Prop
 
 MARGIN = 0.03  # m from a prop's centre to the table's edge; any nearer, it may tip over
 _TOUCH = 5e-4  # m of overlap that the physics resolves without a visible jolt
@@ -24,15 +24,15 @@ def check_place(name: str, x: float, y: float) -> None:
         )
 
 
-def put_down(data: mujoco.MjData, props: Mapping[str, str], body: str, x: float, y: float) -> None:
-    """Rest a prop on the table, turned as it is. `props` are names by body.
+def put_down(data: mujoco.MjData, props: Mapping[str, Prop], body: str, x: float, y: float) -> None:
+    """Rest a prop on the table, turned as it is. `props` are by body.
 
     A refusal leaves `data` spoilt, so hand in a copy.
     """
-    model, name = data.model, props[body]
+    model, name = data.model, props[body].name
     joint, turn = data.joint(body), np.zeros(9)
     mujoco.mju_quat2Mat(turn, joint.qpos[3:])
-    joint.qpos[:3] = x, y, TABLE_Z - (vertices(name) @ turn[6:]).min()
+    joint.qpos[:3] = x, y, TABLE_Z - (props[body].hull @ turn[6:]).min()
     joint.qvel[:] = 0
     mujoco.mj_forward(model, data)
     own = model.body(body).geomadr[0]
@@ -42,6 +42,7 @@ def put_down(data: mujoco.MjData, props: Mapping[str, str], body: str, x: float,
             if other.name == "table":
                 continue
             obstacle = "table's frame" if other.name.startswith("frame") else "robot"
-            obstacle = props.get(model.body(other.bodyid[0]).name, obstacle)
+            if neighbour := props.get(model.body(other.bodyid[0]).name):
+                obstacle = neighbour.name
             obstacle = f"other {name}" if obstacle == name else obstacle
             raise NicolError(f"The {name} does not fit there: the {obstacle} is in the way.")

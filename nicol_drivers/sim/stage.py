@@ -15,6 +15,8 @@ from nicol_core.scene import TABLE_Z, Vector
 _EYE_FOVY = 100.0  # degrees
 _FOCAL = 240 / math.tan(math.radians(_EYE_FOVY / 2))
 EYE_LENS = Lens(640, 480, _FOCAL, _FOCAL, 320.0, 240.0)
+SENSOR = EYE_LENS.scaled(3840, 2880)  # as fine as the real eye's; only parts of it are drawn
+SHARPEST = 1024  # px along a side of such a part
 _HIDDEN = 3  # a group of shapes that MuJoCo does not draw
 
 
@@ -26,7 +28,7 @@ class Decor:
 
 
 def add_stage(spec: mujoco.MjSpec, decor: Decor) -> None:
-    spec.visual.global_.offwidth, spec.visual.global_.offheight = EYE_LENS.width, EYE_LENS.height
+    spec.visual.global_.offwidth, spec.visual.global_.offheight = SHARPEST, SHARPEST
     # Shadows and multisampling make software rendering six times slower.
     spec.visual.quality.shadowsize = 0
     spec.visual.quality.offsamples = 0

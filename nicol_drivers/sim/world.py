@@ -1,7 +1,7 @@
 """The physics: a position-controlled robot and loose objects. It has no clock of its own."""
 
 import copy
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 import mujoco
@@ -10,10 +10,11 @@ import numpy as np
 from nicol_core.body import REST, Array, Joints, Trajectory
 from nicol_core.errors import NicolError
 from nicol_core.kinematics import mimicked_joints, robot_spec
-from nicol_core.scene import TABLE_CENTRE, TableObject, plain_name
+from nicol_core.scene import TABLE_CENTRE, TableObject, Vector
 from nicol_drivers.follower import Follower
 from nicol_drivers.sim.placing import check_place, put_down
-from nicol_drivers.sim.props import add_prop, check_names, check_scene, vertices
+from nicol_drivers.sim.props import Prop, add_prop, catalogue_of, prop_called, prop_of
+from nicol_drivers.sim.scenes import check_count, check_scene
 from nicol_drivers.sim.stage import Decor, add_stage
 
 TIMESTEP = 0.004
@@ -35,6 +36,7 @@ class Snapshot:
 class World:
     def __init__(self, objects: list[TableObject]) -> None:
         self.decor = Decor()  # shows from the next change of scene
+        self.catalogue = catalogue_of(objects)  # what can be laid by its name
         self._leaders = mimicked_joints()
         self._follower = Follower(REST)
         self._time = 0.0
@@ -43,16 +45,17 @@ class World:
         self._last_moved: Array = np.zeros(0)
         self._build(objects, REST, [0.0] * len(objects))
 
-    def set_objects(self, objects: list[TableObject], yaws: list[float] | None = None) -> None:
+    def set_objects(self, objects: Sequence[TableObject], yaws: list[float] | None = None) -> None:
         """Replace what lies on the table. A refused scene leaves the old one."""
         self._build(objects, self.joints(), yaws or [0.0] * len(objects))
 
     def add_object(self, name: str, x: float, y: float) -> str:
         """Its id, which no other has had in this scene. A refused edit changes nothing."""
-        check_names([*self._props.values(), name])
-        check_place(name := plain_name(name), x, y)
+        check_count(len(self._props) + 1)
+        prop = prop_called(name, self.catalogue)
+        check_place(prop.name, x, y)
         identity = f"prop{self._added}"
-        props = self._props | {identity: name}
+        props = self._props | {identity: prop}
         put_down(data := self._with(props), props, identity, x, y)
         self._added += 1
         self._adopt(data, props)
@@ -66,14 +69,14 @@ class World:
 
     def remove_object(self, identity: str) -> None:
         self._name(identity)
-        props = {body: name for body, name in self._props.items() if body != identity}
+        props = {body: prop for body, prop in self._props.items() if body != identity}
         self._adopt(self._with(props), props)
 
-    def state(self) -> tuple[dict[str, str], Array, int]:
+    def state(self) -> tuple[dict[str, Prop], Array, int]:
         """All that `resume` needs."""
         return self._props, self._data.qpos, self._added
 
-    def resume(self, state: tuple[dict[str, str], Array, int]) -> None:
+    def resume(self, state: tuple[dict[str, Prop], Array, int]) -> None:
         """Everything stands still where it was."""
         props, qpos, self._added = state
         (data := self._with(props)).qpos = qpos
@@ -116,16 +119,21 @@ class World:
     def truth(self) -> list[TableObject]:
         """Where the objects really are. For scoring and display, never for perception."""
         return [
-            TableObject(body, name, tuple(self._data.body(body).xpos.tolist()))
-            for body, name in self._props.items()
+            TableObject(body, prop.name, tuple(self._data.body(body).xpos.tolist()))
+            for body, prop in self._props.items()
         ]
 
     def poses(self) -> list[TableObject]:
-        """Like `truth`, each with the attribute `orientation: w x y z`."""
-        poses = []
+        """Like `truth`, each with the attribute `orientation: w x y z`.
+
+        One that the catalogue lists under another name also has `shape: THAT NAME`.
+        """
+        poses, listed = [], {prop: name for name, prop in self.catalogue.items()}
         for thing in self.truth():
             turn = " ".join(f"{part:z.4f}" for part in self._data.body(thing.id).xquat)
-            poses.append(replace(thing, attributes=(f"orientation: {turn}",)))
+            name = listed.get(self._props[str(thing.id)], thing.name)
+            shape = [] if name == thing.name else [f"shape: {name}"]
+            poses.append(replace(thing, attributes=(f"orientation: {turn}", *shape)))
         return poses
 
     def boxes(self) -> list[TableObject]:
@@ -133,7 +141,7 @@ class World:
         boxes = []
         for thing in self.truth():
             body = self._data.body(thing.id)
-            points = body.xpos + vertices(thing.name) @ body.xmat.reshape(3, 3).T
+            points = body.xpos + self._props[str(thing.id)].hull @ body.xmat.reshape(3, 3).T
             centre, size = (points.min(axis=0) + points.max(axis=0)) / 2, np.ptp(points, axis=0)
             boxes.append(replace(thing, position=tuple(centre.tolist()), size=tuple(size.tolist())))
         return boxes
@@ -151,33 +159,34 @@ class World:
         self._data.ctrl = [targets[self._leaders.get(name, name)] for name in self._names]
         self._awake_until = self._time + _SETTLING
 
-    def _build(self, objects: list[TableObject], posture: Joints, yaws: list[float]) -> None:
-        check_scene(objects)
-        things = [replace(thing, id=f"prop{i}") for i, thing in enumerate(objects)]
-        data = self._compile(things, yaws)
+    def _build(self, objects: Sequence[TableObject], posture: Joints, yaws: list[float]) -> None:
+        check_scene(objects, self.catalogue)
+        props = {f"prop{i}": prop_of(thing, self.catalogue) for i, thing in enumerate(objects)}
+        places = [(*thing.position[:2], yaw) for thing, yaw in zip(objects, yaws, strict=True)]
+        data = self._compile(props, places)
         for name in self._names:
             data.joint(name).qpos = posture.get(name, posture[self._leaders.get(name, name)])
-        self._added = len(things)
-        self._adopt(data, {str(thing.id): plain_name(thing.name) for thing in things})
+        self._added = len(props)
+        self._adopt(data, props)
 
-    def _compile(self, things: list[TableObject], yaws: list[float]) -> mujoco.MjData:
+    def _compile(self, props: dict[str, Prop], places: list[Vector]) -> mujoco.MjData:
+        """A place is x, y and yaw."""
         spec = motorised_spec(TIMESTEP)
         self._names = [joint.name for joint in spec.joints]
         add_stage(spec, self.decor)
-        for thing, yaw in zip(things, yaws, strict=True):
-            add_prop(spec, str(thing.id), thing, yaw)
+        for (body, prop), place in zip(props.items(), places, strict=True):
+            add_prop(spec, body, prop, *place)
         return mujoco.MjData(spec.compile())
 
-    def _with(self, props: dict[str, str]) -> mujoco.MjData:
+    def _with(self, props: dict[str, Prop]) -> mujoco.MjData:
         """A world with these props. What both have keeps its place and its speed."""
-        things = [TableObject(body, name, TABLE_CENTRE) for body, name in props.items()]
-        data = self._compile(things, [0.0] * len(things))
+        data = self._compile(props, [(*TABLE_CENTRE[:2], 0.0)] * len(props))
         for name in (*self._names, *(props.keys() & self._props.keys())):
             new, old = data.joint(name), self._data.joint(name)
             new.qpos, new.qvel = old.qpos, old.qvel
         return data
 
-    def _adopt(self, data: mujoco.MjData, props: dict[str, str]) -> None:
+    def _adopt(self, data: mujoco.MjData, props: dict[str, Prop]) -> None:
         self._model, self._data, self._props = data.model, data, props
         self._drawn_model = copy.copy(self._model)
         self._addresses = [self._model.joint(name).qposadr[0] for name in self._names]
@@ -191,7 +200,7 @@ class World:
     def _name(self, identity: str) -> str:
         if identity not in self._props:
             raise NicolError(f"There is no object with the id {identity!r} on the table.")
-        return self._props[identity]
+        return self._props[identity].name
 
 
 def motorised_spec(timestep: float) -> mujoco.MjSpec:

@@ -14,7 +14,10 @@ from nicol_perception.objects.examples import Examples
 from nicol_perception.objects.lessons import Lessons
 from nicol_perception.objects.naming import Namer
 from nicol_perception.objects.owlvit import OwlVit
+from nicol_perception.objects.portraits import PortraitModel
 from nicol_perception.objects.proposals import ObjectModel
+from nicol_perception.objects.siglip import Siglip
+from nicol_perception.objects.siglip_weights import siglip_folder
 from nicol_perception.objects.vocabulary import Texts, check_vocabulary
 from nicol_perception.objects.weights import owlvit_folder
 
@@ -25,6 +28,7 @@ class ObjectSettings:
 
     backend: str
     model: str
+    namer: str
     device: str
     threshold: float
     examples: str
@@ -42,6 +46,8 @@ def fetch_model(settings: ObjectSettings) -> None:
         raise NicolError(f"The back end owlvit has only the model {OwlVit.name}.")
     else:
         owlvit_folder(settings.device)
+    if settings.namer == "siglip":
+        siglip_folder(settings.device)
 
 
 def open_model(settings: ObjectSettings) -> ObjectModel:
@@ -51,11 +57,17 @@ def open_model(settings: ObjectSettings) -> ObjectModel:
     return OwlVit(settings.device)
 
 
-def open_examples(settings: ObjectSettings, model: ObjectModel) -> Examples | None:
+def open_portraits(settings: ObjectSettings) -> PortraitModel | None:
+    return Siglip(settings.device) if settings.namer == "siglip" else None
+
+
+def open_examples(
+    settings: ObjectSettings, model: ObjectModel, portraits: PortraitModel | None = None
+) -> Examples | None:
     if not settings.examples:
         return None
     examples = Examples.read(user_path(settings.examples))
-    if examples.model != model.name:
+    if examples.model not in (model.name, portraits and portraits.name):
         raise NicolError(
             f"{settings.examples} is for the model {examples.model}, not {model.name}."
         )
@@ -71,5 +83,8 @@ def open_detector(section: Mapping[str, Any], labels: Sequence[str]) -> Detector
     settings, labels = ObjectSettings(**section), check_vocabulary(list(labels))
     model = open_model(settings)
     lessons = Lessons(taught_folder(settings), model, lambda line: print(line, file=sys.stderr))
-    examples = open_examples(settings, model)
-    return Detector(model, Namer(Texts(model), labels, settings.threshold, examples, lessons.looks))
+    portraits = open_portraits(settings)
+    examples = open_examples(settings, model, portraits)
+    return Detector(
+        model, Namer(Texts(model), labels, settings.threshold, examples, lessons.looks, portraits)
+    )

@@ -18,8 +18,14 @@ def covered(box: ArrayLike, boxes: ArrayLike) -> Array:
     return np.asarray(shared / np.maximum(np.minimum(one, many), 1e-9))
 
 
+def area(boxes: ArrayLike) -> Array:
+    """Of one box, or of each of (n, 4)."""
+    corners = np.asarray(boxes, float)
+    return np.asarray((corners[..., 2:] - corners[..., :2]).prod(axis=-1))
+
+
 def _areas(box: ArrayLike, boxes: ArrayLike) -> tuple[Array, Array, Array]:
     one, many = np.asarray(box, float), np.asarray(boxes, float).reshape(-1, 4)
     sides = np.minimum(one[2:], many[:, 2:]) - np.maximum(one[:2], many[:, :2])
     shared = sides.clip(min=0).prod(axis=1)
-    return shared, (one[2:] - one[:2]).prod(), (many[:, 2:] - many[:, :2]).prod(axis=1)
+    return shared, area(one), area(many)

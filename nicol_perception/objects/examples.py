@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from operator import itemgetter
 from pathlib import Path
 from statistics import fmean
 from zipfile import BadZipFile
@@ -25,6 +26,7 @@ class Appearance:
     embedding: Floats  # (d,), unit length
     colour: str
     span: float = 0.0  # m, the square root of its box's area at its distance; zero if unknown
+    portrait: Floats | None = None  # the embedding of its sharp picture, by the model that names
 
     def likeness(self, other: "Appearance", margin: float = 1.35) -> float:
         """The cosine, or zero if colour or size say that it is something else."""
@@ -67,6 +69,12 @@ class Examples:
             if likeness >= _LEAST_LIKENESS and fmean(fitting) >= _LEAST_SHARE:
                 return self.names[index], likeness
         return "", 0.0
+
+    def nearest(self, look: Appearance) -> tuple[str, float]:
+        """The name of the one view that is most like it, and the cosine to that."""
+        return max(
+            ((name, look.likeness(seen)) for name, seen in self._labelled), key=itemgetter(1)
+        )
 
     def write(self, path: Path) -> None:
         labels, looks = zip(*self._labelled, strict=True)

@@ -18,8 +18,8 @@ _RUNTIME = "com.microsoft"
 class Graph:
     """Collects ONNX nodes. Tensors go by name; any other input becomes a constant."""
 
-    def __init__(self, weights: dict[str, NDArray[Any]]) -> None:
-        self.weights = weights
+    def __init__(self, weights: dict[str, NDArray[Any]], epsilon: float = 1e-5) -> None:
+        self.weights, self._epsilon = weights, epsilon
         self._nodes: list[onnx.NodeProto] = []
         self._constants: list[onnx.TensorProto] = []
         self._quantised: dict[str, tuple[str, str]] = {}
@@ -64,7 +64,7 @@ class Graph:
 
     def norm(self, x: str, name: str) -> str:
         scale, bias = self.weights[f"{name}.weight"], self.weights[f"{name}.bias"]
-        return self.op("LayerNormalization", x, scale, bias)
+        return self.op("LayerNormalization", x, scale, bias, epsilon=self._epsilon)
 
     def encoder(
         self,
@@ -74,7 +74,7 @@ class Graph:
         int8: bool,
         mask: NDArray[Any] | None = None,
     ) -> str:
-        """CLIP's transformer, on shape (batch, tokens, width)."""
+        """CLIP's or SigLIP's transformer, on shape (batch, tokens, width)."""
         heads, width = config["num_attention_heads"], config["hidden_size"]
         linear = self.int8_linear if int8 else self.linear
 
@@ -95,7 +95,10 @@ class Graph:
             y = self.op("Reshape", self.op("Transpose", y, perm=[0, 2, 1, 3]), [0, 0, width])
             x = self.op("Add", x, linear(y, f"{layer}.self_attn.out_proj"))
             y = linear(self.norm(x, f"{layer}.layer_norm2"), f"{layer}.mlp.fc1")
-            y = self.op("Mul", y, self.op("Sigmoid", self.op("Mul", y, 1.702)))  # "quick" GELU
+            if config["hidden_act"] == "quick_gelu":
+                y = self.op("Mul", y, self.op("Sigmoid", self.op("Mul", y, 1.702)))
+            else:
+                y = self.op("FastGelu", y, domain=_RUNTIME)  # by tanh
             x = self.op("Add", x, linear(y, f"{layer}.mlp.fc2"))
         return x
 

@@ -24,7 +24,7 @@ from nicol_core.scene import plain_name
 from nicol_perception.objects.boxes import overlap
 from nicol_perception.objects.examples import Appearance
 from nicol_perception.objects.proposals import Floats, ObjectModel, unit
-from nicol_perception.objects.sightings import Sighting
+from nicol_perception.objects.sighting import Sighting
 from nicol_perception.objects.vocabulary import check_name
 
 MAX_LESSONS = 200

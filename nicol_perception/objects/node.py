@@ -1,30 +1,36 @@
 """The `objects` node: the eye's picture in, the objects on the table out."""
 
+import array
 import asyncio
+import contextlib
 import dataclasses
+import functools
 import math
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
-from nicol_interfaces.action import Step
-from nicol_interfaces.msg import Gesture, TableObjects
+from nicol_interfaces.action import Picture, Step
+from nicol_interfaces.msg import Gesture, TableObjects, User
+from PIL import Image
 from rcl_interfaces.msg import SetParametersResult
 from rclpy.parameter import Parameter
 from rclpy.time import Time
 from sensor_msgs.msg import JointState
 from std_msgs.msg import Empty, String
 
-from nicol_core.body import Joints
+from nicol_core.body import EYE_FRAME, Joints
 from nicol_core.errors import NicolError
 from nicol_core.keep import Keep
+from nicol_core.pictures import encode_jpeg
 from nicol_core.ros import messages
 from nicol_core.ros.actions import serve_action
 from nicol_core.ros.camera import CameraFeed, Frame
+from nicol_core.ros.close_ups import CloseUpClient
 from nicol_core.ros.runtime import LATCHED, SENSOR, STREAM, RosNode, run_node
 from nicol_core.ros.skills import serve_skills
 from nicol_core.skills import SkillError
-from nicol_perception.objects.backends import ObjectSettings, open_model
+from nicol_perception.objects.backends import ObjectSettings, open_model, open_portraits
 from nicol_perception.objects.manners import Manners
 from nicol_perception.objects.sight import Sight
 from nicol_perception.objects.skills import SKILLS
@@ -44,6 +50,9 @@ class _Eye:
         self._node, self._sight, self._visitors = node, sight, visitors
         self._thread = ThreadPoolExecutor(1)  # Sight's, which a cancelled goal cannot leave twice
         self._postures, self._manners = Postures(), Manners(node.loop.time)
+        self._close_ups = CloseUpClient(node)
+        self._frame: Frame | None = None  # of the last look
+        self._user = User()
         self._pointing: Pointing | None = None
         self._visit = 0  # counts the conversations
         self._looked = asyncio.Event()
@@ -55,6 +64,7 @@ class _Eye:
         node.subscribe(Empty, "chat/was_reset", self._on_reset, STREAM)
         node.subscribe(JointState, "joint_states", self._on_joints, SENSOR)
         node.subscribe(String, "activity", lambda now: self._manners.follow(now.data), LATCHED)
+        node.subscribe(User, "user", lambda user: setattr(self, "_user", user), LATCHED)
         node.subscribe(Gesture, "gestures", self._on_gesture, STREAM)
 
     async def watch(self) -> None:
@@ -83,7 +93,11 @@ class _Eye:
     async def _look(self, frame: Frame, joints: Joints) -> None:
         if frame.lens and self._manners.may_look():
             watcher = self._sight.watcher
-            await self._change(watcher.look, frame.picture(), frame.lens, joints, frame.stamp)
+            close_up = functools.partial(self._close_ups.fetch, frame.stamp)
+            await self._change(
+                watcher.look, frame.picture(), frame.lens, joints, frame.stamp, close_up
+            )
+            self._frame = frame
             if watcher.blind:
                 self._node.warn("The eye sees nothing. Is the light off, or the lens covered?")
             self._looked.set()
@@ -121,6 +135,28 @@ class _Eye:
         except SkillError as error:
             return Step.Result(message=str(error))
         return Step.Result(ok=True)
+
+    async def picture(self, goal: Picture.Goal, _: object) -> Picture.Result:
+        try:
+            picture = await self._picture_of(goal.subject)
+        except (NicolError, TimeoutError):
+            picture = None
+        return Picture.Result(jpeg=array.array("B", encode_jpeg(picture) if picture else b""))
+
+    async def _picture_of(self, subject: str) -> Image.Image | None:
+        if subject == "user" and not self._user.present:
+            return None
+        if subject == "user" and self._user.camera != EYE_FRAME:
+            with contextlib.closing(CameraFeed(self._node, "user_cam", expected=False)) as feed:
+                return Image.fromarray((await asyncio.wait_for(feed.next(), _FRESH_LOOK)).picture())
+        await self._fresh_look()
+        if not (frame := self._frame):
+            return None
+        close_up = functools.partial(self._close_ups.fetch, frame.stamp)
+        subject = "table" if subject == "user" else subject  # The eye at rest shows both.
+        return await self._node.loop.run_in_executor(
+            self._thread, self._sight.watcher.picture_of, subject, frame.picture(), close_up
+        )
 
     async def _fresh_look(self) -> float:
         """It may have been put down while the user spoke, and sight was giving way."""
@@ -178,7 +214,9 @@ async def main(node: RosNode) -> None:
     if vocabulary := edited.recall():
         settings = dataclasses.replace(settings, vocabulary=vocabulary)
         node.ros.set_parameters([Parameter("vocabulary", value=vocabulary)])
-    sight = await asyncio.to_thread(lambda: Sight(open_model(settings), settings, node.warn))
+    sight = await asyncio.to_thread(
+        lambda: Sight(open_model(settings), settings, node.warn, open_portraits(settings))
+    )
     eye = _Eye(node, sight, settings.visitors)
 
     def on_parameters(parameters: Sequence[Any]) -> SetParametersResult:
@@ -196,6 +234,7 @@ async def main(node: RosNode) -> None:
     node.ros.add_on_set_parameters_callback(on_parameters)
     serve_skills(node, SKILLS, eye)
     serve_action(node, Step, "objects/teach", eye.teach, succeeded=lambda result: result.ok)
+    serve_action(node, Picture, "objects/picture", eye.picture)
     await eye.watch()
 
 

@@ -19,8 +19,13 @@ class Proposals:
     shift: Floats  # (n, 1)
     scale: Floats  # (n, 1)
 
-    def only(self, index: int) -> "Proposals":
-        rows = [index]
+    @staticmethod
+    def joined(parts: Sequence["Proposals"]) -> "Proposals":
+        columns = zip(*((e.boxes, e.embeddings, e.shift, e.scale) for e in parts), strict=True)
+        return Proposals(*map(np.vstack, columns))
+
+    def only(self, chosen: int | NDArray[np.bool_]) -> "Proposals":
+        rows = chosen if isinstance(chosen, np.ndarray) else [chosen]
         return Proposals(
             self.boxes[rows], self.embeddings[rows], self.shift[rows], self.scale[rows]
         )

@@ -7,6 +7,7 @@ from nicol_core.skills import SkillError
 from nicol_perception.objects.backends import ObjectSettings, open_examples, taught_folder
 from nicol_perception.objects.lessons import Lesson, Lessons
 from nicol_perception.objects.naming import Name, Namer
+from nicol_perception.objects.portraits import PortraitModel
 from nicol_perception.objects.proposals import ObjectModel
 from nicol_perception.objects.teaching import Pointing, meant
 from nicol_perception.objects.vocabulary import Texts, check_name, check_vocabulary
@@ -17,9 +18,14 @@ class Sight:
     """Not for two threads at once."""
 
     def __init__(
-        self, model: ObjectModel, settings: ObjectSettings, warn: Callable[[str], None]
+        self,
+        model: ObjectModel,
+        settings: ObjectSettings,
+        warn: Callable[[str], None],
+        portraits: PortraitModel | None = None,
     ) -> None:
-        self._texts, self._examples = Texts(model), open_examples(settings, model)
+        self._texts, self._examples = Texts(model), open_examples(settings, model, portraits)
+        self._portraits = portraits
         self._vocabulary, self._threshold = (
             check_vocabulary(settings.vocabulary),
             settings.threshold,
@@ -92,4 +98,6 @@ class Sight:
 
     def _namer(self) -> Namer:
         looks = self._lessons.looks
-        return Namer(self._texts, self._vocabulary, self._threshold, self._examples, looks)
+        return Namer(
+            self._texts, self._vocabulary, self._threshold, self._examples, looks, self._portraits
+        )

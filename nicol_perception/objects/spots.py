@@ -10,7 +10,7 @@ from scipy.ndimage import binary_dilation
 
 from nicol_core.body import Array
 from nicol_perception.objects.boxes import covered, overlap
-from nicol_perception.objects.sightings import Sighting
+from nicol_perception.objects.sighting import Sighting
 from nicol_perception.objects.tablemap import Glimpse
 from nicol_perception.objects.view import CELLS, Mask
 

@@ -8,10 +8,10 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from nicol_core.keep import Keep
-from nicol_core.scene import MAX_OBJECTS, TableObject
+from nicol_core.scene import DOUBTFUL, MAX_OBJECTS, TableObject
 from nicol_perception.objects.identities import Identities
 from nicol_perception.objects.naming import Name
-from nicol_perception.objects.sightings import Sighting
+from nicol_perception.objects.sighting import Sighting
 from nicol_perception.objects.spots import Look, Memory, Spot
 
 _SAME_PLACE = 0.05  # m
@@ -47,6 +47,7 @@ class Track:
         self.disputed = False  # a look has not found it as it was, but could not be sure
         self.handled = -math.inf  # when someone put it where it is
         self._names, self._colours = _Votes(), _Votes()
+        self._sure: set[str] = set()  # the names that a look has given it without doubt
         self.see(sighting, memory)
 
     @property
@@ -54,23 +55,35 @@ class Track:
         return self._names.best
 
     @property
+    def doubtful(self) -> bool:
+        return bool(self.name) and self.name not in self._sure
+
+    @property
     def thing(self) -> TableObject:
         seen, colour = self.sighting, f"colour: {self._colours.best}"
-        return TableObject(self.id, self.name, seen.position, seen.size, (colour,))
+        attributes = (colour, DOUBTFUL) if self.doubtful else (colour,)
+        return TableObject(self.id, self.name, seen.position, seen.size, attributes)
 
     def see(self, sighting: Sighting, memory: Memory) -> None:
         self.sighting = sighting
         self.memories.append(memory)
-        self._names.add(sighting.name.text, sighting.name.score)
+        self._vote(sighting.name)
         self._colours.add(sighting.look.colour)
 
     def rename(self, name: Name) -> None:
-        self._names = _Votes()
+        self._names, self._sure = _Votes(), set()
+        self._vote(name)
+
+    def _vote(self, name: Name) -> None:
         self._names.add(name.text, name.score)
+        if not name.doubtful:
+            self._sure.add(name.text)
 
     def resembles(self, sighting: Sighting) -> bool:
-        if self.name and sighting.name.text:
-            return self.name == sighting.name.text
+        if self.name and self.name == sighting.name.text:
+            return True
+        if self.name and sighting.name.text and not (self.doubtful or sighting.name.doubtful):
+            return False
         return self.sighting.look.likeness(sighting.look) >= _ALIKE
 
 

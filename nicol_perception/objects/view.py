@@ -20,8 +20,9 @@ _XS, _YS = (np.arange(low + CELL / 2, high, CELL) for low, high in (TABLE_X, TAB
 CELLS = np.dstack([*np.meshgrid(_XS, _YS, indexing="ij"), np.full((len(_XS), len(_YS)), TABLE_Z)])
 
 _STEPS, _NUDGE = 4, 0.03
-_ROUNDNESS = 5.0  # px of misfit that weigh as much as a side that is e times too long
-_THINNEST, _USUAL_HEIGHT = 0.01, 0.07  # m
+# The px of misfit that weigh as much as being e times too long, and e times too tall.
+_LYING, _UPRIGHT = (2.5, 7.0), (5.0, 8.0)
+_THINNEST, _USUAL_HEIGHT, _UPRIGHT_HEIGHT = 0.01, 0.07, 0.18  # m
 _LARGEST = 0.45  # m; a wider box is the table itself or several things
 _HEADROOM = 0.15  # m above the table that the detector is shown
 _REGION = 48  # squares along each side of the picture
@@ -80,7 +81,16 @@ class View:
             position, self.camera.position
         )
 
-    def place(self, box: ArrayLike) -> tuple[Vector, Vector] | None:
+    def squeeze(self, box: ArrayLike) -> Array:
+        """What (2, 2) makes a ball in that box round. Off its axis, a wide lens draws an egg."""
+        centre = np.reshape(box, (2, 2)).mean(axis=0)
+        here, *beside = self.camera.rays(centre + np.array([(0, 0), (1, 0), (0, 1)]))
+        if not np.isfinite(slopes := np.array(beside) - here).all():
+            return np.eye(2)
+        axes, angles, _ = np.linalg.svd(slopes, full_matrices=False)
+        return np.asarray(axes * angles / angles.max() @ axes.T)
+
+    def place(self, box: ArrayLike, upright: bool = False) -> tuple[Vector, Vector] | None:
         """Centre and size of an ellipsoid that rests on the table and fills the box, if any."""
         corners = np.asarray(box, float)
         x, y, z = self.camera.on_plane((corners[:2] + corners[2:]) / 2, TABLE_Z + 0.03)[0]
@@ -94,10 +104,11 @@ class View:
             return (x + across, y + along, TABLE_Z + height / 2), (depth, width, height)
 
         def misfit(guess: Array) -> Array:
-            """One picture leaves the shape open. Small things are round, and wide ones flat."""
+            """One picture leaves the shape open. Small things are round, and long ones lie."""
             depth, width, height = guess[2:]
             usual = min(depth, width, math.log(_USUAL_HEIGHT / span))
-            shape = np.array([depth - width, height - usual]) * _ROUNDNESS
+            usual = math.log(_UPRIGHT_HEIGHT / span) if upright else usual
+            shape = np.array([depth - width, height - usual]) * (_UPRIGHT if upright else _LYING)
             return np.hstack([(self.box(*body(guess)) - corners) / pixel, shape])
 
         guess = np.zeros(5)

@@ -1,9 +1,12 @@
 """From camera frames to the objects on the table, running the model only when that has changed."""
 
+import functools
 import math
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
+from PIL import Image
 from scipy.ndimage import binary_dilation
 
 from nicol_core.body import ARMS, HEAD, REST, Joints
@@ -11,10 +14,13 @@ from nicol_core.camera import Lens
 from nicol_core.kinematics import Kinematics
 from nicol_core.scene import TableObject
 from nicol_perception.objects.changes import table_changes
+from nicol_perception.objects.finding import sightings
 from nicol_perception.objects.naming import Namer
-from nicol_perception.objects.proposals import ObjectModel
-from nicol_perception.objects.sightings import sightings
+from nicol_perception.objects.portraits import CloseUp, portrait
+from nicol_perception.objects.proposals import Floats, ObjectModel
+from nicol_perception.objects.sighting import Sighting
 from nicol_perception.objects.spots import Look
+from nicol_perception.objects.subjects import picture_of
 from nicol_perception.objects.tablemap import Glimpse, TableMap, is_blank
 from nicol_perception.objects.tracker import Tracker
 from nicol_perception.objects.view import View
@@ -23,6 +29,8 @@ from nicol_perception.postures import Postures
 _SETTLE_AT_REST, _SETTLE_ELSEWHERE = 0.2, 2.0  # s; an arm that pauses over the table moves on soon
 _AWAY = 0.1  # rad from rest
 _SAME_POSTURE = 0.004  # rad
+_LEAST_CHANGE = 2  # cells
+_SAME_PLACE, _SAME_LOOK = 0.02, 0.85  # m, and a cosine
 
 
 def arms_away(joints: Joints) -> bool:
@@ -52,7 +60,7 @@ def reaching_posture(postures: Postures, stamp: float) -> Joints | None:
 class TableWatcher:
     def __init__(self, model: ObjectModel, namer: Namer) -> None:
         self.tracker = Tracker()
-        self.inferences = 0
+        self.inferences = self.portraits = 0
         self.seen = -math.inf  # the stamp of the last frame that the objects answer for
         self.blind = False  # the last frame showed nothing at all
         self.robot_has_reached = False  # since the last look; then no person has moved things
@@ -62,6 +70,7 @@ class TableWatcher:
         self._view: View | None = None
         self._last_view: View | None = None  # in which the table was last recorded
         self._again = False
+        self._portrayed: list[Sighting] = []  # in the last inference; no track may have them yet
 
     @property
     def unsettled(self) -> bool:
@@ -75,7 +84,12 @@ class TableWatcher:
             track.rename(namer.name(track.sighting.look, track.sighting.proposal))
 
     def look(
-        self, picture: NDArray[np.uint8], lens: Lens, joints: Joints, stamp: float
+        self,
+        picture: NDArray[np.uint8],
+        lens: Lens,
+        joints: Joints,
+        stamp: float,
+        close_up: CloseUp | None = None,
     ) -> list[TableObject]:
         view = self._view_from(lens, joints)
         self.blind = is_blank(picture, view)
@@ -86,13 +100,22 @@ class TableWatcher:
         due = self.unsettled or disputed or self._map.has_rested(glimpse, stamp)
         if glimpse.visible.any() and (due or self._map.is_news(glimpse)):
             if due or not self._map.recall(glimpse):
-                self._infer(picture, glimpse, stamp)
+                self._infer(picture, glimpse, stamp, close_up)
             self._last_view = view
         # Whoever waits for this look needs the next, which settles a doubt that it has raised.
         if doubted or not self.tracker.in_doubt:
             self.seen = stamp
         self.robot_has_reached = arms_away(joints)
         return self.tracker.objects
+
+    def picture_of(
+        self, subject: str, picture: NDArray[np.uint8], close_up: CloseUp
+    ) -> Image.Image | None:
+        """Of the object with that id or of the `table`, from the frame of the last look."""
+        things = [track.thing for track in self.tracker.tracks if track.id == subject]
+        if self.blind or not self._view or not (things or subject == "table"):
+            return None
+        return picture_of(things[0] if things else None, picture, self._view, close_up)
 
     def changes(self, picture: NDArray[np.uint8], lens: Lens, joints: Joints) -> list[TableObject]:
         """Since the last look, in a frame that is too unsteady for one. Nothing is recorded."""
@@ -102,7 +125,9 @@ class TableWatcher:
         glimpse = self._map.glimpse(picture, view)
         return table_changes(glimpse, self._map.covered_anew(glimpse), self.tracker.tracks)
 
-    def _infer(self, picture: NDArray[np.uint8], glimpse: Glimpse, stamp: float) -> None:
+    def _infer(
+        self, picture: NDArray[np.uint8], glimpse: Glimpse, stamp: float, close_up: CloseUp | None
+    ) -> None:
         self.inferences += 1
         view, tracks = glimpse.view, list(self.tracker.tracks)
         before = [track.sighting for track in tracks]
@@ -112,7 +137,10 @@ class TableWatcher:
         ]
         cover = self._map.cover(glimpse, binary_dilation(np.any(taken, axis=0)), stamp)
         look = Look(glimpse, cover, arms_away(self._posture))
-        found = sightings(picture, view, self._model.propose(picture, view.region), self._namer)
+        proposals = self._model.propose(picture, view.region)
+        portray = functools.partial(self._portray, glimpse, close_up, self._portrayed)
+        self._portrayed = []
+        found = sightings(picture, view, proposals, self._namer, portray)
         moved = self.tracker.update(found, look)
         for track in moved:
             put_there = glimpse.changed[view.under(track.sighting.proposal.boxes[0])].any()
@@ -122,9 +150,34 @@ class TableWatcher:
         self._map.record(glimpse, look.covered, stamp, same and not look.found_change)
         self._again = look.hand_moves
 
+    def _portray(
+        self, glimpse: Glimpse, close_up: CloseUp | None, earlier: list[Sighting], seen: Sighting
+    ) -> Floats | None:
+        """Once for each new or changed thing. One without a sure name gets one from each side."""
+        if not self._namer.by_portrait:
+            return None
+        box, embedding = seen.proposal.boxes[0], None
+        known = [
+            track.sighting for track in self.tracker.tracks if track.name and not track.doubtful
+        ]
+        known += earlier if glimpse.view is self._last_view else []
+        if np.count_nonzero(glimpse.changed & glimpse.view.under(box)) < _LEAST_CHANGE:
+            embedding = next((e.look.portrait for e in reversed(known) if _is_same(e, seen)), None)
+        if embedding is None:
+            self.portraits += 1
+            picture = portrait(seen.picture, box, close_up, glimpse.view.squeeze(box))
+            embedding = self._namer.portray(picture, seen.look)
+        self._portrayed.append(replace(seen, look=replace(seen.look, portrait=embedding)))
+        return embedding
+
     def _view_from(self, lens: Lens, joints: Joints) -> View:
         turned = any(abs(joints[n] - self._posture.get(n, 1e9)) > _SAME_POSTURE for n in REST)
         if self._view is None or turned or lens != self._view.camera.lens:
             self._kinematics.set(joints)
             self._view, self._posture = View(self._kinematics, lens), joints
         return self._view
+
+
+def _is_same(one: Sighting, other: Sighting) -> bool:
+    near = math.dist(one.position, other.position) < _SAME_PLACE
+    return near and one.look.likeness(other.look, margin=1.15) > _SAME_LOOK

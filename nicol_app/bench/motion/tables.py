@@ -8,7 +8,7 @@ import numpy as np
 
 from nicol_core.body import Array
 from nicol_core.scene import TABLE_Z, TableObject
-from nicol_drivers.sim.props import FAMILIAR, outline
+from nicol_drivers.sim.props import FAMILIAR
 
 GIVE_AREA = ((0.40, -0.5), (0.62, 0.5))
 POINT_AREA = ((0.30, -0.7), (0.85, 0.7))
@@ -34,7 +34,9 @@ def random_tables(count: int, seed: int) -> Iterator[Table]:
         for name in random.permutation(list(FAMILIAR)).tolist()[: random.integers(3, 7)]:
             while True:
                 x, y = random.uniform(*(POINT_AREA if things else GIVE_AREA)).tolist()
-                points = outline(name, yaw := random.uniform(-math.pi, math.pi)) + np.array([x, y])
+                points = FAMILIAR[name].outline(
+                    yaw := random.uniform(-math.pi, math.pi)
+                ) + np.array([x, y])
                 apart = all(math.dist((x, y), each.position[:2]) >= _APART for each in things)
                 if apart and _is_free(points, outlines):
                     break

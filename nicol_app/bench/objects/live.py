@@ -2,6 +2,7 @@
 
 import json
 import sys
+from collections.abc import Sequence
 from typing import Any
 
 from nicol_app.bench.beside import beside_robot
@@ -27,7 +28,9 @@ def _scenes(rounds: int) -> list[tuple[str, list[dict[str, Any]]]]:
     scenes: list[tuple[str, list[dict[str, Any]]]] = []
     with Studio(_SEED) as studio:
         for _ in range(rounds):
-            *names, added, swapped = studio.random.permutation(list(FAMILIAR)).tolist()[:7]
+            *names, added, swapped = [
+                FAMILIAR[name] for name in studio.random.permutation(list(FAMILIAR))[:7]
+            ]
             laid = studio.spread(names)
             more = laid + studio.spread([added], laid)
             moved = more[1:] + studio.spread(names[:1], more)
@@ -37,5 +40,5 @@ def _scenes(rounds: int) -> list[tuple[str, list[dict[str, Any]]]]:
     return scenes
 
 
-def _listed(things: list[TableObject]) -> list[dict[str, Any]]:
+def _listed(things: Sequence[TableObject]) -> list[dict[str, Any]]:
     return [{"name": each.name, "x": each.position[0], "y": each.position[1]} for each in things]

@@ -1,4 +1,4 @@
-"""OWL-ViT as transformers runs it, in float32 on the whole picture: the baseline."""
+"""The two models as transformers runs them, in float32 and on the whole picture: the baseline."""
 
 from collections.abc import Sequence
 
@@ -9,6 +9,7 @@ from nicol_core.device import import_torch
 from nicol_core.models import DownloadError, brief
 from nicol_perception.objects.owlvit import prompt
 from nicol_perception.objects.proposals import Floats, Proposals, unit
+from nicol_perception.objects.siglip import Siglip
 from nicol_perception.objects.weights import REPOSITORY
 
 
@@ -44,3 +45,22 @@ class PlainOwlVit:
             head.logit_shift(patches)[0].numpy(),
             head.elu(head.logit_scale(patches))[0].numpy() + 1,
         )
+
+
+class PlainSiglip(Siglip):
+    """Only its pictures are timed, so its texts are ours."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        import_torch()
+        from transformers import AutoImageProcessor, SiglipVisionModel
+
+        try:
+            self._processor = AutoImageProcessor.from_pretrained(self.name)
+            self._model = SiglipVisionModel.from_pretrained(self.name).requires_grad_(False)
+        except OSError as error:
+            raise DownloadError(f"Could not download {self.name}: {brief(error)}") from error
+
+    def embed_picture(self, rgb: NDArray[np.uint8]) -> Floats:
+        pixels = self._processor(images=rgb, return_tensors="pt")["pixel_values"]
+        return unit(self._model(pixels).pooler_output[0].numpy())

@@ -5,7 +5,7 @@ import statistics
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from nicol_core.scene import TableObject
+from nicol_core.scene import DOUBTFUL, TableObject
 
 _NEAR = 0.08  # m; a report that is further from an object is not about it
 
@@ -18,6 +18,7 @@ class Outcome:
     reported: str  # empty if it was missed
     error: float | None = None  # m along the table
     colour: str = ""
+    doubtful: bool = False
 
 
 def outcomes(truth: Sequence[TableObject], reports: Sequence[TableObject]) -> list[Outcome]:
@@ -29,9 +30,13 @@ def outcomes(truth: Sequence[TableObject], reports: Sequence[TableObject]) -> li
         if thing in missed and report in spare and (error := gap((thing, report))) < _NEAR:
             missed.remove(thing)
             spare.remove(report)
-            colour = "".join(report.attributes).removeprefix("colour: ")
-            found.append(Outcome(thing.name, report.name, round(error, 4), colour))
-    return [*found, *(Outcome(t.name, "") for t in missed), *(Outcome("", r.name) for r in spare)]
+            doubtful = DOUBTFUL in report.attributes
+            found.append(Outcome(thing.name, report.name, round(error, 4), report.colour, doubtful))
+    return [
+        *found,
+        *(Outcome(t.name, "") for t in missed),
+        *(Outcome("", r.name, doubtful=DOUBTFUL in r.attributes) for r in spare),
+    ]
 
 
 def scores(results: Sequence[Outcome]) -> dict[str, float]:

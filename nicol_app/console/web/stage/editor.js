@@ -166,10 +166,17 @@ export class Editor {
   async #drop(prop) {
     const place = prop.held;
     const done = place && await this.#edit({ id: prop.id, ...place }, `Moved the ${prop.name}.`);
+    if (done) this.#warnIfUnseen(prop.name, place);
     if (prop.held !== place) return; // It has been picked up again.
     if (!done || apart(place, prop.goal) < 0.01) return this.#hold(prop, null);
     prop.accepted = true;
     prop.timer = setTimeout(() => this.#hold(prop, null), ECHO);
+  }
+
+  #warnIfUnseen(name, { x, y }) {
+    const { table } = this.#stage.model;
+    if (table.seen[Math.floor(100 * (x - table.x[0]))]?.[Math.floor(100 * (y - table.y[0]))] === "1") return;
+    this.#stage.onNotice(`The robot's eye cannot see the ${name} there. Move it towards the middle, or say “Look at the table”.`);
   }
 
   #take(prop) {
@@ -189,7 +196,7 @@ export class Editor {
     const done = await this.#edit({ name, ...place }, `Added the ${name}.`);
     setTimeout(() => this.#arriving.delete(spot), done ? ECHO : 0);
     if (!done) return;
-    this.#focusNext = (prop) => prop.name === name && !before.has(prop.id);
+    this.#focusNext = (prop) => prop.name === kind.name && !before.has(prop.id);
     this.sync(this.#enabled);
   }
 

@@ -18,7 +18,7 @@ export class Props {
     [this.#model, this.#changed] = [model, changed];
   }
 
-  /** A promise of the geometry and the radius. */
+  /** A promise of the name, the geometry, the radius and any texture. */
   kind(name) {
     if (!this.#kinds.has(name)) {
       const loading = fetchKind(name);
@@ -38,7 +38,7 @@ export class Props {
       changed = this.all.delete(id);
     }
     for (const { id, name, x, y, z, attributes } of truth) {
-      const prop = this.all.get(id) ?? this.#add(id, name);
+      const prop = this.all.get(id) ?? this.#add(id, name, attribute(attributes, "shape") ?? name);
       const [goal, turn] = [{ x, y, z }, orientation(attributes)];
       const still = prop.goal && Math.hypot(x - prop.goal.x, y - prop.goal.y, z - prop.goal.z) < 5e-4;
       if (still && turn.angleTo(prop.turn) < 0.02) continue;
@@ -69,10 +69,11 @@ export class Props {
     return moving;
   }
 
-  #add(id, name) {
-    const known = Object.hasOwn(this.#model.props, name);
-    const mesh = solid(STAND_IN.geometry, plastic(known ? colour(this.#model.props[name]) : 0x9aa6b8, 35, 0x242424));
-    const prop = { id, name, mesh, radius: STAND_IN.radius, shade: blur(0x1a0f05, 0.62), box: new THREE.Box3(), now: {}, held: null };
+  /** `shape` is its name in the simulator's list, where two may share a name. */
+  #add(id, name, shape) {
+    const known = Object.hasOwn(this.#model.props, shape);
+    const mesh = solid(STAND_IN.geometry, plastic(known ? colour(this.#model.props[shape]) : 0x9aa6b8, 35, 0x242424));
+    const prop = { id, name, shape, mesh, radius: STAND_IN.radius, shade: blur(0x1a0f05, 0.62), box: new THREE.Box3(), now: {}, held: null };
     mesh.visible = !known;
     this.all.set(id, prop);
     this.root.add(mesh, prop.shade);
@@ -82,7 +83,9 @@ export class Props {
 
   async #shape(prop) {
     try {
-      ({ geometry: prop.mesh.geometry, radius: prop.radius } = await this.kind(prop.name));
+      const { geometry, radius, map } = await this.kind(prop.shape);
+      [prop.mesh.geometry, prop.radius] = [geometry, radius];
+      if (map) Object.assign(prop.mesh.material, { map, color: colour([1, 1, 1]), needsUpdate: true });
     } catch {
       setTimeout(() => this.all.get(prop.id) === prop && this.#shape(prop), RETRY);
       if (prop.mesh.visible) return;
@@ -95,15 +98,23 @@ export class Props {
 async function fetchKind(name) {
   const response = await fetch(`/stage/prop?${new URLSearchParams({ name })}`).catch(() => null);
   if (!response?.ok) throw new Error(`The shape of the ${name} could not be loaded.`);
-  const { vertices, faces, radius } = await response.json();
+  const { name: called, vertices, faces, radius, corners, texture } = await response.json();
   const geometry = new THREE.BufferGeometry().setIndex(faces);
   geometry.setAttribute("position", new THREE.Float32BufferAttribute(vertices, 3));
   geometry.computeVertexNormals();
-  return { geometry, radius };
+  if (!texture) return { name: called, geometry, radius };
+  const jpeg = new Blob([Uint8Array.from(atob(texture), (letter) => letter.charCodeAt(0))]);
+  const map = new THREE.CanvasTexture(await createImageBitmap(jpeg));
+  Object.assign(map, { flipY: false, colorSpace: THREE.SRGBColorSpace, wrapS: THREE.RepeatWrapping, wrapT: THREE.RepeatWrapping });
+  const textured = geometry.toNonIndexed().setAttribute("uv", new THREE.Float32BufferAttribute(corners, 2));
+  return { name: called, geometry: textured, radius, map };
+}
+
+function attribute(attributes, key) {
+  return attributes?.find((each) => each.startsWith(`${key}: `))?.slice(key.length + 2);
 }
 
 function orientation(attributes) {
-  const text = attributes?.find((each) => each.startsWith("orientation: "));
-  const [w, x, y, z] = text?.split(" ").slice(1).map(Number) ?? [];
+  const [w, x, y, z] = attribute(attributes, "orientation")?.split(" ").map(Number) ?? [];
   return [w, x, y, z].every(Number.isFinite) ? new THREE.Quaternion(x, y, z, w).normalize() : new THREE.Quaternion();
 }

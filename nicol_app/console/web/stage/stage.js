@@ -35,7 +35,7 @@ export class Stage {
 
   /**
    * `onEdit({id?, name?, x?, y?, remove?})` returns a promise that rejects with a readable Error.
-   * `onNotice(text)` is told why an edit did not happen.
+   * `onNotice(text)` is told why an edit did not happen, or will go unseen.
    */
   constructor(host, { editable = false, onEdit, onNotice = () => {} } = {}) {
     const styles = Object.assign(document.createElement("link"), { rel: "stylesheet", href: new URL("stage.css", import.meta.url) });
