@@ -107,6 +107,7 @@ def robot_graph(
     names = [*here, *layout.remote]
     profile["console"] |= {
         "nodes": names,
+        "scene": profile[body]["scene"] if body in ("sim", "coppelia") else "",
         "microphone": not (microphone and "sound" in names),
         "speaker": not (speaker and "sound" in names),
         "camera": not ("camera" in names or body == "avatar"),

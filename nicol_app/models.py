@@ -23,7 +23,10 @@ def prepare_models(profile: Profile, nodes: Collection[str]) -> None:
 
         people = profile["people"]
         fetch_pose_model(PoseSettings(people["backend"], people["model"], people["device"]))
-    if "chat_manager" in nodes and ChatSettings(**profile["chat_manager"]).describes:
+    # A chat manager without sight beside it fetches this when it is first asked.
+    if {"chat_manager", "objects"} <= set(nodes) and ChatSettings(
+        **profile["chat_manager"]
+    ).describes:
         from nicol_chat.pictures.smolvlm import smolvlm_folder
 
         smolvlm_folder()

@@ -266,8 +266,8 @@ def block(name, x, y, size=(0.07, 0.07, 0.07)):
 
 @pytest.mark.parametrize("pushed", [0.06, 0.155])
 def test_after_a_stop_the_arm_leaves_a_tall_thing_standing_that_it_hides(monkeypatch, pushed):
-    points, faces = props.prop_mesh(props.PROPS["tomato soup can"])
-    monkeypatch.setattr(props, "prop_mesh", lambda _: (points * (1, 1, 2.6), faces))
+    hull = props.PROPS["tomato soup can"].hull
+    monkeypatch.setattr(props.Prop, "hull", hull * (1, 1, 2.6))
     rig = Rig(("tomato soup can", 0.5, 0.2))
     seen = rig.objects()
     rig.objects = lambda: seen

@@ -17,7 +17,7 @@ from nicol_app.console.model import prop_model
 from nicol_app.console.server import console_app
 from nicol_core.audio import Sound
 from nicol_core.errors import NicolError
-from nicol_drivers.sim.props import PROPS, prop_mesh
+from nicol_drivers.sim.props import PROPS, _shape
 
 
 class Robot:
@@ -145,9 +145,9 @@ def test_props_that_are_asked_for_at_once_each_get_their_own_mesh():
             asked = (client.get("/stage/prop", params={"name": name}) for name in PROPS)
             return [await each.text() for each in await asyncio.gather(*asked)]
 
-    prop_mesh.cache_clear()
+    _shape.cache_clear()
     together = asyncio.run(scenario())
-    prop_mesh.cache_clear()
+    _shape.cache_clear()
     assert together == [json.dumps(prop_model(name)) for name in PROPS]
 
 

@@ -40,7 +40,7 @@ def test_an_unknown_tag_is_reported_and_skipped(tag):
 
 
 def test_a_long_conversation_stays_bounded_and_still_knows_the_table():
-    conversation, llm = talk(Robot("lemon"), *[["Yes."]] * 50, history=300)
+    conversation, llm = talk(Robot("lemon"), *[["Yes."]] * 50, history=300, memory="off")
     for number in range(50):
         run_virtually(conversation.turn(f"This is question {number}."))
     for prompt in llm.prompts:

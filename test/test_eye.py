@@ -2,14 +2,17 @@
 
 import asyncio
 import contextlib
+import io
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import numpy as np
 import pytest
+from nicol_interfaces.srv import GetCloseUp
 from sensor_msgs.msg import CameraInfo, Image
-from stack import ros_node, until
+from stack import ask, ros_node, until
 from std_msgs.msg import Header
 from test_camera_source import video
 
@@ -17,6 +20,7 @@ from nicol_core.body import EYE_FRAME, REST
 from nicol_core.camera import Lens
 from nicol_core.errors import NicolError
 from nicol_core.kinematics import Kinematics
+from nicol_core.pictures import decode_picture
 from nicol_core.profiles import load_profile, write_profile
 from nicol_core.ros import messages
 from nicol_core.ros.runtime import LATEST, STREAM, RosNode
@@ -163,6 +167,29 @@ def test_the_robots_own_camera_is_passed_on_small_and_on_our_clock(tmp_path):
     assert picture.shape == (480, 640, 3) and (picture == (9, 99, 199)).all()
     assert (lens.fx, lens.cx, lens.cy) == pytest.approx((LENS.fx, LENS.cx, LENS.cy))
     assert images[-1].header.stamp.sec > 12
+
+
+def test_a_close_up_has_the_detail_that_the_small_picture_lacks(tmp_path):
+    stripes = np.zeros((1440, 1920, 3), np.uint8)
+    stripes[:, ::2] = 255
+    image = messages.write_image(stripes, header := Header(frame_id="theirs"))
+    with eye_node(eye_profile(topic="/head/camera"), tmp_path) as (node, images, _):
+        send = node.create_publisher(Image, "/head/camera/image_raw", LATEST).publish
+        calibrate = node.create_publisher(CameraInfo, "/head/camera/camera_info", LATEST).publish
+        info = messages.write_lens(LENS.scaled(1920, 1440), header)
+        until(lambda: calibrate(info) or send(image) or time.sleep(0.5) or images)
+        client = node.create_client(GetCloseUp, "/ours/left_eye_cam/close_up")
+
+        def close_up(header, box):
+            request = GetCloseUp.Request(header=header, box=box, side=500)
+            return bytes(until(ask(node, client.call_async, request).result).jpeg)
+
+        until(client.service_is_ready)
+        jpeg = close_up(images[-1].header, [0.5, 0.5, 0.625, 0.75])
+        assert not close_up(Header(), [0.0, 0.0, 1.0, 1.0])
+        assert not close_up(images[-1].header, [0.5, 0.5, 0.1, float("nan")])
+    part = decode_picture(io.BytesIO(jpeg), "it")
+    assert part.shape == (360, 240, 3) and part.std() > 2 * messages.read_image(images[-1]).std()
 
 
 def test_a_camera_that_never_speaks_ends_the_start(monkeypatch):

@@ -18,6 +18,8 @@ from nicol_core.kinematics import Kinematics
 from nicol_core.scene import TableObject
 from nicol_core.skills import HaltError
 from nicol_drivers.sim.stage import EYE_LENS
+from nicol_perception.people.presence import Person
+from nicol_perception.people.watcher import PeopleWatcher
 
 OUT = ARMS["left"].named((-1.0, -0.5, 0.4, 0, 0.4, 0, 0.3, 0))
 
@@ -120,6 +122,57 @@ def test_a_change_in_the_way_halts_the_arm_and_one_elsewhere_does_not(change, wo
     else:
         rig.run(rig.arms.push(rig.objects()[0]))
         assert rig.touched() == {"prop0"}
+
+
+@pytest.mark.parametrize("moment", [0.0, 0.8])
+def test_a_thing_that_sight_reports_after_the_planning_halts_the_arm(moment):
+    rig = Rig(("lemon", 0.5, 0.0))
+    plan = rig.arms._planner.push
+
+    def push(*arguments):
+        loop.call_soon_threadsafe(loop.call_later, moment, rig.world.add_object, "apple", 0.63, 0)
+        return plan(*arguments)
+
+    async def give():
+        nonlocal loop
+        loop, rig.arms._planner.push = asyncio.get_running_loop(), push
+        await rig.arms.push(rig.objects()[0])
+
+    loop = None
+    with pytest.raises(HaltError, match="into my way"):
+        rig.run(give())
+    assert not rig.touched()
+
+
+def test_a_thing_that_is_put_ahead_of_a_pushed_one_halts_the_push():
+    rig = Rig(("lemon", 0.5, 0.0))
+    cup = TableObject("", "", (0.7, 0, 0.83), (0.06,) * 3)
+    rig.changes = lambda: [cup] if rig.touched() else []
+    with pytest.raises(HaltError, match="into my way"):
+        rig.run(rig.arms.push(rig.objects()[0]))
+    assert rig.objects()[0].position[0] < 0.58
+
+
+def test_the_watch_does_not_resume_while_a_lost_user_may_be_leaning_in():
+    class Nobody:
+        def find(self, rgb):
+            return []
+
+    watcher, eye = PeopleWatcher(Nobody()), Kinematics()
+    eye.set(REST)
+    random, stamps = np.random.default_rng(0), itertools.count(0, 0.5)
+
+    def watched(rgb):
+        return watcher.keeps_watch(rgb, watcher.look(next(stamps), rgb, eye.eye(EYE_LENS), True))
+
+    def room():
+        return random.integers(0, 256, (60, 80, 3), np.uint8)
+
+    assert watched(room()) and not watched(np.zeros((60, 80, 3), np.uint8))
+    watcher._presence.person = Person(seat := np.array([1.3, 0, 1.1]), 1.0, (seat, 0.0), True)
+    assert not any(watched(room()) for _ in range(30)) and not watcher._presence.person
+    still = room()
+    assert [watched(still) for _ in range(12)][::11] == [False, True]
 
 
 def test_sight_tells_of_changes_beside_a_moving_arm_but_not_of_shadows(tmp_path):

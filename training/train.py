@@ -21,6 +21,7 @@ FILES = {
     "request": ["requests", "lookalikes", "talk", "visitors"],
     "move": ["moves"],
     "claim": ["claims"],
+    "closer": ["closer"],
 }
 PLAIN = ("give", "point", "look")
 KINDS = (
@@ -59,15 +60,17 @@ LABELS = {
         "did": "past:*",
     },
     "personal": {"no": "no", "yes": "yes"},
+    "closer": {"no": "no", "yes": "yes"},
     "move": {label: label for label in MOVES},
 }
 # The robot's skills as the data assumes them. `deed` holds requests for made-up ones.
-SKILLS = ["express", "forget", "give", "learn", "look", "point", "wave"]
+SKILLS = ["describe", "express", "forget", "give", "learn", "look", "point", "wave"]
 # Other labels have their names marked only in part.
 MARKED = {*PLAIN, "guesses", "reveals", *LABELS["claim"]} - {"none"}
 MAYBE_PERSONAL = ("need", "feeling", "later", "depends", "teach")  # left out for that head
 MAYBE_MOVES = ("depends", "scene", "teach")  # likewise; any other request is no move in a game
-SUBTLE = ("guess", "hide", *MOVES)  # They turn on one word, and are shown twice.
+MAYBE_CLOSER = ("scene", "unknown", "deed", "depends")  # likewise; no other needs a picture
+SUBTLE = ("guess", "hide", *MOVES)  # They turn on one word, and are shown twice, as is `closer`.
 FILLERS = ("um", "uh", "er", "so", "okay", "well", "hey", "nicol", "nicole", "nickel", "like")
 MOST_TOKENS, BATCH, HELD_OUT, IGNORED = 64, 32, 0.05, -100
 NAME = re.compile(r"\[([^\]]+)\]")
@@ -83,6 +86,8 @@ class Example:
     def label_for(self, head: str) -> str | None:
         if head == "move" and self.head == "request":
             return None if self.label in MAYBE_MOVES else "other"
+        if head == "closer" and self.head == "request":
+            return None if self.label in MAYBE_CLOSER else "no"
         if head != "personal":
             return self.label if head == self.head else None
         if self.introduced or self.label == "fact":

@@ -4,6 +4,7 @@ import asyncio
 import math
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -55,7 +56,7 @@ class Arms:
     async def point_at(self, point: Vector, name: str, target: TableObject | None = None) -> None:
         await self._come_to_rest()
         await self._prepare(point)
-        plan = await asyncio.to_thread(self._planner.point, point, name, self._things())
+        plan = await self._plan(partial(self._planner.point, point, name))
         await self._point(plan, point, name, self._working, target)
 
     async def point_at_object(self, target: TableObject) -> None:
@@ -74,12 +75,12 @@ class Arms:
             if Swept(plan, kinematics).distance(parts) < berth.to_begin:
                 raise SkillError(berth.refusal)
 
-        plan = await asyncio.to_thread(self._planner.point, face, "you", self._things(), check)
+        plan = await self._plan(partial(self._planner.point, face, "you", check=check))
         await self._point(plan, face, "you", berth)
 
     async def move_hand(self, *points: Vector) -> None:
         await self._come_to_rest()
-        plan = await asyncio.to_thread(self._planner.gesture, points, self._things())
+        plan = await self._plan(partial(self._planner.gesture, points))
         await self._play(plan, self._working)
         self._own_up()
 
@@ -87,14 +88,14 @@ class Arms:
         target = await self._locate(target)
         await self._prepare(target.position)
         try:
-            plan = await asyncio.to_thread(self._planner.push, target, self._things())
+            plan = await self._plan(partial(self._planner.push, target))
         except SkillError as refusal:  # What was in the way may have been taken away just now.
             seen = self._things()
             await look_again(self._sight, str(refusal))
             if self._things() == seen:
                 raise
             target = await self._locate(target)
-            plan = await asyncio.to_thread(self._planner.push, target, self._things())
+            plan = await self._plan(partial(self._planner.push, target))
         self._table_in_doubt, self._pushed = True, Pushed(target, plan, self._kinematics)
         await self._play(plan, self._working, target)
         self._pushed = None
@@ -124,6 +125,10 @@ class Arms:
 
     async def _look(self, otherwise: str) -> list[TableObject]:
         return await look_again(self._sight, otherwise) + self._sight.unnamed()
+
+    async def _plan(self, make: Callable[[list[TableObject]], Plan]) -> Plan:
+        table = tuple(all_things(self._sight))
+        return replace(await asyncio.to_thread(make, self._things()), table=table)
 
     def _things(self) -> list[TableObject]:
         seen = all_things(self._sight)
@@ -157,8 +162,7 @@ class Arms:
             await look_again(self._sight, "I cannot get a new look at the table.")
             self._table_changed = False
         while away:
-            known = tuple(away), body.joints(), self._things()
-            plan = await asyncio.to_thread(self._planner.come_back, *known)
+            plan = await self._plan(partial(self._planner.come_back, tuple(away), body.joints()))
             if self._pushed:  # It is no newcomer when it shows from behind the hand.
                 plan = self._pushed.beside(plan)
             await self._play(plan, self._working)

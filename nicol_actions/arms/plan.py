@@ -6,7 +6,7 @@ import numpy as np
 
 from nicol_actions.timing import curve, shares_along
 from nicol_core.body import ARMS, HANDS, Array, Group, Side
-from nicol_core.scene import Vector
+from nicol_core.scene import TableObject, Vector
 
 Hand = tuple[float, ...]
 
@@ -40,6 +40,7 @@ class Plan:
     legs: tuple[Leg, ...]
     lane: tuple[Vector, ...] = ()  # points that a pushed object passes
     girth: float = 0.0  # m from them to its outline
+    table: tuple[TableObject, ...] = ()  # what sight reported when it was made
 
     @property
     def groups(self) -> tuple[Group, Group]:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from nicol_actions.arms.distance import Swept
+from nicol_actions.arms.hand import fingertips
 from nicol_actions.arms.plan import Leg, Plan
 from nicol_actions.motion import move
 from nicol_actions.sight import Sight, User, all_things
@@ -22,7 +23,7 @@ _PATIENCE = 2.0  # s for a hand to leave the way; it may just have pointed at th
 _HEAD_TURN = 6.0  # s for a slow head to bring the user into view
 _MOVED = 0.06  # m between two looks, beyond their errors
 _NEWCOMER = 0.02  # m between the way and something that has come on to the table
-_ROLLS = 0.1  # m by which a pushed object may leave its lane
+_ROLLS, _ROLLS_AHEAD = 0.1, 0.06  # m by which a pushed object may leave its lane, and the hand
 _ON_PATH, _ASIDE = 0.02, 0.1  # rad between the arm and the start of a leg
 _UNWATCHED = "No camera shows me both you and the way of my hand, so I am holding still."
 
@@ -67,6 +68,7 @@ class Player:
         await _wait_for(
             lambda: swept.distance(berth.parts()) >= berth.to_begin, _PATIENCE, berth.refusal
         )
+        self._check_table(plan, swept, 0, target)
         reached = []
         for index, leg in enumerate(plan.legs):
             playing = asyncio.create_task(self._play_leg(plan, leg))
@@ -97,12 +99,25 @@ class Player:
             left = any(change.id == target.id for change in changes)
             if left or not lies_still(target, all_things(self._sight)):
                 raise TableChangedError(f"The {target.name} has been moved, so I stopped.")
-        pushed = plan.lane if leg >= arrives or not target else ()
-        for new in (change for change in changes if not change.id):
-            is_pushed = any(math.dist(new.position, at) < plan.girth + _ROLLS for at in pushed)
-            gap = swept.distance([new.position], leg) - max(new.size) / 2
-            if gap < _NEWCOMER and not is_pushed:
+        newcomers = [change for change in changes if not change.id]
+        newcomers += [
+            thing for thing in all_things(self._sight) if not lies_still(thing, plan.table)
+        ]
+        for new in newcomers:
+            if swept.distance([new.position], leg) - max(new.size) / 2 > _NEWCOMER:
+                continue
+            if (target and leg < arrives) or not self._is_pushed(new, plan, plan.legs[leg]):
                 raise TableChangedError("Something has come into my way, so I stopped.")
+
+    def _is_pushed(self, thing: TableObject, plan: Plan, leg: Leg) -> bool:
+        """Whether it may be what the hand pushes or has pushed, and is nothing ahead of that."""
+        if all(math.dist(thing.position, place) > plan.girth + _ROLLS for place in plan.lane):
+            return False
+        if not leg.gaze:
+            return True
+        self._kinematics.set(self._body.joints())
+        ahead = thing.position[0] - fingertips(self._kinematics, plan.side)[0]
+        return bool(ahead < 2 * plan.girth + _ROLLS_AHEAD)
 
     async def _play_leg(self, plan: Plan, leg: Leg) -> Joints:
         aside = np.abs(ARMS[plan.side].pick(self._body.joints()) - leg.path[0, :8]).max()

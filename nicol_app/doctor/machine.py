@@ -14,8 +14,8 @@ from nicol_core.errors import NicolError
 from nicol_core.paths import cache_dir
 
 _GB = 1e9
-_MEMORY, _MEMORY_FOR_LLM = 3 * _GB, 3 * _GB
-_DISK, _DISK_FOR_LLM, _DISK_FOR_OTHERS = 0.2 * _GB, 8.5 * _GB, 2 * _GB  # while they are converted
+_MEMORY, _MEMORY_FOR_LLM = 3.5 * _GB, 3 * _GB
+_DISK, _DISK_FOR_LLM, _DISK_FOR_OTHERS = 0.2 * _GB, 8.5 * _GB, 5 * _GB  # while they are converted
 _EGL = "On Debian or Ubuntu, run: sudo apt-get install libegl1 libegl-mesa0 libgl1-mesa-dri"
 
 

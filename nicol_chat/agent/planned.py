@@ -14,13 +14,14 @@ from nicol_chat.agent.steps import NEVER_FIRST, cancel
 from nicol_chat.agent.task import Task
 from nicol_chat.llm.port import LlmError
 from nicol_chat.memory.memory import Memory
+from nicol_chat.pictures.skills import describe
 from nicol_chat.scene.resolve import Scene
 from nicol_chat.scene.view import bearing, called, distance
 from nicol_chat.settings import ChatSettings
 from nicol_chat.understanding.encoder import Reading
 from nicol_chat.understanding.plan import Plan
 from nicol_chat.understanding.planner import Context, Planner
-from nicol_chat.understanding.quick import may_want_deed, plain_name_in
+from nicol_chat.understanding.quick import closer_look, may_want_deed, plain_name_in
 from nicol_chat.understanding.reader import Utterance, understand
 from nicol_chat.understanding.review import reviewed
 from nicol_chat.understanding.towers import reviewed_tower
@@ -28,6 +29,7 @@ from nicol_core.scene import TableObject
 from nicol_core.skills import STOPPED
 
 _MOST_NAMED = 24  # of the nearest objects, which the avatar's planner is told of
+_NO_CLOSER_LOOK, _CLOSER_LOOK = 0.1, 0.6  # chances; between them the planner decides
 _NOT_MOVED = "I have not moved anything."
 _WORDS = r"[^<>\[\]()\n]"
 
@@ -92,7 +94,12 @@ class PlannedReplies:
         pointless = [each.name for each in NEVER_FIRST]
         if not waits:
             pointless.append(cancel.name)
-        utterance = Utterance(task.heard, reading, open_question or waits, pointless)
+        closer = closer_look(task.heard, planner.skills) if reading else 0.0
+        if closer < _NO_CLOSER_LOOK and not open_question:
+            pointless.append(describe.name)
+        first = describe.name if closer > _CLOSER_LOOK else ""
+        utterance = Utterance(task.heard, reading, open_question or waits, pointless, first)
+        quick = None if first else quick
         news = [*situation.history.statuses.waiting, *pointing_note(task.scene(), task.pointing)]
         task.described = bool(reading and not plain_name_in(reading, planner.skills))
         task.may_want_deed = not reading or may_want_deed(reading)

@@ -1,5 +1,6 @@
 """One turn's work. Whoever has written a step, it is resolved, checked and carried out here."""
 
+import functools
 import math
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
@@ -147,7 +148,7 @@ class Task:
             self.waiting = waiting
             return
         self.keep_waiting()
-        for call in await ground(tag, skill, self.find):
+        for call in await ground(tag, skill, functools.partial(self.find, skill=skill)):
             if own and skill.function:
                 await skill.function(self, *skill.values(call.arguments))
             else:
@@ -182,10 +183,12 @@ class Task:
             self.situation.agenda.add(self.waiting)
         self.waiting = None
 
-    async def find(self, selector: str) -> Sequence[TableObject]:
+    async def find(self, selector: str, skill: Skill | None = None) -> Sequence[TableObject]:
         self._check_single(selector)
         if not self.scene().matches(selector) and not self.unasked:
-            await self.look_again(clear_view=True)
+            # A stopped arm moves only where the user has surely asked for an arm.
+            wants_arm = bool(skill and skill.name != "look") and not self.doubtful
+            await self.look_again(clear_view=wants_arm)
         try:
             return self.scene().resolve(selector, self._author.operator)
         except AbsentError:

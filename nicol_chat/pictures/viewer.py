@@ -21,12 +21,16 @@ from nicol_core.skills import HaltError
 MOST_TOKENS = 80  # of an answer
 
 _ABOUT_THE_USER = "unknown"  # the encoder's label for questions on what is not on the table
-_FOR_A_SERVER = "Answer in one sentence. If you get no picture, or it does not show this, say so."
+# Some servers drop a picture without a word.
+_BLIND = "NO_IMAGE"
+_FOR_A_SERVER = f"Answer in one sentence. If there is no image, write only {_BLIND}."
+_FORWARDED = (":cloud", "-cloud")  # Ollama passes a model with such a name on to its own servers.
 
 
 def picture_server(settings: ChatSettings) -> Llm | None:
     """The conversation's own server, if it may be sent pictures."""
     here = is_loopback(check_url(settings.llm).host or "")
+    here &= not settings.model.endswith(_FORWARDED)
     if settings.pictures == "server" or (settings.pictures == "auto" and here):
         return LlmClient(settings.llm, settings.model, 0.0, MOST_TOKENS, settings.timeout)
     return None
@@ -75,7 +79,9 @@ class Viewer:
     async def _ask(self, asked: str, jpeg: bytes) -> str:
         if self._server:
             with contextlib.suppress(LlmError):  # Most likely, it takes no pictures.
-                return await _whole(self._server, Message("user", f"{asked} {_FOR_A_SERVER}", jpeg))
+                message = Message("user", f"{asked} {_FOR_A_SERVER}", jpeg)
+                if _BLIND not in (answer := await _whole(self._server, message)):
+                    return answer
         if not self._local or (self._local.done() and self._local.exception()):
             self._local = asyncio.ensure_future(asyncio.to_thread(self._open_local))
         # A stop must not throw away a model that is half loaded.

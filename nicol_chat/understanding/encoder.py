@@ -1,6 +1,6 @@
 """Our own small model. In a few ms it labels a sentence, and marks the objects that it names.
 
-`training/train.py` makes it. Three heads read what users say, and one what the robot is about to.
+`training/train.py` makes it. Four heads read what users say, and one what the robot is about to.
 """
 
 import functools
@@ -45,7 +45,9 @@ class Encoder:
         self._labels: dict[str, list[str]] = about["labels"]
         self.skills: list[str] = about["skills"]  # those that the robot had in the training data
 
-    def read(self, head: Literal["request", "personal", "move", "claim"], text: str) -> Reading:
+    def read(
+        self, head: Literal["request", "personal", "closer", "move", "claim"], text: str
+    ) -> Reading:
         tokens = self._tokenizer.encode(text)
         logits, marks = self._session.run([head, "marks"], {"ids": np.array([tokens.ids])})
         chances = np.exp(logits[0] - logits[0].max())

@@ -24,14 +24,18 @@ def quick_plan(
     if reading.chance < _SURE or not reading.whole:
         return None
     if reading.label == _TALK:
-        # With a skill that it was not trained beside, any words might ask for that. Questions
-        # for `describe` have labels of their own.
-        familiar = all(skill.name in (*encoder().skills, describe.name) for skill in skills)
+        # With a skill that it was not trained beside, any words might ask for that.
+        familiar = all(skill.name in encoder().skills for skill in skills)
         return Plan((step(_TALK),), reading.chance) if familiar else None
     name = plain_name_in(reading, skills)
     if len(named(name, objects)) != 1:
         return None
     return Plan((step(reading.label, name),), reading.chance)
+
+
+def closer_look(text: str, skills: Sequence[Skill]) -> float:
+    """The chance that the words are a question for `describe`, if the robot has that skill."""
+    return encoder().read("closer", text).chances["yes"] if describe in skills else 0.0
 
 
 def may_want_deed(reading: Reading) -> bool:

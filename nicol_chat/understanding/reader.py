@@ -29,6 +29,7 @@ class Utterance:
     reading: Reading | None = None  # the encoder's, where it applies
     follows_up: bool = False  # A question or a request for later is open.
     pointless: Sequence[str] = ()  # steps that have nothing to act on now
+    first: str = ""  # the step with which its plan must begin, if that is known
 
 
 async def understand(
@@ -40,6 +41,9 @@ async def understand(
     votes: int,
 ) -> Plan:
     reading = utterance.reading
+    if utterance.first:
+        prior = {utterance.first: Lead(1.0, 1.0)}
+        return await planner.plan(dialogue, context, utterance.text, votes, prior)
     if not (reading and reading.whole):
         return await planner.plan(dialogue, context, utterance.text, votes)
     floor = _FLOOR_IN_CONTEXT if utterance.follows_up else _FLOOR

@@ -17,7 +17,6 @@ def prepare(profile: Profile, folder: Path) -> Driver:
     settings.objects()
     for doubt in run_blocking(_survey(settings, urdf)):
         print(doubt, file=sys.stderr)
-    profile["console"]["scene"] = profile["coppelia"]["scene"]
     return Driver((("coppelia", "nicol_drivers.coppelia.node", 0),), {"NICOL_URDF": str(urdf)})
 
 

@@ -14,15 +14,19 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image
 
+from nicol_core.body import Array
 from nicol_core.errors import NicolError
 from nicol_core.files import read_text
 from nicol_core.scene import plain_name
 from nicol_perception.objects.boxes import overlap
 from nicol_perception.objects.examples import Appearance
+from nicol_perception.objects.portraits import PortraitModel, portrait
 from nicol_perception.objects.proposals import Floats, ObjectModel, unit
 from nicol_perception.objects.sighting import Sighting
 from nicol_perception.objects.vocabulary import check_name
@@ -42,9 +46,15 @@ class Lesson:
 
 
 class Lessons:
-    def __init__(self, folder: Path, model: ObjectModel, warn: Callable[[str], None]) -> None:
+    def __init__(
+        self,
+        folder: Path,
+        model: ObjectModel,
+        warn: Callable[[str], None],
+        portraits: PortraitModel | None = None,
+    ) -> None:
         """A file that cannot be read is left alone, with a warning."""
-        self._folder, self._model = folder, model
+        self._folder, self._model, self._portraits = folder, model, portraits
         self.all: list[Lesson] = []  # the oldest first
         for file in sorted(f for f in folder.glob("[!.]*") if f.suffix.lower() == ".json"):
             try:
@@ -73,12 +83,15 @@ class Lessons:
 
     def _write(self, name: str, seen: Sighting) -> Path:
         height, width, _ = seen.picture.shape
+        embeddings = {self._model.name: seen.look.embedding.tolist()}
+        if self._portraits and seen.look.portrait is not None:
+            embeddings[self._portraits.name] = seen.look.portrait.tolist()
         content = {
             "version": _VERSION,
             "name": name,
             "colour": seen.look.colour,
             "span": seen.look.span,
-            "embeddings": {self._model.name: seen.look.embedding.tolist()},
+            "embeddings": embeddings,
             "box": (seen.proposal.boxes[0] / [width, height, width, height]).tolist(),
             "picture": _table_only(seen),
         }
@@ -115,19 +128,35 @@ class Lessons:
         usable = np.isfinite(embedding).all() and embedding.any() and math.isfinite(span)
         if embedding.shape != self._shape or not usable:
             raise ValueError("its numbers are damaged")
-        look = Appearance(unit(embedding), str(content["colour"]), span)
+        look = Appearance(unit(embedding), str(content["colour"]), span, self._portrait(content))
         return Lesson(check_name(str(content["name"])), look, file)
 
-    def _embed(self, picture: str, box: list[float]) -> Floats:
-        rgb = np.asarray(Image.open(io.BytesIO(base64.b64decode(picture))).convert("RGB"))
+    def _portrait(self, content: dict[str, Any]) -> Floats | None:
+        if not self._portraits:
+            return None
+        if stored := content["embeddings"].get(self._portraits.name):
+            shape = self._portraits.embed_names(["ball"]).shape[1:]
+            return unit(np.array(stored, np.float32).reshape(shape))
+        return self._portraits.embed_picture(
+            portrait(*_decoded(content["picture"], content["box"]))
+        )
+
+    def _embed(self, picture: str, shares: list[float]) -> Floats:
+        rgb, box = _decoded(picture, shares)
         proposals = self._model.propose(rgb, rgb.max(axis=2) > 8)
-        fit = overlap((np.reshape(box, (2, 2)) * rgb.shape[1::-1]).ravel(), proposals.boxes)
+        fit = overlap(box, proposals.boxes)
         # Several patches draw the same box. One speaks for the object; the rest look like any
         # background, which the mean of all stands for.
         ordinary = proposals.embeddings @ proposals.embeddings.mean(axis=0)
         return np.asarray(
             proposals.embeddings[np.where(fit >= 0.7 * fit.max(), ordinary, 9).argmin()]
         )
+
+
+def _decoded(picture: str, shares: list[float]) -> tuple[NDArray[np.uint8], Array]:
+    """A lesson's picture, and its box in pixels."""
+    rgb = np.asarray(Image.open(io.BytesIO(base64.b64decode(picture))).convert("RGB"))
+    return rgb, (np.reshape(shares, (2, 2)) * rgb.shape[1::-1]).ravel()
 
 
 def _table_only(seen: Sighting) -> str:

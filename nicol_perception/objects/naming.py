@@ -31,6 +31,7 @@ _GLOSSES = {
 _FITS, _SURELY_FITS = -5.2, -1.0  # log-odds
 _LEAST_SHARE, _SURE_SHARE = 0.33, 0.7  # among all the names
 _AS_EXAMPLE = 0.91  # cosine between two portraits
+_OF_KIND = 0.84  # likewise, for a lesson, whose stored picture is coarse
 
 
 @dataclass(frozen=True)
@@ -93,7 +94,7 @@ class Namer:
         self._texts, self._anything, self._body = np.split(
             embedded, [len(self.vocabulary), len(embedded) - len(_BODY)]
         )
-        self._taught = [(name, look, self._example(look).text) for name, look in taught]
+        self._taught = [(name, look, self._example(look, _OF_KIND).text) for name, look in taught]
 
     def entry(self, name: str) -> str:
         """The entry of the vocabulary that a name falls under, if any."""
@@ -160,7 +161,7 @@ class Namer:
             best if best.score >= max(self.threshold, 0.999 * self.objectness(one)[0]) else Name()
         )
 
-    def _example(self, look: Appearance) -> Name:
+    def _example(self, look: Appearance, least: float = _AS_EXAMPLE) -> Name:
         if not self.examples:
             return Name()
         if not self._of_portraits:
@@ -168,4 +169,4 @@ class Namer:
         if look.portrait is None:
             return Name()
         nearest = Name(*self.examples.nearest(replace(look, embedding=look.portrait)))
-        return nearest if nearest.score >= _AS_EXAMPLE else Name()
+        return nearest if nearest.score >= least else Name()

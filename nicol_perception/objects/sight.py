@@ -30,7 +30,7 @@ class Sight:
             check_vocabulary(settings.vocabulary),
             settings.threshold,
         )
-        self._lessons = Lessons(taught_folder(settings), model, warn)
+        self._lessons = Lessons(taught_folder(settings), model, warn, portraits)
         # For the lessons of this run: the id of the thing, and how often it had changed by then.
         self._taught: dict[Lesson, tuple[str, int]] = {}
         self.watcher = TableWatcher(model, self._namer())

@@ -1,6 +1,7 @@
 """The `people` node: a camera's picture in, the user and their gestures out."""
 
 import asyncio
+import functools
 import math
 
 from geometry_msgs.msg import Point32, Polygon, PolygonStamped
@@ -16,6 +17,7 @@ from nicol_core.kinematics import Kinematics
 from nicol_core.ros import messages
 from nicol_core.ros.camera import CameraFeed, Frame
 from nicol_core.ros.runtime import LATCHED, SENSOR, STREAM, RosNode, run_node
+from nicol_core.scene import TableObject
 from nicol_perception.people.backends import open_pose_model
 from nicol_perception.people.figure import INDEX, known
 from nicol_perception.people.settings import PeopleSettings
@@ -107,8 +109,11 @@ async def main(node: RosNode) -> None:
     def on_joints(state: JointState) -> None:
         postures.add(messages.seconds(state.header.stamp), messages.read_joints(state))
 
-    def on_objects(table: msg.TableObjects) -> None:
-        watcher.objects = messages.read_objects(table)
+    tables: dict[str, list[TableObject]] = {}  # by topic
+
+    def on_objects(topic: str, table: msg.TableObjects) -> None:
+        tables[topic] = messages.read_objects(table)
+        watcher.objects = [thing for things in tables.values() for thing in things]
 
     async def eye_camera(frame: Frame) -> Camera | None:
         if not postures.covers(frame.stamp):
@@ -119,7 +124,8 @@ async def main(node: RosNode) -> None:
         return kinematics.eye(frame.lens)
 
     node.subscribe(JointState, "joint_states", on_joints, SENSOR)
-    node.subscribe(msg.TableObjects, "objects", on_objects, LATCHED)
+    for topic in ("objects", "objects/unnamed"):
+        node.subscribe(msg.TableObjects, topic, functools.partial(on_objects, topic), LATCHED)
     node.subscribe(String, "activity", lambda m: setattr(watcher, "activity", m.data), LATCHED)
     frames, reporter = _Frames(node), _Reporter(node)
     node.ready()

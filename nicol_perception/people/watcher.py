@@ -22,6 +22,7 @@ _SPARING = {"listening": 1 / 7, "thinking": 1 / 5}
 _FIND_LOST, _FIND_ANYONE, _FIND_RIVALS = 0.5, 1.0, 4.0
 _LONGEST_GAP = 10.0  # s between two stamps; past it, the clock has been set
 _THUMBNAIL = 60  # cells along the shorter side, about
+_DESERTED = 4.0  # s
 _BLANK = 32  # levels between a picture's lightest and darkest cell
 _CHANGED_LEVELS, _CHANGED_CELLS = 16, 0.004
 
@@ -49,6 +50,7 @@ class PeopleWatcher:
         self._source: tuple[object, ...] = ()
         self._searched = -math.inf
         self._empty: NDArray[np.float32] | None = None  # the last picture, if it showed nobody
+        self._lost: tuple[float, NDArray[np.float32]] | None = None  # when it last stirred, and how
 
     @property
     def interval(self) -> float:
@@ -58,11 +60,22 @@ class PeopleWatcher:
         return _FIND_LOST * (2 if self.activity in _SPARING else 1)
 
     def keeps_watch(self, rgb: NDArray[np.uint8], sighting: Sighting) -> bool:
-        """Not in the dark, and not while it has lost sight of somebody who is there."""
+        """Not in the dark, and not while it has lost sight of somebody who may still be there.
+
+        One who leans in is lost as one who leaves is. So the picture must first have kept still.
+        """
         if sighting.figure:
+            self._lost = None
             return True
-        contrast = float(np.ptp(_thumbnail(rgb), axis=(0, 1)).max())
-        return not self._presence.person and contrast > _BLANK
+        small = _thumbnail(rgb)
+        if self._lost and self._time - self._lost[0] > _DESERTED:
+            self._lost = None
+        stirs = self._lost and (
+            small.shape != self._lost[1].shape or not _alike(small, self._lost[1])
+        )
+        if self._presence.person or stirs:
+            self._lost = self._time, small
+        return not self._lost and float(np.ptp(small, axis=(0, 1)).max()) > _BLANK
 
     def look(self, stamp: float, rgb: NDArray[np.uint8], camera: Camera, eye: bool) -> Sighting:
         """`eye`: the camera is the robot's own, whose view its arms can block."""
