@@ -6,10 +6,11 @@ import contextlib
 import functools
 import itertools
 import json
+import signal
 import sys
 import threading
-from collections.abc import Callable, Sequence
-from typing import TextIO
+from collections.abc import Callable, Coroutine, Sequence
+from typing import Any, TextIO
 
 from nicol_app.bodiless import Chat, Line, in_a_row, open_chat, parse_line
 from nicol_app.study.journal import Journal
@@ -43,7 +44,19 @@ def run_chat(profile: Profile, names: str, jsonl: bool) -> int:
             stack.callback(journal.close)
             journal.see_table(table)
         chat, runner = stack.enter_context(open_chat(profile, table, on_event))
-        return runner.run(_converse(chat, jsonl, on_line))
+        return _run_until_ctrl_c(runner, _converse(chat, jsonl, on_line))
+
+
+def _run_until_ctrl_c(runner: asyncio.Runner, work: Coroutine[Any, Any, int]) -> int:
+    """With Python's own handler in place, the runner cancels the work first.
+
+    Ours would raise in the midst of the event loop, whose tasks may then never end.
+    """
+    ours = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        return runner.run(work)
+    finally:
+        signal.signal(signal.SIGINT, ours)
 
 
 def _log_line(journal: Journal, line: Line, first_table: Sequence[TableObject]) -> None:
