@@ -1,7 +1,6 @@
 """The watcher on rendered frames, with a stand-in model whose faults the tests choose."""
 
 import math
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -11,7 +10,7 @@ from nicol_core.body import ARMS, HEAD, REST
 from nicol_core.errors import NicolError
 from nicol_core.kinematics import Kinematics
 from nicol_drivers.sim.optics import WIDE_LENS
-from nicol_drivers.sim.props import PROPS
+from nicol_drivers.sim.props import Prop
 from nicol_drivers.sim.stage import EYE_LENS
 from nicol_perception.objects.view import CELLS, View
 from nicol_perception.objects.watcher import steady_posture
@@ -77,9 +76,9 @@ def test_an_object_that_is_taken_or_swapped_goes(table):
     assert table.look() == []
 
 
-@pytest.mark.parametrize(("first", "then"), [("big strawberry", "apple2"), ("red bowl", "tomato3")])
+@pytest.mark.parametrize(("first", "then"), [("can", "apple2"), ("red bowl", "tomato3")])
 def test_a_swap_seen_from_a_new_side_is_settled_by_size_or_from_a_known_one(table, first, then):
-    table.world.catalogue["big strawberry"] = replace(PROPS["strawberry"], scale=1.5)
+    table.world.catalogue["can"] = Prop("can", "002_master_chef_can", (0.8, 0.2, 0.18), scale=0.68)
     table.lay((first, *PEAR[1:]))  # The stand-in goes by hue, and takes either for an apple.
     assert table.look(2) == ["apple2"]
     table.turn(0.15, 0.8)

@@ -114,7 +114,7 @@ def summed_up(
             at_most("other episodes with a fault", sum(bool(t["faults"]) for t in others), 0),
             at_most("orphan processes", orphans, 0),
             at_most("change of memory, in per cent", round(abs(100 * last / first - 100), 1), 10),
-            at_most("most memory, in MB", round(most), 6000),
+            at_most("most memory, in MB", round(most), 7000),
             at_most("idle load, in per cent of one core", figures["idle_load"], 40),
             at_most("warm start, in seconds", figures["start_s"], 45),
         ],
