@@ -58,11 +58,14 @@ _METHOD = (
 def bench_objects(profile: Profile, folders: Sequence[Path], tables: int, minutes: float) -> Result:
     settings = ObjectSettings(**profile["objects"])
     photos, meshes = _read(folders, settings.vocabulary)
+    compares = settings.backend == "owlvit" and importlib.util.find_spec("transformers")
+    # Before anything is drawn: PyTorch's Triton crashes if Mesa has loaded another LLVM first.
+    plain = PlainOwlVit() if compares else None
     tuned = _contender(settings, open_model(settings), open_portraits(settings))
     contenders = {"tuned": tuned}
-    if settings.backend == "owlvit" and importlib.util.find_spec("transformers"):
+    if plain:
         portraits = PlainSiglip() if tuned.namer.by_portrait else None
-        contenders["plain"] = _contender(settings, PlainOwlVit(), portraits)
+        contenders["plain"] = _contender(settings, plain, portraits)
     show_tables(contenders, usual_tables(settings.vocabulary), tables)
     parts = [_tables(tuned), _speed(contenders), _crowded(tuned, tables)]
     trials = _trials("table", tuned)
@@ -70,7 +73,7 @@ def bench_objects(profile: Profile, folders: Sequence[Path], tables: int, minute
         parts.append(_meshes(tuned, meshes, tables, trials))
     if photos:
         parts.append(_photos(tuned, photos))
-    del tuned, contenders
+    del tuned, contenders, plain
     if minutes:
         with tempfile.TemporaryDirectory() as profile["objects"]["taught"]:
             trials += (live := visit(profile, minutes))
