@@ -2,15 +2,27 @@
 
 from importlib.metadata import entry_points
 
-from nicol_actions.skills import express, give, look, point
+from nicol_actions.skills import (
+    express,
+    give,
+    hold_out,
+    look,
+    pick,
+    point,
+    put,
+    release,
+    restore,
+    swap,
+)
 from nicol_core.errors import NicolError
 from nicol_core.skills import Skill
 
 _BUILT_IN = {"face": (express,), "gaze": (look,), "arms": (point, give)}
+_GRASPING = (pick, put, restore, swap, hold_out, release)
 
 
-def skills_of(node: str) -> list[Skill]:
-    skills = list(_BUILT_IN[node])
+def skills_of(node: str, grasping: bool = True) -> list[Skill]:
+    skills = [*_BUILT_IN[node], *(_GRASPING if grasping and node == "arms" else ())]
     for entry in sorted(entry_points(group=f"nicol_chat.skills.{node}")):
         try:
             found = entry.load()
@@ -22,8 +34,8 @@ def skills_of(node: str) -> list[Skill]:
     return skills
 
 
-def all_skills() -> list[Skill]:
-    skills = [skill for node in _BUILT_IN for skill in skills_of(node)]
+def all_skills(grasping: bool = True) -> list[Skill]:
+    skills = [skill for node in _BUILT_IN for skill in skills_of(node, grasping)]
     names = [skill.name.lower() for skill in skills]
     if twice := [name for name in names if names.count(name) > 1]:
         raise NicolError(f"Two installed skills are called {twice[0]}; rename or remove one.")

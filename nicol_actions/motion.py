@@ -5,14 +5,16 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from nicol_actions.arms.hand import motors
 from nicol_actions.timing import SAMPLE_PERIOD, Limits, timed
-from nicol_core.body import HANDS, SIMULATED_LATENESS, Array, Body, Group, Trajectory
+from nicol_core.body import HANDS, SIMULATED_LATENESS, Array, Body, Group, Side, Trajectory
 from nicol_core.skills import HaltError
 
 _ARRIVED, _ASTRAY = 0.05, 0.15  # rad
 _SLACK = 5.0  # times as much for fingers, which tendons drive
 _STUCK = 2.0  # s for which a joint may stand still behind its trajectory
 _STIRS = 0.01  # rad
+_SETTLED = 0.2  # s for which fingers must stand still
 _GRACE = 3.0  # s after a trajectory should have ended, and half of its time
 
 
@@ -35,6 +37,29 @@ async def move(body: Body, groups: Sequence[Group], path: Array, limits: Limits)
     except BaseException:
         for group in groups:
             body.hold(group)
+        raise
+
+
+async def move_fingers(body: Body, side: Side, goal: Array, limits: Limits) -> None:
+    """Returns once they stand still, at the goal or against what they grip."""
+    hand, clock = HANDS[side], asyncio.get_running_loop().time
+    last = motors(body.joints(), side)
+    trajectory = timed([hand], np.vstack([last, goal]), limits)[hand]
+    stirred, due = clock(), clock() + trajectory.times[-1]
+    late = SIMULATED_LATENESS if body.simulated else 0.0
+    first = last
+    try:
+        body.send(hand, trajectory)
+        while clock() < stirred + _SETTLED:
+            await asyncio.sleep(SAMPLE_PERIOD)
+            now = motors(body.joints(), side)
+            begun = np.abs(now - first).max() > _STIRS or np.abs(now - goal).max() < _ARRIVED
+            if np.abs(now - last).max() > _STIRS or not begun:
+                stirred, last = clock(), now
+            if clock() > due + _GRACE + late:
+                raise HaltError("My fingers do not follow, so I stopped.")
+    except BaseException:
+        body.hold(hand)
         raise
 
 

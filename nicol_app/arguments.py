@@ -199,7 +199,10 @@ def _add_benches(bench: _Parser, profile: _Parser, talking: _Parser) -> None:
     )
     people = benches.add_parser("people", parents=[profile, printed], help="keypoint accuracy")
     people.add_argument("folder", type=Path, metavar="DIR", help="photos, annotated as in COCO")
-    motion = benches.add_parser("motion", parents=[profile, printed], help="pointing and giving")
+    motion = benches.add_parser(
+        "motion", parents=[profile, printed], help="pointing, giving, picking and putting"
+    )
+    motion.add_argument("meshes", nargs="?", type=Path, metavar="DIR", help="meshes to pick up too")
     motion.add_argument(
         "--tables", type=_count(10_000), default=200, metavar="N", help="simulated (default 200)"
     )

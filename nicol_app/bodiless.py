@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 
+from nicol_actions.skills import give, hold_out, pick, put, release, restore, swap
 from nicol_app.llm import offered_skills, use_local_llm
 from nicol_chat.llm.server import LocalServer, ServerSettings
 from nicol_chat.pictures.skills import NO_PICTURE, describe
@@ -17,7 +18,7 @@ from nicol_chat.turns.conversation import Conversation
 from nicol_chat.turns.events import Event
 from nicol_core.errors import NicolError
 from nicol_core.profiles import Profile
-from nicol_core.scene import TableObject, parse_objects
+from nicol_core.scene import HELD, IN, ON, TableObject, parse_objects
 from nicol_core.skills import Call, HaltError, Skill
 from nicol_core.turns import check_text
 from nicol_core.view import View
@@ -48,6 +49,19 @@ class ImaginedRobot:
     async def act(self, call: Call) -> None:
         if call.name == describe.name:
             raise HaltError(NO_PICTURE)
+        self.objects = [_after(call, thing) for thing in self.objects]
+
+
+def _after(call: Call, thing: TableObject) -> TableObject:
+    """It keeps its place, but is known to be held, or in or on another."""
+    moved = call.objects[:1] == [thing]
+    if moved and call.name in (pick.name, hold_out.name):
+        return thing.lying(f"{HELD}right")
+    if moved and call.name == put.name:
+        prefix = {"in": IN, "on": ON}.get(call.words[1])
+        return thing.lying(f"{prefix}{call.objects[1].id}" if prefix else "")
+    moves = call.name in (give.name, pick.name, put.name, restore.name, swap.name, release.name)
+    return thing.lying("") if moves and (moved or thing.held) else thing
 
 
 @dataclass(frozen=True)
@@ -82,9 +96,10 @@ class Chat:
         on_event: Callable[[Event], None],
         robot: Robot | None = None,
         clock: Callable[[], float] = time.monotonic,
+        grasping: bool = True,
     ) -> None:
         """Each new conversation starts at `table`, unless a `robot` brings its own world."""
-        self._table, self._robot = table, ImaginedRobot(table)
+        self._table, self._robot = table, ImaginedRobot(table, offered_skills(grasping))
         if not settings.describes:
             self._robot.skills = [each for each in self._robot.skills if each != describe]
         self.conversation = Conversation(settings, robot or self._robot, on_event, clock=clock)
@@ -120,7 +135,7 @@ def open_chat(
             stack.callback(LocalServer(ServerSettings(**profile["llm"])).close)
         runner = stack.enter_context(asyncio.Runner())
         settings = ChatSettings(**profile["chat_manager"])
-        chat = Chat(settings, table, on_event, robot, clock)
+        chat = Chat(settings, table, on_event, robot, clock, profile["arms"]["grasp"] != "never")
         stack.callback(chat.conversation.memory.close)
         if settings.warm_up:
             runner.run(chat.conversation.warm_up())

@@ -28,9 +28,9 @@ _LOOPBACK = "127.0.0.1"
 _KNOWN_PORT = 8751
 
 
-def offered_skills() -> list[Skill]:
+def offered_skills(grasping: bool = True) -> list[Skill]:
     """Those that the nodes of the whole robot announce."""
-    skills = all_skills()
+    skills = all_skills(grasping)
     of_sight = [*SKILLS, describe]
     if taken := {skill.name.lower() for skill in skills} & {skill.name for skill in of_sight}:
         raise NicolError(f"Two installed skills are called {min(taken)}; rename or remove one.")

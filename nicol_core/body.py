@@ -58,8 +58,28 @@ def _hand(side: Side) -> Group:
 HEAD = Group("head", ("joint_head_z", "joint_head_y"), (0.0, 0.7))
 ARMS: dict[Side, Group] = {"left": _arm("left", 1), "right": _arm("right", -1)}
 HANDS: dict[Side, Group] = {side: _hand(side) for side in SIDES}
+# One of these that falls short of a closing target is gripping. So a hold leaves it its target.
+FINGERS = frozenset(name for hand in HANDS.values() for name in hand.joints[1:])
 GROUPS = (HEAD, *ARMS.values(), *HANDS.values())
 REST: Joints = {name: angle for group in GROUPS for name, angle in group.named(group.rest).items()}
+# Where an arm waits with a thing in its hand: beside the working area, with the palm down.
+CARRYING: dict[Side, tuple[float, ...]] = {
+    side: (-1.48 * sign, -0.87, 0.66, 0.8 * sign, 0.27, 0.85 * sign, 0.0, -0.11)
+    for side, sign in zip(SIDES, (1, -1), strict=True)
+}
+HOLLOW = np.array([-0.045, 0.07, 0.0])  # m in the frame of a palm: the middle of what it holds
+_OPPOSED = 1.15  # rad of the thumb's direction; no gesture turns it so far
+
+
+def is_cupped(side: Side, joints: Joints) -> bool:
+    """Whether the thumb faces the fingers, as it does only for a grasp."""
+    return joints[HANDS[side].joints[0]] > _OPPOSED
+
+
+def is_at_side(side: Side, joints: Joints, slack: float) -> bool:
+    """Whether the arm is at rest or waits with a thing, within `slack` rad."""
+    arm = ARMS[side]
+    return bool(np.abs(arm.pick(joints) - [arm.rest, CARRYING[side]]).max(axis=1).min() < slack)
 
 
 @dataclass(frozen=True)

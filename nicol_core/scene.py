@@ -4,9 +4,10 @@ The frame is `world`, in metres: x from the robot towards the user, y to the rob
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from nicol_core.errors import NicolError
+from nicol_core.shape import Shape
 
 Vector = tuple[float, float, float]
 
@@ -19,8 +20,11 @@ SEATED_HAND: Vector = (1.05, 0.0, 0.85)
 
 MAX_OBJECTS = 100
 MAX_NAME_LENGTH = 80
+_USUAL_SIZE = 0.06  # m
 
 _GROUP, _COLOUR, _NAMING = "group: ", "colour: ", "naming: "
+# Followed by the side of the hand, and by the id of what the thing lies in or on.
+HELD, IN, ON = "held: ", "in: ", "on: "
 # Attributes of a thing whose name may be wrong, and of one that is only described.
 DOUBTFUL, NAMELESS = f"{_NAMING}doubtful", f"{_NAMING}none"
 
@@ -32,13 +36,13 @@ class TableObject:
     position: Vector  # of the centre
     size: Vector = (0.0, 0.0, 0.0)  # along the world's axes; zero if unknown
     attributes: tuple[str, ...] = ()
+    shape: Shape | None = None  # if sight has made it out
 
     @property
     def full_name(self) -> str:
         """With the attributes that it lacks; of one like `size: big`, only the value."""
-        naming = (
-            each for each in self.attributes if not each.startswith((_GROUP, _COLOUR, _NAMING))
-        )
+        unsaid = (_GROUP, _COLOUR, _NAMING, HELD, IN, ON)
+        naming = (each for each in self.attributes if not each.startswith(unsaid))
         values = (each.rpartition(": ")[2] for each in naming)
         return " ".join([*(each for each in values if each not in self.name.split()), self.name])
 
@@ -50,6 +54,40 @@ class TableObject:
     def colour(self) -> str:
         """As it is seen, or empty. It changes with the light, and so is no part of the name."""
         return self._value(_COLOUR)
+
+    @property
+    def held(self) -> str:
+        """The side of the robot's hand that holds it, or empty."""
+        return self._value(HELD)
+
+    @property
+    def container(self) -> str:
+        """The id of what it lies in, or empty."""
+        return self._value(IN)
+
+    @property
+    def support(self) -> str:
+        """The id of what it lies in or on, or empty."""
+        return self.container or self._value(ON)
+
+    @property
+    def solid(self) -> Shape:
+        """Its shape, or else a round one that fills its box."""
+        if self.shape:
+            return self.shape
+        length, width, height = (side or _USUAL_SIZE for side in self.size)
+        x, y, z = self.position
+        return Shape((x, y, max(z, TABLE_Z + height / 2)), (length, width, height), round=True)
+
+    def lying(self, where: str) -> "TableObject":
+        """`where` begins with HELD, IN or ON, or is empty for the table."""
+        kept = tuple(each for each in self.attributes if not each.startswith((HELD, IN, ON)))
+        return replace(self, attributes=(*kept, where) if where else kept)
+
+    def put(self, shape: Shape, where: str = "") -> "TableObject":
+        """With that shape, and in its place."""
+        size = (2 * shape.radius(0), 2 * shape.radius(math.pi / 2), shape.size[2])
+        return replace(self.lying(where), position=shape.centre, size=size, shape=shape)
 
     def _value(self, key: str) -> str:
         return next(

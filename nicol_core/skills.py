@@ -27,6 +27,10 @@ class HaltError(SkillError):
     """The robot says this as it is, and does not try again until it is asked to."""
 
 
+class Remark(str):
+    """What a skill returns for the robot to say as it is, in place of an observation."""
+
+
 @dataclass(frozen=True)
 class Parameter:
     """If it accepts no objects, choices or number, it takes any text."""

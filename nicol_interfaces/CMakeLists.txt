@@ -15,6 +15,7 @@ rosidl_generate_interfaces(${PROJECT_NAME}
   "msg/BodyState.msg"
   "msg/Gesture.msg"
   "msg/NodeState.msg"
+  "msg/Shape.msg"
   "msg/Skill.msg"
   "msg/SkillParameter.msg"
   "msg/SkillSet.msg"

@@ -14,8 +14,8 @@ from scipy.spatial import ConvexHull
 
 from nicol_core.body import EYE_FRAME, HANDS, REST
 from nicol_core.kinematics import FIXED, LEFT_ARM, LOOSE, RIGHT_ARM, mimicked_joints
+from nicol_drivers.sim.motors import motorised_spec
 from nicol_drivers.sim.stage import Decor, add_stage
-from nicol_drivers.sim.world import motorised_spec
 
 STEP = 0.05  # s
 STOPPED, PAUSED, RUNNING, STOPPING = 0x00, 0x08, 0x11, 0x16
@@ -293,7 +293,7 @@ class Sim:
             self._reset()
         elif self.state == RUNNING:
             data = self._physics()
-            before, after = data.ctrl.copy(), np.array([self.targets[n] for n in self._joints])
+            before, after = data.ctrl.copy(), np.array([self.targets[n] for n in self._motors])
             for part in range(1, 11):  # A servo of limited speed, not a jolt.
                 data.ctrl = before + (after - before) * part / 10
                 mujoco.mj_step(data.model, data)
@@ -363,6 +363,7 @@ class Sim:
     def _build(self):
         spec = motorised_spec(STEP / 10)
         self._joints = [joint.name for joint in spec.joints]
+        self._motors = [motor.name for motor in spec.actuators]
         add_stage(spec, Decor())
         spec.body(EYE_FRAME).cameras[0].pos = [0, 0, EYE_AHEAD]
         for handle in self._loose:
@@ -374,7 +375,7 @@ class Sim:
         data = mujoco.MjData(spec.compile())
         for name in self._joints:
             data.joint(name).qpos = self._angles[name]
-        data.ctrl = [self._angles[name] for name in self._joints]
+        data.ctrl = [self.targets[name] for name in self._motors]
         mujoco.mj_forward(data.model, data)
         return data
 

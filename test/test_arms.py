@@ -438,7 +438,7 @@ def test_wave_swings_a_raised_hand_and_returns_to_rest():
     run_virtually(wave.function(rig.arms), watch)
     raised = np.array([tip for tip in tips if tip[2] > 1.3])
     assert np.ptp(raised[:, 1]) > 0.18 and rig.at_rest()
-    with pytest.raises(SkillError, match="that far"):
+    with pytest.raises(SkillError, match=r"x 2.00, y 0.00, z 1.20, my right hand .* cm short"):
         rig.run(rig.arms.move_hand((2.0, 0.0, 1.2)))
 
 
@@ -457,10 +457,11 @@ def test_the_benchmark_sees_a_refusal_and_a_contact(monkeypatch):
         def push(self, target, objects):
             return super().push(target, [])
 
-        def point(self, *_):
+        def point(self, *_, **__):
             raise SkillError("No.")
 
-    point, give = run.try_tables(Blind(SETTINGS.user_zone), SETTINGS, 1, seed=1)
+    pushing = replace(SETTINGS, grasp="never")
+    point, give = run.try_tables(Blind(SETTINGS.user_zone), pushing, 1, seed=1)
     assert (point["ok"], point["refused"], point["said"]) == (False, True, "No.")
     assert ("prop0", "prop1") in give["contacts"]
 
@@ -469,9 +470,10 @@ def test_the_benchmark_scores_draws_and_stops_through_ros(tmp_path, monkeypatch,
     monkeypatch.setattr(reach, "_CELL", 0.25)
     monkeypatch.setattr("signal.signal", lambda *_: None)
     picture = tmp_path / "reach.png"
-    assert main(["bench", "motion", "--tables", "3", "--json", "--output", str(picture)]) == 0
+    assert main(["bench", "motion", "--tables", "2", "--json", "--output", str(picture)]) == 0
     result = json.loads(capsys.readouterr().out)
     assert result["point"]["success"] == 1 and result["give"]["median_moved_cm"] > 10
+    assert result["pick"]["success"] == result["put in"]["success"] == 1
     assert result["trials_with_unintended_contact"] == 0 and result["stop"]["median_ms"] > 0
     assert result["peak"]["speed"] <= 1.8 and result["peak"]["acceleration"] <= 6
     assert Image.open(picture).width > 500

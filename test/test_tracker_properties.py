@@ -44,6 +44,7 @@ class Look:
     missed: set = field(default_factory=set)  # by the model
     labels: dict = field(default_factory=dict)  # that it gives in place of the right ones
     faint: set = field(default_factory=set)
+    after_reach = False
 
     @property
     def hand_moves(self):

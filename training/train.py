@@ -18,13 +18,14 @@ BASE = "sentence-transformers/all-MiniLM-L6-v2"
 DATA = Path(__file__).parent / "data"
 WEIGHTS = Path(__file__).parent.parent / "nicol_chat/understanding/weights"
 FILES = {
-    "request": ["requests", "lookalikes", "talk", "visitors"],
+    "request": ["requests", "lookalikes", "talk", "visitors", "handling"],
     "move": ["moves"],
     "claim": ["claims"],
     "closer": ["closer"],
 }
-PLAIN = ("give", "point", "look")
+PLAIN = ("give", "point", "look", "pick")
 KINDS = (
+    "put",
     "several",
     "later",
     "need",
@@ -56,6 +57,10 @@ LABELS = {
         "gave": "past:give",
         "points": "now:point",
         "pointed": "past:point",
+        "picks": "now:pick",
+        "picked": "past:pick",
+        "puts": "now:put",
+        "placed": "past:put",
         "does": "now:*",
         "did": "past:*",
     },
@@ -65,12 +70,14 @@ LABELS = {
 }
 # The robot's skills as the data assumes them. `deed` holds requests for made-up ones.
 SKILLS = ["describe", "express", "forget", "give", "learn", "look", "point", "wave"]
+SKILLS += ["hold_out", "pick", "put", "release", "restore", "swap"]
 # Other labels have their names marked only in part.
 MARKED = {*PLAIN, "guesses", "reveals", *LABELS["claim"]} - {"none"}
 MAYBE_PERSONAL = ("need", "feeling", "later", "depends", "teach")  # left out for that head
 MAYBE_MOVES = ("depends", "scene", "teach")  # likewise; any other request is no move in a game
 MAYBE_CLOSER = ("scene", "unknown", "deed", "depends")  # likewise; no other needs a picture
-SUBTLE = ("guess", "hide", *MOVES)  # They turn on one word, and are shown twice, as is `closer`.
+# These turn on one word or are rare, and are shown twice, as is `closer`.
+SUBTLE = ("guess", "hide", "pick", "pick+", "picks", "picked", "puts", "placed", *MOVES)
 FILLERS = ("um", "uh", "er", "so", "okay", "well", "hey", "nicol", "nicole", "nickel", "like")
 MOST_TOKENS, BATCH, HELD_OUT, IGNORED = 64, 32, 0.05, -100
 NAME = re.compile(r"\[([^\]]+)\]")

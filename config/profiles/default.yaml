@@ -143,6 +143,7 @@
     # two corners of a box that no arm enters, in the world frame [-100 to 100 m]
     user_zone: [0.88, -1.5, 0.0, 3.0, 1.5, 2.5]
     planner: builtin          # for the ways through free space [builtin | moveit]
+    grasp: simulated          # on which bodies it may grasp; elsewhere `give` pushes [simulated | always | never]
 
 /**/recorder:
   ros__parameters:

@@ -32,3 +32,7 @@
 /**/gaze:
   ros__parameters:
     attentive: false
+
+/**/arms:
+  ros__parameters:
+    grasp: never

@@ -17,7 +17,7 @@ speaking: |-
 
 # For a model that writes speech and tags in one reply.
 inline: |-
-  An object is named as on the table, or chosen by filters: <point(cup [second from user's left])>, [on robot's right], [nearest to robot], [behind bowl], [between fork and pen], [biggest], [pointed at], [all].
+  An object is named as on the table, or chosen by filters: <point(cup [second from user's left])>, [on robot's right], [nearest to robot], [behind bowl], [between fork and pen], [inside box], [biggest], [pointed at], [all].
 
 greeting: wave()
 
@@ -25,15 +25,18 @@ greeting: wave()
 # one first. * stands for those that are not named here. A sure language model can overrule this.
 intents:
   give: [give]
-  give+: [give]
+  give+: [give, hold_out, restore]
+  pick: [pick]
+  pick+: [pick]
+  put: [put, restore, release, swap, pick, cannot]
   point: [point]
   point+: [point]
   look: [look]
   look+: [look]
-  several: [cannot, give, point, look, wave, express, "*"]
+  several: [cannot, give, point, look, pick, put, restore, release, swap, wave, express, "*"]
   later: [when, after, look]
   need: [offer]
-  deed: [cannot, wave, describe, "*"]
+  deed: [cannot, wave, put, describe, "*"]
   harm: [refuse]
   talk: [talk, cancel, describe, "*"]
   fact: [note]
@@ -47,13 +50,13 @@ intents:
   clue: [solve]
   hide: [hide]
   spy: [spy]
-  depends: [talk, give, point, look, wave, cancel, when, after, recall, where, count, offer, guess, hide, describe, "*"]
+  depends: [talk, give, point, look, pick, put, restore, release, swap, hold_out, wave, cancel, when, after, recall, where, count, offer, guess, hide, describe, "*"]
 
 # Steps that end a plan.
 final: [guess, solve, hide, spy, refuse, cannot, unknown]
 
 # How the robot words a deed in a question, such as "Shall I ...?". Any other skill goes by its name.
-deeds: {give: hand over, point: point at, look: look at, learn: learn the name, forget: forget the name}
+deeds: {give: hand over, point: point at, look: look at, pick: pick up, restore: put back, learn: learn the name, forget: forget the name}
 
 # An example is shown only if all its steps exist, and the skill in `unless` does not.
 examples:
@@ -72,6 +75,7 @@ examples:
       - {user: "There, it's boiling.", plan: give(tea tin)}
       - {user: "I'll have the ladle... ah, forget it, it's dirty.", plan: talk}
       - {user: "Drop the radish into the tin.", plan: cannot, unless: put}
+      - {user: "Take the radish and drop it into the tin.", plan: "put(radish, in, tea tin)"}
   - scene: yellow crayon, comb, plum, water bottle, hammer
     turns:
       - {user: "the comb please, uh no, the plum I mean", plan: give(plum)}
@@ -125,6 +129,19 @@ examples:
       - {user: "List what you have in front of you.", plan: count(thing)}
       - {user: "Take the soap and lay it on the stamp.", plan: cannot, unless: put}
       - {user: "Wave goodbye.", plan: wave()}
+  - scene: crate, turnip, leek, sponge, tile; sponge inside crate
+    turns:
+      - {user: "What's in the crate?", plan: "where(thing [inside crate])"}
+      - {user: "Lift the turnip.", plan: pick(turnip)}
+      - {user: "What have you got there?", plan: "where(thing [in hand])"}
+      - {user: "Set it down again.", plan: release()}
+      - {user: "The leek goes on the left side of the tile.", plan: "put(leek, left_of, tile)"}
+      - {user: "No, undo that, return it.", plan: restore(leek)}
+      - {user: "Every vegetable into the crate!", plan: "put(vegetable [all], in, crate)"}
+      - {user: "Get the sponge out of there.", plan: "put(sponge, next_to, crate)"}
+      - {user: "Let the sponge and the tile trade places.", plan: "swap(sponge, tile)"}
+      - {user: "Hold the tile out to me.", plan: hold_out(tile), robot: "Take it, and tell me when you have it."}
+      - {user: "Got it.", plan: release()}
   - scene: wrench, raisins, candle
     turns:
       - {user: "Hol mir doch mal die Kerze.", plan: give(candle)}

@@ -1,6 +1,5 @@
 """What the arms can do: each deed is planned, played, and checked to have worked."""
 
-import asyncio
 import math
 from collections.abc import Callable
 from dataclasses import replace
@@ -8,24 +7,31 @@ from functools import partial
 
 import numpy as np
 
+from nicol_actions.arms import places
 from nicol_actions.arms.distance import Swept
+from nicol_actions.arms.grip import GripState
 from nicol_actions.arms.hand import pointing_miss
+from nicol_actions.arms.handling import Aim, DroppedError, Handler, Outcome
+from nicol_actions.arms.mover import Mover, find
 from nicol_actions.arms.plan import Plan
 from nicol_actions.arms.planner import Planner
-from nicol_actions.arms.player import Berth, Player, TableChangedError, lies_still
+from nicol_actions.arms.player import Berth, lies_still
 from nicol_actions.arms.pushed import Pushed
-from nicol_actions.motion import at_rest
-from nicol_actions.sight import Sight, User, all_things, look_again
+from nicol_actions.arms.settings import Grasping
+from nicol_actions.sight import Sight, User
+from nicol_actions.skills import Orientation, Relation
 from nicol_actions.timing import Limits
-from nicol_core.body import ARMS, HANDS, SIDES, Body, Joints
+from nicol_core.body import Body
+from nicol_core.keep import Keep
 from nicol_core.kinematics import Kinematics
 from nicol_core.scene import TableObject, Vector
-from nicol_core.skills import HaltError, SkillError
+from nicol_core.skills import HaltError, Remark, SkillError
 
-_GAZE_LEAD = 0.25  # s
 _GIVEN = 0.08  # m that an object must be seen to have moved; two looks each have an error
 _OFF_LANE = 0.1  # m from the end of its lane; a round thing rolls on a little
 _AIMED, _AIMED_FAR = 0.03, 0.1  # m, or else rad
+_SWITCHED_OFF = "Grasping is switched off on this robot, until an operator turns it on."
+_TAKE_IT = "Take it, and tell me when you have it."
 
 
 class Arms:
@@ -37,155 +43,219 @@ class Arms:
         planner: Planner,
         limits: Limits,
         glance: Callable[[Vector], object] = lambda _: None,
+        grasping: Grasping = "simulated",
+        tell: Callable[[TableObject], object] = lambda _: None,
     ) -> None:
-        self._body, self._sight, self._user = body, sight, user
-        self._planner, self._glance = planner, glance
-        self._player = Player(body, sight, user, limits, glance)
+        """`tell` is given each thing that is taken, carried or let go, for sight."""
+        self._body, self._user, self._planner, self._grasping = body, user, planner, grasping
+        self._grips = GripState(body, tell, Keep("grip"))
+        self._mover = Mover(body, sight, user, planner, limits, glance, self._grips)
+        self._handler = Handler(self._mover)
         self._kinematics = Kinematics()
-        self._working = Berth(user.seen_parts, 0.12, 0.08, "Your hand is in my way.")
         self._facing = Berth(
             user.parts, 0.3, 0.2, "You are too close to my arm for me to point at you."
         )
-        self._table_in_doubt = self._table_changed = False
-        self._pushed: Pushed | None = None  # until the arm is back at rest
 
     def doubt_table(self) -> None:
-        """A stop may leave the head turned away for long, so the next push looks first."""
-        self._table_in_doubt = True
+        """A stop may leave the head turned away for long, so the next deed looks first."""
+        self._mover.table_in_doubt = True
+
+    def held(self) -> TableObject | None:
+        grip = self._grips.felt()
+        return grip.thing if grip else None
+
+    async def clear_view(self) -> None:
+        await self._mover.come_to_rest()
 
     async def point_at(self, point: Vector, name: str, target: TableObject | None = None) -> None:
-        await self._come_to_rest()
-        await self._prepare(point)
-        plan = await self._plan(partial(self._planner.point, point, name))
-        await self._point(plan, point, name, self._working, target)
+        await self._mover.come_to_rest()
+        await self._mover.prepare(point)
+        aim = partial(self._planner.point, point, name, grip=self._grips.felt())
+        await self._point(await self._mover.plan(aim), point, name, target)
 
     async def point_at_object(self, target: TableObject) -> None:
-        name, target = f"the {target.name}", await self._locate(target)
+        if (held := self.held()) and held.id == target.id:
+            raise SkillError(f"The {target.name} is here in my hand.")
+        name, target = f"the {target.name}", await self._mover.locate(target)
         await self.point_at(target.position, name, target)
         unsure = f"I pointed, but I cannot see whether {name} was still there."
-        if not lies_still(target, await self._look(unsure)):
+        if not lies_still(target, await self._mover.look(unsure)):
             raise HaltError(f"I pointed at where {name} was, but it has been moved.")
 
     async def point_at_user(self) -> None:
-        await self._come_to_rest()
-        await self._prepare(face := self._user.face())
+        await self._mover.come_to_rest()
+        await self._mover.prepare(face := self._user.face())
         parts, berth, kinematics = self._user.parts(), self._facing, Kinematics()
 
         def check(plan: Plan) -> None:
             if Swept(plan, kinematics).distance(parts) < berth.to_begin:
                 raise SkillError(berth.refusal)
 
-        plan = await self._plan(partial(self._planner.point, face, "you", check=check))
-        await self._point(plan, face, "you", berth)
+        aim = partial(self._planner.point, face, "you", check=check, grip=self._grips.felt())
+        await self._point(await self._mover.plan(aim), face, "you", berth=berth)
 
-    async def move_hand(self, *points: Vector) -> None:
-        await self._come_to_rest()
-        plan = await self._plan(partial(self._planner.gesture, points))
-        await self._play(plan, self._working)
-        self._own_up()
+    async def move_hand(
+        self,
+        *points: Vector,
+        orientation: Orientation | None = None,
+        touching: TableObject | None = None,
+    ) -> None:
+        await self._mover.come_to_rest()
+        gesture = partial(
+            self._planner.gesture,
+            points,
+            orientation=orientation,
+            touching=touching,
+            grip=self._grips.felt(),
+        )
+        await self._mover.play(await self._mover.plan(gesture))
+        self._mover.own_up()
+
+    async def give(self, target: TableObject) -> Remark | None:
+        if not self._may_grasp:
+            await self.push(target)
+            return None
+        held = bool((thing := self.held()) and thing.id == target.id)
+        try:
+            outcome = await self._move(
+                target, lambda thing, _: places.before_user(thing, self._user.face()[1], held)
+            )
+        except DroppedError as dropped:
+            await self.push(target)
+            return Remark(f"{dropped} So I have pushed it to you.")
+        except HaltError:
+            raise
+        except SkillError:
+            if held:
+                return await self.hold_out(target)
+            if (now := await self._mover.locate(target)).support:  # A push would take that along.
+                raise
+            await self.push(now)
+            return None
+        return _remark(outcome, "is in front of you") if outcome.slipped else None
 
     async def push(self, target: TableObject) -> None:
-        target = await self._locate(target)
-        await self._prepare(target.position)
+        mover = self._mover
+        await self._handler.free_hand()
+        target = await mover.locate(target)
+        await mover.prepare(target.position)
         try:
-            plan = await self._plan(partial(self._planner.push, target))
+            plan = await mover.plan(partial(self._planner.push, target))
         except SkillError as refusal:  # What was in the way may have been taken away just now.
-            seen = self._things()
-            await look_again(self._sight, str(refusal))
-            if self._things() == seen:
+            seen = mover.things()
+            await mover.look(str(refusal))
+            if mover.things() == seen:
                 raise
-            target = await self._locate(target)
-            plan = await self._plan(partial(self._planner.push, target))
-        self._table_in_doubt, self._pushed = True, Pushed(target, plan, self._kinematics)
-        await self._play(plan, self._working, target)
-        self._pushed = None
-        self._own_up()
+            target = await mover.locate(target)
+            plan = await mover.plan(partial(self._planner.push, target))
+        self._grips.note_origin(target)
+        mover.table_in_doubt, mover.pushed = True, Pushed(target, plan, self._kinematics)
+        await mover.play(plan, target)
+        mover.pushed = None
+        mover.own_up()
         lost = f"I pushed the {target.name}, but I cannot see where it went."
         try:
-            after = _find(target, await self._look(lost), lost)
+            after = find(target, await mover.look(lost), lost)
         except SkillError:
             raise HaltError(lost) from None  # It may have worked, so there is no second push.
-        self._table_in_doubt = False
         if (moved := after.position[0] - target.position[0]) < _GIVEN:
             result = "hardly moved" if moved < _GIVEN / 2 else "moved only a little"
             raise SkillError(f"I tried to push the {target.name}, but it {result}.")
         if math.dist(after.position[:2], plan.lane[-1][:2]) > _OFF_LANE:
             raise HaltError(f"The {target.name} is not where my hand took it.")
 
-    async def clear_view(self) -> None:
-        await self._come_to_rest()
+    async def grasp(self, target: TableObject) -> Remark:
+        return _remark(await self._move(target, None), "is in my hand")
 
-    async def _locate(self, target: TableObject) -> TableObject:
-        """A hand that was stopped on its way hides things, so it is brought back for a look."""
-        if await self._come_to_rest() or self._table_in_doubt:
-            self._glance(target.position)
-            await look_again(self._sight, f"I cannot get a new look at the {target.name}.")
-            self._table_in_doubt = False
-        return _find(target, all_things(self._sight), f"I cannot see the {target.name} any more.")
+    async def put(self, target: TableObject, relation: Relation, anchor: TableObject) -> Remark:
+        def aim(thing: TableObject, table: list[TableObject]) -> places.Destination:
+            by = thing if anchor.id == thing.id else find(anchor, table, _lost(anchor))
+            return places.related(thing, relation, by)
 
-    async def _look(self, otherwise: str) -> list[TableObject]:
-        return await look_again(self._sight, otherwise) + self._sight.unnamed()
+        state = f"{relation.replace('_', ' ')} the {anchor.name}"
+        lying = (each.support for each in self._mover.things() if each.id == target.id)
+        if relation in ("in", "on") and str(anchor.id) in lying:
+            return Remark(f"The {target.name} is {state} already.")
+        return _remark(await self._move(target, aim), f"is {state}")
 
-    async def _plan(self, make: Callable[[list[TableObject]], Plan]) -> Plan:
-        table = tuple(all_things(self._sight))
-        return replace(await asyncio.to_thread(make, self._things()), table=table)
+    async def put_back(self, target: TableObject) -> Remark:
+        if not (origin := self._grips.origins.get(target.id)):
+            raise SkillError(f"I have not moved the {target.name}, so I know no place for it.")
+        outcome = await self._move(
+            target, lambda _, table: places.former_place(origin, table, "back")
+        )
+        there = lies_still(origin, [outcome.thing]) or bool(origin.support)
+        return _remark(
+            outcome, "is back" if there else "is as near to its old place as I could get"
+        )
 
-    def _things(self) -> list[TableObject]:
-        seen = all_things(self._sight)
-        return self._pushed.among(seen) if self._pushed else seen
+    async def swap(self, one: TableObject, other: TableObject) -> Remark:
+        if one.id == other.id:
+            raise SkillError("It takes two things to swap.")
+        self._check_grasping()
+        await self._handler.swap(one, other)
+        return Remark(f"The {one.name} and the {other.name} have changed places.")
 
-    async def _prepare(self, focus: Vector) -> None:
-        """The eyes go first, so that the user can tell where the hand will go."""
-        self._body.joints()  # A body that cannot move says so before anything else.
-        self._glance(focus)
-        await asyncio.sleep(_GAZE_LEAD)
+    async def hold_out(self, target: TableObject) -> Remark:
+        outcome = await self._move(target, lambda *_: places.held_out(self._user.face()[1]))
+        return Remark(f"{_remark(outcome, 'is here')} {_TAKE_IT}")
+
+    async def carry(self, point: Vector, orientation: Orientation | None = None) -> None:
+        if not (grip := self._grips.felt()):
+            raise SkillError("I am not holding anything.")
+        await self._mover.see_changes()
+        joints = self._body.joints()
+        plan = await self._mover.plan(
+            partial(self._planner.carry, grip, joints, point, orientation)
+        )
+        self._grips.take(replace(grip, offered=False))
+        await self._mover.play(plan)
+        self._grips.take(replace(grip, offered=True))
+
+    async def release(self) -> Remark:
+        if not (grip := self._grips.felt()):
+            await self._mover.come_to_rest()
+            return Remark("My hands are empty.")
+        if not grip.offered and (outcome := await self._handler.free_hand()):
+            return _remark(outcome, "is down again")
+        await self._handler.let_go(grip)
+        await self._mover.come_to_rest()
+        return Remark(f"I have let go of the {grip.thing.name or 'thing'}.")
+
+    @property
+    def _may_grasp(self) -> bool:
+        return self._grasping == "always" or (
+            self._grasping == "simulated" and self._body.simulated
+        )
+
+    def _check_grasping(self) -> None:
+        if not self._may_grasp:
+            raise HaltError(_SWITCHED_OFF)
+
+    async def _move(self, target: TableObject, aim: Aim | None) -> Outcome:
+        self._check_grasping()
+        return await self._handler.move(target, aim)
 
     async def _point(
-        self, plan: Plan, point: Vector, name: str, berth: Berth, target: TableObject | None = None
+        self,
+        plan: Plan,
+        point: Vector,
+        name: str,
+        target: TableObject | None = None,
+        berth: Berth | None = None,
     ) -> None:
-        self._kinematics.set((await self._play(plan, berth, target))[0])
-        self._own_up()
+        self._kinematics.set((await self._mover.play(plan, target, berth))[0])
+        self._mover.own_up()
         miss, distance = pointing_miss(self._kinematics, plan.side, np.array(point))
         if miss > max(_AIMED, _AIMED_FAR * distance):
             raise SkillError(f"I tried to point at {name}, but my finger was off.")
 
-    def _own_up(self) -> None:
-        if self._body.dry_run:
-            raise HaltError("This is a dry run, so I only showed the movement on the screen.")
 
-    async def _come_to_rest(self) -> bool:
-        """Whether an arm had to move."""
-        body = self._body
-        away = [s for s in SIDES if not (at_rest(body, ARMS[s]) and at_rest(body, HANDS[s]))]
-        moved = bool(away)
-        if self._table_changed:  # The way back must pass what is new.
-            await look_again(self._sight, "I cannot get a new look at the table.")
-            self._table_changed = False
-        while away:
-            plan = await self._plan(partial(self._planner.come_back, tuple(away), body.joints()))
-            if self._pushed:  # It is no newcomer when it shows from behind the hand.
-                plan = self._pushed.beside(plan)
-            await self._play(plan, self._working)
-            away.remove(plan.side)
-        self._pushed = None
-        return moved
-
-    async def _play(
-        self, plan: Plan, berth: Berth, target: TableObject | None = None
-    ) -> list[Joints]:
-        def follow(joints: Joints) -> None:
-            if self._pushed:
-                self._pushed.follow(joints)
-
-        try:
-            return await self._player.play(plan, berth, target, follow)
-        except TableChangedError:
-            self._table_changed = self._table_in_doubt = True
-            raise
+def _remark(outcome: Outcome, state: str) -> Remark:
+    if outcome.slipped:
+        return Remark(f"The {outcome.thing.name} slipped at first, but now it {state}.")
+    return Remark(f"The {outcome.thing.name} {state}.")
 
 
-def _find(target: TableObject, objects: list[TableObject], otherwise: str) -> TableObject:
-    for thing in objects:
-        if thing.id == target.id:
-            return replace(thing, name=target.name)  # Sight may have none for it.
-    raise SkillError(otherwise)
+def _lost(thing: TableObject) -> str:
+    return f"I cannot see the {thing.name} on the table."

@@ -6,14 +6,15 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from nicol_actions.arms import fingers
-from nicol_actions.arms.hand import fingertips
+from nicol_actions.arms.hand import fingertips, pose
 from nicol_actions.arms.plan import Plan
+from nicol_core.body import HOLLOW
 from nicol_core.kinematics import LEFT_ARM, RIGHT_ARM, Kinematics
 from nicol_core.scene import Vector
 
 
 class Swept:
-    """The room that an arm, and what it pushes, pass through in a plan: spheres, leg by leg."""
+    """The room that an arm and what it moves pass through in a plan: spheres, leg by leg."""
 
     def __init__(self, plan: Plan, kinematics: Kinematics) -> None:
         shapes = kinematics.model.geom_contype == (LEFT_ARM if plan.side == "left" else RIGHT_ARM)
@@ -26,6 +27,9 @@ class Swept:
                 kinematics.set_group(arm, posture[:8])
                 spheres.append(np.c_[kinematics.data.geom_xpos[shapes], radii])
                 self.hand_way.append(fingertips(kinematics, plan.side))
+                if leg.moves == "arm":  # It carries something.
+                    palm = pose(kinematics, plan.side)
+                    spheres.append(np.r_[palm.position + palm.rotation @ HOLLOW, plan.girth])
                 if posture[8:].max() > fingers.STRAIGHT:  # They may curl in any order.
                     knuckles = map(kinematics.position, fingers.knuckles(plan.side))
                     spheres += [np.r_[knuckle, fingers.LENGTH] for knuckle in knuckles]

@@ -1,13 +1,56 @@
 """The geometry of a hand, in the frame of its palm."""
 
+import math
+from dataclasses import dataclass
+
 import numpy as np
+from scipy.spatial.transform import Rotation
 
 from nicol_actions.ik import Ray, direction
-from nicol_core.body import Array, Side
+from nicol_core.body import HANDS, HOLLOW, Array, Joints, Side
 from nicol_core.kinematics import Kinematics
+from nicol_core.shape import Shape
 
 FINGERTIPS = np.array([-0.03, 0.15, 0.0])  # the leading edge of the flat hand
 ALONG, ACROSS = np.array([0.0, 1.0, 0.0]), np.array([0.0, 0.0, 1.0])  # the fingers
+
+
+@dataclass(frozen=True)
+class Pose:
+    """Of a palm, in the world."""
+
+    position: Array
+    rotation: Array  # (3, 3)
+
+    @property
+    def heading(self) -> float:
+        """Of the fingers, from x towards y."""
+        x, y, _ = self.rotation @ ALONG
+        return math.atan2(y, x)
+
+    def raised(self, height: float) -> "Pose":
+        return Pose(self.position + np.array([0, 0, height]), self.rotation)
+
+    def moved_with(self, before: Shape, after: Shape) -> "Pose":
+        turn = Rotation.from_euler("z", after.heading - before.heading).as_matrix()
+        return Pose(after.centre + turn @ (self.position - before.centre), turn @ self.rotation)
+
+    def apart(self, other: "Pose") -> tuple[float, float]:
+        """In m at the hollow of the hand, and in rad."""
+        hollows = [each.position + each.rotation @ HOLLOW for each in (self, other)]
+        cosine = (np.trace(self.rotation.T @ other.rotation) - 1) / 2
+        return math.dist(*hollows), math.acos(np.clip(cosine, -1, 1))
+
+
+def pose(kinematics: Kinematics, side: Side) -> Pose:
+    return Pose(kinematics.position(palm(side)), kinematics.rotation(palm(side)))
+
+
+def motors(joints: Joints, side: Side) -> Array:
+    """A body may report each joint of a finger. Then their mean is what the tendon has pulled."""
+    thumb, *fingers = HANDS[side].joints
+    curls = [[joints.get(name[:-1] + link, joints[name]) for link in "123"] for name in fingers]
+    return np.asarray(np.r_[joints[thumb], np.mean(curls, axis=1)])
 
 
 def palm(side: Side) -> str:

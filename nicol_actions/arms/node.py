@@ -1,8 +1,10 @@
 """The `arms` node: the skills that move an arm, the stop service, and the drivers' heartbeat."""
 
 import asyncio
+import contextlib
 
 from geometry_msgs.msg import Point
+from nicol_interfaces.msg import TableObjects
 from std_msgs.msg import Empty
 from std_srvs.srv import Trigger
 
@@ -13,11 +15,13 @@ from nicol_actions.catalogue import skills_of
 from nicol_actions.sight import User
 from nicol_actions.skills import clear_view
 from nicol_core.body import ARMS, HANDS
+from nicol_core.ros import messages
 from nicol_core.ros.body import RosBody
-from nicol_core.ros.runtime import LATEST, STREAM, RosNode, run_node
+from nicol_core.ros.runtime import LATCHED, LATEST, STREAM, RosNode, run_node
 from nicol_core.ros.sight import RosSight, follow_watched, watch_user
 from nicol_core.ros.skills import serve_skills
-from nicol_core.scene import Vector
+from nicol_core.scene import TableObject, Vector
+from nicol_core.skills import HaltError
 
 
 async def main(node: RosNode) -> None:
@@ -43,13 +47,17 @@ async def main(node: RosNode) -> None:
         stops.publish(Empty())
         return Trigger.Response(success=True)
 
+    def tell(thing: TableObject) -> None:
+        handled.publish(messages.write_objects([thing], node.now()))
+
+    handled = node.publisher(TableObjects, "arms/handled", LATCHED)
     planner = Planner(settings.user_zone, router)
-    arms = Arms(body, RosSight(node), user, planner, settings.limits, glance)
+    arms = Arms(body, RosSight(node), user, planner, settings.limits, glance, settings.grasp, tell)
     node.subscribe(Empty, "stop", lambda _: arms.doubt_table(), STREAM)
     node.serve(Trigger, "stop", stop)
     serve_skills(
         node,
-        skills_of("arms"),
+        skills_of("arms", grasping=settings.grasp != "never"),
         arms,
         halts_on_loss=True,
         before=body.wait_for_joints,
@@ -60,6 +68,8 @@ async def main(node: RosNode) -> None:
     node.ready()
     while True:
         heartbeat.publish(Empty())
+        with contextlib.suppress(HaltError):  # The body has no joints to tell.
+            arms.held()  # A thing may be taken from the hand at any time.
         await asyncio.sleep(0.25)
 
 

@@ -9,11 +9,13 @@ from nicol_core.scene import Vector
 
 @dataclass(frozen=True)
 class Box:
-    """Something to stay out of, along the axes of `world`, in m."""
+    """Something to stay out of, in m. It is upright, and turned by `heading` rad."""
 
     name: str  # as the robot would say it: "the lemon"
     centre: Vector
     size: Vector
+    heading: float = 0.0
+    round: bool = False  # a cylinder, whose diameter is the first of the sizes
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """A motion of one arm with its hand."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from nicol_core.scene import TableObject, Vector
 Hand = tuple[float, ...]
 
 FLAT: Hand = (0.0, 0.0, 0.0, 0.0, 0.0)
+CUPPED: Hand = (1.45, 0.0, 0.0, 0.0, 0.0)  # open, with the thumb facing the fingers
 POINTING: Hand = (0.9, 0.7, 0.0, 1.3, 1.3)
 
 _STEP = 0.02  # m between checked postures, roughly, for the part that moves most
@@ -25,6 +27,7 @@ class Leg:
     pace: float = 1.0  # share of the full speed
     pause: float = 0.0  # s, afterwards
     gaze: Vector | None = None  # where to look as it begins
+    moves: Literal["both", "arm", "fingers"] = "both"  # With the arm alone, a grip stays as it is.
 
     def postures(self) -> Array:
         """Close together, on the very curve that the arm will follow."""
@@ -38,7 +41,7 @@ class Leg:
 class Plan:
     side: Side
     legs: tuple[Leg, ...]
-    lane: tuple[Vector, ...] = ()  # points that a pushed object passes
+    lane: tuple[Vector, ...] = ()  # points that a pushed object passes, or where a grasped one lay
     girth: float = 0.0  # m from them to its outline
     table: tuple[TableObject, ...] = ()  # what sight reported when it was made
 

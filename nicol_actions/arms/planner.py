@@ -6,13 +6,17 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 import numpy as np
 
 from nicol_actions.arms import hand
+from nicol_actions.arms.fetching import Fetcher
+from nicol_actions.arms.grip import Grip
 from nicol_actions.arms.passage import Box, Router
 from nicol_actions.arms.plan import FLAT, POINTING, Leg, Plan, with_hand
 from nicol_actions.arms.pushes import Pusher, strokes
+from nicol_actions.arms.reaching import naming, posture_at
 from nicol_actions.arms.routes import ObstructedError, checked, transit
 from nicol_actions.arms.workspace import USER_ZONE, Workspace, box_around
 from nicol_actions.ik import Place, Turn, direction, solve
-from nicol_core.body import ARMS, HANDS, REST, SIDES, Array, Joints, Side
+from nicol_actions.skills import FINGERS_DOWN, PALM_DOWN, UPRIGHT, Orientation
+from nicol_core.body import ARMS, CARRYING, HANDS, REST, SIDES, Array, Joints, Side
 from nicol_core.errors import NicolError
 from nicol_core.scene import TABLE_Z, TableObject, Vector
 from nicol_core.skills import SkillError
@@ -21,7 +25,6 @@ _FULL_REACH = 0.45  # m, of a pointing finger from before its shoulder
 _SHARES = (1.0, 0.65, 0.3)  # of that, for when something is in the way
 _SHORT_OF = 0.17  # m between the finger and what it points at, at least
 _AIMED = 0.01  # rad
-_REACHED = 0.005  # m
 _CLEAR_HEIGHT = TABLE_Z + 0.15  # of fingertips that have left the objects
 # In m along x and y, while the hand rises.
 _LIFTS = ((-0.03, 0.0), (0.0, 0.0), (-0.08, 0.0), (0.03, 0.0), (0.0, 0.05), (0.0, -0.05))
@@ -47,15 +50,17 @@ class Planner:
         name: str,
         objects: Sequence[TableObject],
         check: Callable[[Plan], object] = lambda _: None,
+        grip: Grip | None = None,
     ) -> Plan:
         """Aim the index finger. `name` stands for the point in a refusal; `check` may add one."""
-        space, target = self._space(objects), _credible([point])[0]
+        space, target = self._space(objects, grip), _credible([point])[0]
 
         def attempt(side: Side, share: float) -> Plan:
             # The hand comes from its own side, on a line that leaves the object in plain sight.
             origin = np.array([0.2, 0.35 if side == "left" else -0.35, 1.2])
             reach = share * np.clip(np.linalg.norm(target - origin) - _SHORT_OF, 0.1, _FULL_REACH)
-            space.set(REST | HANDS[side].named(POINTING))
+            space.reset()
+            space.set(HANDS[side].named(POINTING))
             ray, rest = hand.aim(space, side, target), np.array(ARMS[side].rest)
             wanted = Place(ray.origin, origin + reach * direction(origin, target), 0.5)
             posture = solve(space, ARMS[side], hand.palm(side), rest, (ray, wanted))
@@ -66,7 +71,7 @@ class Planner:
             check(plan := Plan(side, (Leg(path, pause=0.8), Leg(path[::-1]))))
             return plan
 
-        tries = itertools.product(_nearer_first(target), _SHARES)
+        tries = itertools.product(_free_sides(target, grip), _SHARES)
         return _first(_attempts(attempt, tries))
 
     def push(self, target: TableObject, objects: Sequence[TableObject]) -> Plan:
@@ -77,41 +82,67 @@ class Planner:
         def attempts() -> Iterator[Plan | SkillError]:
             pushers: dict[Side, Pusher] = {}
             for stroke, side in itertools.product(strokes(target, others), sides):
-                space.set(REST)
+                space.reset()
                 if side not in pushers:
                     pushers[side] = Pusher(space, self._router, side, target)
                 yield from pushers[side].plans(stroke)
 
         return _first(attempts())
 
-    def gesture(self, points: Sequence[Vector], objects: Sequence[TableObject]) -> Plan:
-        """Take the fingertips of an open, upright hand through the points, halting at each."""
-        space, targets = self._space(objects), _credible(points)
-        upright = (
-            Turn(hand.ALONG, np.array([0.0, 0.0, 1.0]), (0.2, 0.2, 0.2)),
-            Turn(hand.ACROSS, np.zeros(3), (0.2, 0.0, 0.0)),
-        )
+    def gesture(
+        self,
+        points: Sequence[Vector],
+        objects: Sequence[TableObject],
+        orientation: Orientation | None = None,
+        touching: TableObject | None = None,
+        grip: Grip | None = None,
+    ) -> Plan:
+        """Take the fingertips of an open hand through the points, halting at each."""
+        others = [each for each in objects if not touching or each.id != touching.id]
+        space, targets = self._space(others, grip), _credible(points)
 
-        def attempt(side: Side) -> Plan:
-            space.set(REST)
-            postures = [np.array(ARMS[side].rest)]
+        def attempt(turned: Orientation, side: Side) -> Plan:
+            space.reset()
+            postures, legs = [np.array(ARMS[side].rest)], []
             for target in targets:
-                goals = (Place(hand.FINGERTIPS, target, 5.0), *upright)
-                postures.append(solve(space, ARMS[side], hand.palm(side), postures[-1], goals))
-                if np.linalg.norm(hand.fingertips(space, side) - target) > _REACHED:
-                    raise SkillError("I cannot move my hand that far.")
-            pairs = itertools.pairwise([*postures, postures[0]])
-            return Plan(
-                side, tuple(Leg(transit(space, self._router, side, each)) for each in pairs)
-            )
+                postures.append(
+                    posture_at(space, side, postures[-1], hand.FINGERTIPS, target, turned)
+                )
+                with naming(target):
+                    legs.append(
+                        Leg(transit(space, self._router, side, (postures[-2], postures[-1])))
+                    )
+            if touching:  # It leaves as it came, and not through the thing.
+                return Plan(side, (*legs, *(Leg(leg.path[::-1]) for leg in reversed(legs))))
+            back = transit(space, self._router, side, (postures[-1], postures[0]))
+            return Plan(side, (*legs, Leg(back)))
 
-        return _first(_attempts(attempt, zip(_nearer_first(targets[0]))))
+        turns = [orientation] if orientation else [UPRIGHT, FINGERS_DOWN, PALM_DOWN]
+        return _first(_attempts(attempt, itertools.product(turns, _free_sides(targets[0], grip))))
+
+    def fetcher(self, objects: Sequence[TableObject], relays: bool = True) -> Fetcher:
+        _check_credible(objects)
+        return Fetcher(self._zone, self._router, objects, relays)
+
+    def carry(
+        self,
+        grip: Grip,
+        joints: Joints,
+        point: Vector,
+        orientation: Orientation | None,
+        objects: Sequence[TableObject],
+    ) -> Plan:
+        return self.fetcher(objects).carry(grip, joints, _credible([point])[0], orientation)
 
     def come_back(
-        self, sides: Sequence[Side], joints: Joints, objects: Sequence[TableObject]
+        self,
+        sides: Sequence[Side],
+        joints: Joints,
+        objects: Sequence[TableObject],
+        grip: Grip | None = None,
     ) -> Plan:
         """To rest, for the first of the arms that has a way: one may bar that of the other."""
-        space = self._space(objects)
+        space = self._space(objects, grip)
         return _first(_attempts(lambda side: self._to_rest(space, side, joints), zip(sides)))
 
     def _to_rest(self, space: Workspace, side: Side, joints: Joints) -> Plan:
@@ -145,9 +176,28 @@ class Planner:
         except ObstructedError as refusal:
             raise ObstructedError(refusal.obstacle, f"bring my {side} arm back") from None
 
-    def _space(self, objects: Sequence[TableObject]) -> Workspace:
-        _credible([(0.0, 0.0, 0.0), *(v for each in objects for v in (each.position, each.size))])
-        return Workspace([self._zone, *map(box_around, objects)])
+    def _space(self, objects: Sequence[TableObject], grip: Grip | None = None) -> Workspace:
+        """An arm with a grip waits at the side."""
+        _check_credible(objects)
+        obstacles = [self._zone, *map(box_around, objects)]
+        if not grip:
+            return Workspace(obstacles)
+        side = grip.grasp.side
+        home = REST | ARMS[side].named(CARRYING[side]) | HANDS[side].named(grip.grasp.holding)
+        space = Workspace(obstacles, home)
+        space.load(side, grip.grasp.pose, grip.grasp.held)
+        return space
+
+
+def _check_credible(objects: Sequence[TableObject]) -> None:
+    shapes = [each.shape for each in objects if each.shape]
+    vectors = [vector for each in objects for vector in (each.position, each.size)]
+    vectors += [vector for s in shapes for vector in (s.centre, s.size, (s.heading, 0.0, 0.0))]
+    _credible([(0.0, 0.0, 0.0), *vectors])
+
+
+def _free_sides(target: Array, grip: Grip | None) -> list[Side]:
+    return [side for side in _nearer_first(target) if not grip or side != grip.grasp.side]
 
 
 def _credible(points: Sequence[Vector]) -> Array:

@@ -10,7 +10,7 @@ import numpy as np
 from nicol_actions.arms.distance import Swept
 from nicol_actions.arms.hand import fingertips
 from nicol_actions.arms.plan import Leg, Plan
-from nicol_actions.motion import move
+from nicol_actions.motion import move, move_fingers
 from nicol_actions.sight import Sight, User, all_things
 from nicol_actions.timing import Limits
 from nicol_core.body import ARMS, Body, Joints
@@ -60,9 +60,9 @@ class Player:
         plan: Plan,
         berth: Berth,
         target: TableObject | None = None,
-        on_stroke: Callable[[Joints], None] = lambda _: None,
+        follow: Callable[[Joints, bool], None] = lambda *_: None,
     ) -> list[Joints]:
-        """The measured posture after each leg. `on_stroke` follows the leg that pushes."""
+        """The measured posture after each leg. `follow` is also told whether it is pushing."""
         swept = Swept(plan, self._kinematics)
         await _wait_for(lambda: self._is_watched(swept), _HEAD_TURN, _UNWATCHED)
         await _wait_for(
@@ -80,8 +80,7 @@ class Player:
                         raise HaltError("You came close to my arm, so I stopped it.")
                     self._check_table(plan, swept, index, target)
                     await asyncio.wait([playing], timeout=_WATCH_PERIOD)
-                    if leg.gaze:
-                        on_stroke(self._body.joints())
+                    follow(self._body.joints(), bool(leg.gaze))
                 reached.append(await playing)
             finally:
                 playing.cancel()
@@ -101,7 +100,9 @@ class Player:
                 raise TableChangedError(f"The {target.name} has been moved, so I stopped.")
         newcomers = [change for change in changes if not change.id]
         newcomers += [
-            thing for thing in all_things(self._sight) if not lies_still(thing, plan.table)
+            thing
+            for thing in all_things(self._sight)
+            if not (thing.held or lies_still(thing, plan.table))
         ]
         for new in newcomers:
             if swept.distance([new.position], leg) - max(new.size) / 2 > _NEWCOMER:
@@ -123,12 +124,18 @@ class Player:
         aside = np.abs(ARMS[plan.side].pick(self._body.joints()) - leg.path[0, :8]).max()
         if aside > _ASIDE:
             raise HaltError("My arm is not where I left it, so I stopped.")
+        if leg.moves == "fingers":
+            await move_fingers(self._body, plan.side, leg.path[-1, 8:], self._limits)
+            return self._body.joints()
+        groups, path = (
+            (plan.groups[:1], leg.path[:, :8]) if leg.moves == "arm" else (plan.groups, leg.path)
+        )
         if aside > _ON_PATH:  # Setting out from here, the hand would pass beside the checked curve.
-            await move(self._body, plan.groups, leg.path[:1], self._limits)
+            await move(self._body, groups, path[:1], self._limits)
         if leg.gaze:
             self._glance(leg.gaze)
         limits = replace(self._limits, speed=self._limits.speed * leg.pace)
-        await move(self._body, plan.groups, leg.path[1:], limits)
+        await move(self._body, groups, path[1:], limits)
         await asyncio.sleep(leg.pause)
         return self._body.joints()
 

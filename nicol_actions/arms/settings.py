@@ -2,8 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 from nicol_actions.timing import Limits
+
+Grasping = Literal["simulated", "always", "never"]
 
 
 @dataclass(frozen=True)
@@ -12,6 +15,7 @@ class ArmSettings:
     acceleration: float
     user_zone: Sequence[float]
     planner: str
+    grasp: Grasping
 
     @property
     def limits(self) -> Limits:

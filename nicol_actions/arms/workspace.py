@@ -10,21 +10,30 @@ from dataclasses import replace
 import mujoco
 import numpy as np
 from scipy.spatial import ConvexHull
+from scipy.spatial.transform import Rotation
 
 from nicol_actions.arms.fingers import FingerRooms, add_finger_rooms
+from nicol_actions.arms.hand import Pose, palm, pose
 from nicol_actions.arms.passage import Box
 from nicol_actions.arms.plan import Leg
-from nicol_core.body import ARMS, HANDS, HEAD, REST, SIDES, Array, Side
+from nicol_core.body import ARMS, HANDS, HEAD, REST, SIDES, Array, Joints, Side
 from nicol_core.kinematics import LEFT_ARM, LOOSE, RIGHT_ARM, Kinematics, robot_spec
 from nicol_core.scene import TABLE_Z, TableObject
+from nicol_core.shape import Shape
 
 Depths = Mapping[Box | str, float]  # m that an arm reaches into obstacles, and words for the rest
 
 USER_ZONE = "your space"
 CLEARANCE = 0.015  # m around an object, for the error in its position
 
+_SNUG = 0.011  # m around a shape, which is known better than a box
+_CIRCULAR = 0.01  # m by which a round shape may be longer than wide, and count as a cylinder
+_LOAD_ROOM = 0.5  # m; MuJoCo bounds a shape by the size that it was compiled with
+_LOAD_HOVER = 0.012  # m of the underside of a held thing that may touch
+_CUPPED_DEPTH = 0.085  # m from the palm down to the thumb
 _SMALLEST = 0.05  # m; taken for an extent that is smaller or unknown
 _ARM_MARGIN, _FINGER_MARGIN = 0.008, 0.002  # m, from everything
+_KINDS = (mujoco.mjtGeom.mjGEOM_BOX, mujoco.mjtGeom.mjGEOM_CYLINDER)
 _FINGERS = ("proximal", "middle", "tip")
 
 
@@ -38,6 +47,27 @@ def box_around(thing: TableObject) -> Box:
     height = max(height, z + thing.size[2] / 2 + CLEARANCE - TABLE_Z)  # It may lie on another.
     name = f"the {thing.name}" if thing.name else "something on the table"
     return Box(name, (x, y, TABLE_Z + height / 2), (length, width, height))
+
+
+def snug_box(thing: TableObject) -> Box:
+    """For a hand that works between things."""
+    shape, name = thing.solid, box_around(thing).name
+    (x, y, _), height = shape.centre, shape.top + _SNUG / 2 - TABLE_Z
+    length, width = (side + 2 * _SNUG for side in shape.size[:2])
+    if _is_cylinder(shape):
+        return Box(
+            name, (x, y, TABLE_Z + height / 2), (max(length, width),) * 2 + (height,), round=True
+        )
+    return Box(name, (x, y, TABLE_Z + height / 2), (length, width, height), shape.heading)
+
+
+def _is_cylinder(shape: Shape) -> bool:
+    return shape.round and abs(shape.size[0] - shape.size[1]) < _CIRCULAR
+
+
+def _half_sizes(size: Sequence[float] | Array, cylinder: bool) -> Array:
+    """As MuJoCo takes them."""
+    return np.divide((max(size[:2]), size[2], 0) if cylinder else size, 2)
 
 
 def words_for(things: Iterable[Box | str]) -> str:
@@ -58,6 +88,13 @@ def _careful_spec() -> mujoco.MjSpec:
         upper = next(geom for geom in spec.body(f"{prefix}_link3").geoms if geom.contype)
         upper.conaffinity |= upper.contype
     add_finger_rooms(spec, _FINGER_MARGIN)
+    for side in SIDES:
+        skin = next(geom for geom in spec.body(palm(side)).geoms if geom.contype)
+        load = spec.body(palm(side)).add_body(name=f"{side[0]}_load", pos=[0.01, 0, 0])
+        for kind in _KINDS:
+            load.add_geom(
+                type=kind, size=[_LOAD_ROOM] * 3, contype=skin.contype, conaffinity=skin.conaffinity
+            )
     spec.add_mesh(name="head", uservert=_head_room().ravel())
     spec.worldbody.add_geom(
         name="head", type=mujoco.mjtGeom.mjGEOM_MESH, meshname="head", contype=LOOSE, conaffinity=0
@@ -82,13 +119,17 @@ def _head_room() -> Array:
 
 
 class Workspace(Kinematics):
-    def __init__(self, obstacles: Sequence[Box]) -> None:
+    def __init__(
+        self, obstacles: Sequence[Box], home: Joints = REST, grasping: bool = False
+    ) -> None:
+        """While `grasping`, fingers are taken to curl evenly: what they hold fills their room."""
         spec = _careful_spec().copy()
         for index, box in enumerate(obstacles):
-            spec.worldbody.add_body(mocap=True, pos=box.centre).add_geom(
+            turn = [math.cos(box.heading / 2), 0, 0, math.sin(box.heading / 2)]
+            spec.worldbody.add_body(mocap=True, pos=box.centre, quat=turn).add_geom(
                 name=f"obstacle{index}",
-                type=mujoco.mjtGeom.mjGEOM_BOX,
-                size=np.divide(box.size, 2),
+                type=_KINDS[box.round],
+                size=_half_sizes(box.size, box.round),
                 contype=LOOSE,
                 conaffinity=0,
             )
@@ -96,7 +137,48 @@ class Workspace(Kinematics):
         self._boxes = {self.model.geom(f"obstacle{i}").id: box for i, box in enumerate(obstacles)}
         self._bodies = [self.model.body(body).name for body in self.model.geom_bodyid]
         self._fingers = {side: FingerRooms(self.model, side) for side in SIDES}
-        self.set(REST)
+        self._home, self._grasping = home, grasping
+        for side in SIDES:
+            self._unload(side)
+        self.reset()
+
+    def reset(self) -> None:
+        self.set(self._home)
+
+    def load(self, side: Side, palm_pose: Pose, shape: Shape) -> None:
+        """From now on, the hand holds what has that shape when the palm has that pose."""
+        body, cylinder = self.model.body(f"{side[0]}_load"), _is_cylinder(shape)
+        centre = np.add(shape.centre, (0, 0, _LOAD_HOVER / 2))
+        size = np.maximum(np.subtract(shape.size, (0, 0, _LOAD_HOVER)), _LOAD_HOVER / 2)
+        turn = palm_pose.rotation.T @ Rotation.from_euler("z", shape.heading).as_matrix()
+        body.pos = (centre - palm_pose.position) @ palm_pose.rotation
+        body.quat = Rotation.from_matrix(turn).as_quat(scalar_first=True)
+        geom = self.model.geom(body.geomadr[0] + cylinder)
+        geom.size = _half_sizes(size, cylinder)
+        geom.rbound = np.linalg.norm(size) / 2
+        geom.contype = self.model.body_contype[body.id]
+        geom.conaffinity = self.model.body_conaffinity[body.id]
+
+    @contextlib.contextmanager
+    def loaded(self, side: Side, palm_pose: Pose, shape: Shape) -> Iterator[None]:
+        self.load(side, palm_pose, shape)
+        try:
+            yield
+        finally:
+            self._unload(side)
+
+    def lowest(self, side: Side) -> float:
+        """The height of the cupped hand's thumb, or of the underside of what it holds."""
+        heights = [pose(self, side).position[2] - _CUPPED_DEPTH]
+        first = self.model.body(f"{side[0]}_load").geomadr[0]
+        for geom, upright in ((first, 2), (first + 1, 1)):
+            if self.model.geom_contype[geom]:
+                heights.append(self.data.geom_xpos[geom, 2] - self.model.geom_size[geom, upright])
+        return float(min(heights))
+
+    def _unload(self, side: Side) -> None:
+        geoms = self.model.geom_bodyid == self.model.body(f"{side[0]}_load").id
+        self.model.geom_contype[geoms] = self.model.geom_conaffinity[geoms] = 0
 
     @property
     def obstacles(self) -> tuple[Box, ...]:
@@ -118,7 +200,7 @@ class Workspace(Kinematics):
         self.set_group(HANDS[side], posture[8:], update=False)
         self.set_group(ARMS[side], posture[:8])
         for each, rooms in self._fingers.items():
-            rooms.fit(self.angles(HANDS[each]))
+            rooms.fit(self.angles(HANDS[each]) * (not self._grasping))
         mujoco.mj_collision(self.model, self.data)
         if not self.data.ncon:
             return {}

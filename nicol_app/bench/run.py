@@ -34,7 +34,7 @@ def _measure(profile: Profile, arguments: argparse.Namespace) -> Result:
     if arguments.name == "motion":
         from nicol_app.bench.motion.run import bench_motion
 
-        return bench_motion(profile, arguments.tables, arguments.output)
+        return bench_motion(profile, arguments.tables, arguments.output, arguments.meshes)
     if arguments.name == "people":
         from nicol_app.bench.people import bench_people
 

@@ -13,6 +13,12 @@ from nicol_core.skills import Call
 
 # The encoder's labels are `none`, `sees`, `lacks`, and TIME:SKILL, where ANY is any other skill.
 _NONE, _SEES, _LACKS, _PAST, _ANY = "none", "sees", "lacks", "past", "*"
+_MOVING = ("put", "restore", "swap", "release", "give")
+_BORNE_OUT_BY = {
+    "pick": ("pick", "hold_out", *_MOVING),
+    "put": _MOVING,
+    "give": ("give", "hold_out"),
+}
 _MOST_LISTED = 12  # objects
 _SUSPECT = 0.4  # the chance of a claim from which it is looked up; a true one loses nothing by that
 
@@ -62,11 +68,13 @@ def _undone(sentence: str, reading: Reading, record: Record) -> bool:
         return not any(
             call.name not in encoder().skills or _is_named(call.name, sentence) for call in calls
         )
-    calls = [call for call in calls if call.name == skill]
+    if skill == "pick" and any(thing.held for thing in record.objects):
+        calls.append(Call(skill, tuple(thing for thing in record.objects if thing.held)))
+    calls = [call for call in calls if call.name in _BORNE_OUT_BY.get(skill, (skill,))]
     handled = [thing for call in calls for thing in call.objects]
     others = [thing for thing in record.objects if all(thing.id != each.id for each in handled)]
     swapped = any(_among(n, others) and not _among(n, handled) for n in reading.names)
-    return not calls or swapped
+    return not calls or (swapped and bool(handled))
 
 
 def _sums_up(names: Sequence[str], call: Call) -> bool:

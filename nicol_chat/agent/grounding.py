@@ -42,7 +42,9 @@ async def ground(tag: Tag, skill: Skill, find: Finder) -> list[Call]:
         raise BadTagError(f"The arguments do not fit; an example is {skill.example}.")
     pairs = zip(skill.parameters, words, strict=True)
     options = [await _arguments(skill, parameter, word, find) for parameter, word in pairs]
-    return [Call(skill.name, arguments) for arguments in itertools.product(*options)]
+    calls = [Call(skill.name, arguments) for arguments in itertools.product(*options)]
+    # "Put everything in the bowl" does not mean the bowl.
+    return [call for call in calls if len(set(call.objects)) == len(call.objects)] or calls
 
 
 async def _arguments(

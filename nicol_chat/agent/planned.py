@@ -17,6 +17,7 @@ from nicol_chat.memory.memory import Memory
 from nicol_chat.pictures.skills import describe
 from nicol_chat.scene.resolve import Scene
 from nicol_chat.scene.view import bearing, called, distance
+from nicol_chat.scene.whereabouts import contents
 from nicol_chat.settings import ChatSettings
 from nicol_chat.understanding.encoder import Reading
 from nicol_chat.understanding.plan import Plan
@@ -30,6 +31,7 @@ from nicol_core.skills import STOPPED
 
 _MOST_NAMED = 24  # of the nearest objects, which the avatar's planner is told of
 _NO_CLOSER_LOOK, _CLOSER_LOOK = 0.1, 0.6  # chances; between them the planner decides
+_SCENE = "scene"  # the label of a question about the table
 _NOT_MOVED = "I have not moved anything."
 _WORDS = r"[^<>\[\]()\n]"
 
@@ -97,7 +99,14 @@ class PlannedReplies:
         closer = closer_look(task.heard, planner.skills) if reading else 0.0
         if closer < _NO_CLOSER_LOOK and not open_question:
             pointless.append(describe.name)
-        first = describe.name if closer > _CLOSER_LOOK else ""
+        # What lies in a container is better known than a picture of it shows.
+        things = task.robot.objects
+        knows = (
+            any(each.container or each.held for each in things)
+            and reading
+            and reading.label == _SCENE
+        )
+        first = describe.name if closer > _CLOSER_LOOK and not knows else ""
         utterance = Utterance(task.heard, reading, open_question or waits, pointless, first)
         quick = None if first else quick
         news = [*situation.history.statuses.waiting, *pointing_note(task.scene(), task.pointing)]
@@ -196,5 +205,11 @@ def context_of(situation: Situation, scene: Scene, memory: Memory) -> Context:
     counts = Counter(called(thing) for thing in things)
     names = [name if counts[name] == 1 else f"{name} ({counts[name]})" for name in counts]
     held = [f"; holding {called(t)}" for t in things if view and t.id == view.held]
+    if not view:
+        held = [f"; holding {called(thing)}" for thing in things if thing.held]
+        for support in things:
+            if upon := contents(support, things):
+                lie = "inside" if upon[0].container else "on top of"
+                held.append(f"; {' and '.join(map(called, upon))} {lie} {called(support)}")
     text = (", ".join(names) or "nothing") + "".join(held)
     return Context(text, memory.latest_facts(), situation.history.statuses.waiting)

@@ -16,6 +16,7 @@ from nicol_chat.scene.resolve import Scene
 from nicol_chat.scene.sights import Sights
 from nicol_chat.scene.table import ROBOT, USER
 from nicol_chat.scene.view import scene_text, viewpoint
+from nicol_chat.scene.whereabouts import arrangement
 from nicol_chat.understanding.planner import Dialogue
 from nicol_chat.wording import listed
 from nicol_core.skills import Call
@@ -40,7 +41,7 @@ class Situation:
     def scene(self, robot: Robot, pointing: Pointing | None = None) -> Scene:
         """As it is now. The avatar's also holds what it has seen earlier."""
         last = next((call for call in reversed(self.deeds) if call.objects), None)
-        handled = [thing.id for thing in last.objects] if last else []
+        handled = [last.objects[0].id] if last else []  # What it was put beside is not "it".
         self.sights.look(robot.view)
         if view := self.sights.view:
             labels = {thing: str(thing.id) for thing in self.sights.known.values()}
@@ -62,7 +63,10 @@ class Situation:
             if colours and thing.colour and thing.colour not in label
         ]
         details = [f"Colours that I see: {', '.join(sorted(seen))}."] if seen else []
-        return self.history.news(sorted(labels.values()), details + uncertainties(list(labels)))
+        return self.history.news(
+            sorted(labels.values()),
+            details + uncertainties(list(labels)) + arrangement(list(labels)),
+        )
 
 
 def pointing_note(scene: Scene, pointing: Pointing | None) -> list[str]:

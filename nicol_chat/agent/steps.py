@@ -10,6 +10,7 @@ from nicol_chat.agent.task import Task
 from nicol_chat.agent.waiting import LONGEST_WAIT, Waiting
 from nicol_chat.scene.names import introduced, resembling, spoken
 from nicol_chat.scene.resolve import AbsentError
+from nicol_chat.scene.whereabouts import answer_about_place, arrangement
 from nicol_chat.understanding.asides import MOST_JUDGED
 from nicol_chat.wording import listed, words_of
 from nicol_core.scene import TableObject
@@ -68,6 +69,9 @@ async def count(task: Task, objects: str) -> None:
     selectors = listed_arguments(objects.removeprefix(_BUT))
     meant = {thing.id for each in selectors for thing in await task.of_kind(each)}
     scene = task.scene()
+    if objects == selectors[0] and (answer := answer_about_place(scene, objects)):
+        await task.say(answer)
+        return
     things = [thing for thing in scene.labels if (thing.id in meant) != objects.startswith(_BUT)]
     if not things:
         await task.say(scene.absence(selectors[0] if len(selectors) == 1 and not meant else ""))
@@ -83,6 +87,9 @@ async def where(task: Task, target: str) -> None:
     if not task.scene().matches(target):
         await task.look_again()
     scene = task.scene()
+    if answer := answer_about_place(scene, target):
+        await task.say(answer)
+        return
     things = scene.matches(target) or scene.matches(f"thing [{target}]")  # It may be a bare place.
     things = things or resembling(target, list(scene.labels))
     name, bracket, place = target.partition(" [")
@@ -91,6 +98,9 @@ async def where(task: Task, target: str) -> None:
         things = kind.matches(f"thing{bracket}{place}")
     if not things:
         task.tell(f"I see no such thing {scene.where}, and nothing beyond.", opening="I don't know")
+        return
+    if not task.robot.view and len(told := arrangement(list(scene.labels), things)) == len(things):
+        await task.say(" ".join(told))
         return
     task.tell(f"That is {listed(introduced(things[:_MOST_NAMED]))}. {task.places(things)}")
 

@@ -18,7 +18,7 @@ from nicol_chat.scene.nameless import is_doubtful
 from nicol_chat.scene.names import choice, introduced, mentioned, named, spoken
 from nicol_chat.scene.pointing import Pointing
 from nicol_chat.scene.resolve import AbsentError, AmbiguousError, Scene
-from nicol_chat.scene.selector import parse_selector
+from nicol_chat.scene.selector import Relation, parse_selector
 from nicol_chat.scene.table import USER, table_graph
 from nicol_chat.scene.text import describe
 from nicol_chat.scene.view import called, entry, whereabouts
@@ -26,9 +26,9 @@ from nicol_chat.settings import ChatSettings
 from nicol_chat.understanding.asides import MOST_JUDGED, Asides
 from nicol_chat.understanding.plan import step
 from nicol_chat.understanding.prompts import worded_deed
-from nicol_chat.wording import capitalised, with_article, words_of
+from nicol_chat.wording import capitalised, listed, with_article, words_of
 from nicol_core.scene import TableObject, plain_name
-from nicol_core.skills import Call, Skill, SkillError
+from nicol_core.skills import Call, Remark, Skill, SkillError
 
 _IS_SUCH = 0.7  # the least chance
 _MOVED = 0.05  # m
@@ -192,6 +192,9 @@ class Task:
         try:
             return self.scene().resolve(selector, self._author.operator)
         except AbsentError:
+            name, _, rest = selector.partition(" [")
+            if rest == f"{Relation.ALL.value}]" and (kind := await self.of_kind(name)):
+                return kind
             if self.described and (alike := await self._alike(selector)):
                 raise AmbiguousError(alike, list(self.scene().labels)) from None
             if not self._author.search or self.unasked:
@@ -242,6 +245,9 @@ class Task:
             self.observation = await self.performance.act(call, str(Call(call.name, tuple(words))))
         finally:  # It may have worked although the turn is cut short.
             self.situation.deeds.extend(self.performance.done[earlier:])
+        if isinstance(self.observation, Remark):
+            remark, self.observation = self.observation, ""
+            await self.say(str(remark))
         self.situation.sights.look(self.robot.view)
         if not (self._author.plans_ahead or self._author.operator):
             learned = self._settings.deliberate != "never" and (self.observation or self.robot.view)
@@ -283,8 +289,19 @@ class Task:
             asked = any(each.id == self.asked_about for each in self.robot.objects)
             answers = asked and not self.performance.done
             if self.doubtful or (answers and not mentioned(self.heard, [thing])):
-                deed = worded_deed(call.name, choice([thing], list(self.scene().labels)))
+                deed = worded_deed(call.name, self._worded_arguments(call))
                 self._confirm(thing.id, f"{deed} later" if later else deed)
+
+    def _worded_arguments(self, call: Call) -> str:
+        """Such as "the lemon next to the pear"."""
+        things = list(self.scene().labels)
+        if len(call.objects) == 1:
+            return choice(call.objects, things)
+        words = [
+            a.replace("_", " ") if isinstance(a, str) else choice([a], things)
+            for a in call.arguments
+        ]
+        return " ".join(words) if len(words) > len(call.objects) else listed(words)
 
     def _confirm(self, target: str | int, deed: str) -> None:
         """Asks the user, unless the last turn has asked about this target."""

@@ -13,6 +13,12 @@ _PAST = {
     "point": "pointed at",
     "look": "looked at",
     "take": "took",
+    "put": "put",
+    "pick": "picked up",
+    "restore": "put back",
+    "swap": "swapped",
+    "hold": "held",
+    "release": "let go of what I held",
     "learn": "learned the name",
     "forget": "forgot the name",
     "place object": "placed what I held on",
@@ -24,10 +30,15 @@ def deed(event: dict[str, Any]) -> list[Entry]:
     words, names = _words(event["name"]), [clipped(str(each), 80) for each in event["args"]]
     if not event["ok"] or words[0] in _PASSING or (words == ["look"] and not event["object_ids"]):
         return []
-    # Events do not tell which arguments are objects. In our skills, those come first.
-    objects = tuple(zip(event["object_ids"], names, strict=False))
+    # Events do not tell which arguments are objects. In our skills, one comes first, and any
+    # other last.
+    ids = event["object_ids"][: len(names)]
+    slots = [0, *range(len(names) - len(ids) + 1, len(names))][: len(ids)]
+    objects = tuple(zip(ids, (names[slot] for slot in slots), strict=True))
     places = ("user", "table", "floor")
-    told = [f"the {n}" if i < len(objects) or n in places else n for i, n in enumerate(names)]
+    told = [f"the {n}" if i in slots or n in places else n for i, n in enumerate(names)]
+    if ids[1:]:
+        told = [(" " if len(names) > len(ids) else " and ").join(told).replace("_", " ")]
     text = f"I {_did(event['name'])} {', '.join(told)}".strip()
     return [Entry("deed", clipped(f"{text}."), event["name"], (words[0],), objects)]
 

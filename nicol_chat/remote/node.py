@@ -19,7 +19,7 @@ from nicol_core.ros.actions import ActionCaller
 from nicol_core.ros.runtime import LATCHED, LATCHED_BY_MANY, STREAM, RosNode
 from nicol_core.ros.skills import read_skill, write_call
 from nicol_core.scene import TableObject
-from nicol_core.skills import Call, HaltError, Skill, SkillError
+from nicol_core.skills import Call, HaltError, Remark, Skill, SkillError
 from nicol_core.view import View
 
 _VIEW_LAG = 2.0  # s by which the avatar's view may follow the result of its goal
@@ -146,4 +146,4 @@ class RemoteRobot:
 def _outcome(result: Step.Result) -> str:
     if not result.ok:
         raise (HaltError if result.halted else SkillError)(result.message or "That did not work.")
-    return str(result.message)
+    return Remark(result.message) if result.aloud else str(result.message)

@@ -9,7 +9,6 @@ import numpy as np
 
 from nicol_chat.scene.graph import Viewpoint, dbscan
 from nicol_chat.scene.selector import DISTANCES, ROBOT, SIDES, USER, Filter, Relation
-from nicol_chat.scene.view import attribute
 from nicol_core.scene import TableObject, Vector
 
 Cost = Callable[[TableObject], float]  # infinite if it cannot be meant
@@ -66,6 +65,8 @@ class Layout:
         if relation in (Relation.BIGGEST, Relation.SMALLEST):
             sign = -1 if relation is Relation.BIGGEST else 1
             return lambda thing: sign * math.hypot(*thing.size)
+        if relation is Relation.HELD:
+            return lambda thing: 0.0 if thing.held else math.inf
         if relation is Relation.ALONE:
             return lambda thing: -min(_gap(thing, self.objects), 2 * _GROUP)
         if relation is Relation.MIDDLE:
@@ -102,8 +103,8 @@ class Layout:
     def _from_objects(
         self, relation: Relation, thing: TableObject, anchors: Sequence[TableObject]
     ) -> float:
-        if relation is Relation.ON:
-            return 0.0 if any(attribute(thing, "on") == each.id for each in anchors) else math.inf
+        if relation in (Relation.ON, Relation.INSIDE):
+            return 0.0 if any(thing.support == str(each.id) for each in anchors) else math.inf
         if relation in _AXES:
             return min((self._beyond(relation, thing, each) for each in anchors), default=math.inf)
         gap = _gap(thing, anchors)

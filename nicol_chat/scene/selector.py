@@ -30,6 +30,8 @@ class Relation(enum.Enum):
     BEHIND = "behind"
     BETWEEN = "between"
     ON = "on top of"
+    INSIDE = "inside"
+    HELD = "in hand"
     MIDDLE = "in the middle"
     ALONE = "alone"
     BIGGEST = "biggest"
@@ -44,7 +46,14 @@ class Relation(enum.Enum):
 SIDES = (Relation.USERS_LEFT, Relation.USERS_RIGHT, Relation.ROBOTS_LEFT, Relation.ROBOTS_RIGHT)
 DISTANCES = (Relation.NEAREST, Relation.FARTHEST)
 DIRECTIONS = (Relation.LEFT_OF, Relation.RIGHT_OF, Relation.IN_FRONT_OF, Relation.BEHIND)
-ANCHORED = (*DISTANCES, *DIRECTIONS, Relation.NEXT_TO, Relation.ON, Relation.BETWEEN)
+ANCHORED = (
+    *DISTANCES,
+    *DIRECTIONS,
+    Relation.NEXT_TO,
+    Relation.ON,
+    Relation.INSIDE,
+    Relation.BETWEEN,
+)
 
 SPELLINGS = {
     **{relation.value: relation for relation in Relation},

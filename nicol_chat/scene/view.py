@@ -15,7 +15,7 @@ from nicol_core.view import PLACE, View
 BUDGET = 250  # tokens; the default model reads about 20 a second
 
 _STATES = ("on", "scale", "facing")
-_UNSAID = ("colour", "group", "naming", "kind", "fixed", "front", "top", *_STATES)
+_UNSAID = ("colour", "group", "naming", "kind", "fixed", "front", "top", "in", "held", *_STATES)
 _BEARINGS = ("ahead", "ahead left", "left", "behind left", "behind")
 _NEIGHBOURS = 0.5  # m between centres
 _MOST_LISTED, _MOST_PLACES, _MOST_GROUPS = 16, 4, 5

@@ -14,7 +14,18 @@ ANY = "*"  # among a label's steps: every skill that the encoder does not know
 
 _TALK = "talk"
 _SURE = 0.98
-_DEEDS = ("give", "point", "look", "several", "later", "need", "deed", "depends")  # labels
+_DEEDS = (
+    "give",
+    "point",
+    "look",
+    "pick",
+    "put",
+    "several",
+    "later",
+    "need",
+    "deed",
+    "depends",
+)  # labels
 
 
 def quick_plan(
@@ -45,7 +56,8 @@ def may_want_deed(reading: Reading) -> bool:
 
 def plain_name_in(reading: Reading, skills: Sequence[Skill]) -> str:
     """The one object's name in a plain request, or nothing. Its label is then the skill's name."""
-    if len(reading.names) != 1 or all(skill.name != reading.label for skill in skills):
+    simple = [skill.name for skill in skills if len(skill.parameters) == 1]
+    if len(reading.names) != 1 or reading.label not in simple:
         return ""
     name = reading.names[0].casefold()
     return "" if ANYTHING.intersection(name.split()) else name

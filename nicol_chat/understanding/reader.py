@@ -70,11 +70,12 @@ async def understand(
         # The body acts without a question only if the encoder agrees, be it for now or for later.
         agreed = sum(leads[name].possibly for name in {plan.steps[0].name, bodily[0]} & set(leads))
         plan = Plan(plan.steps, min(plan.chance, agreed))
-    single = reading.label.removesuffix("+") in aimed and reading.chances[_SEVERAL] < _UNLIKELY
+    simple = {skill.name for skill in planner.skills if skill.aimed and len(skill.parameters) == 1}
+    single = reading.label.removesuffix("+") in simple and reading.chances[_SEVERAL] < _UNLIKELY
     if single and deeds[1:]:  # The models disagree, as they do on "this one, no, that one".
         return Plan((deeds[-1],), 0.0)
     name = plain_name_in(reading, planner.skills)
-    if name and len(plan.steps) == len(deeds) == 1:
+    if name and len(plan.steps) == len(deeds) == 1 and deeds[0].name in simple:
         return _true_to_name(plan, name, dialogue, context, objects)
     return plan
 

@@ -18,6 +18,7 @@ from nicol_core.body import Joints, Trajectory
 from nicol_core.camera import COEFFICIENTS, Lens
 from nicol_core.errors import NicolError
 from nicol_core.scene import TableObject, Vector
+from nicol_core.shape import Shape
 from nicol_core.view import View
 
 # Bytes for each pixel, and which of them are red, green and blue.
@@ -165,7 +166,26 @@ def write_audio(sound: Sound, text: str = "") -> msg.Audio:
 
 def read_object(thing: msg.TableObject) -> TableObject:
     at, size = read_point(thing.position), read_point(thing.size)
-    return TableObject(thing.id, thing.name, at, size, tuple(thing.attributes))
+    shape = _read_shape(thing.shape)
+    return TableObject(thing.id, thing.name, at, size, tuple(thing.attributes), shape)
+
+
+def _read_shape(shape: msg.Shape) -> Shape | None:
+    centre, size = read_point(shape.centre), read_point(shape.size)
+    if not min(size) > 0:
+        return None
+    return Shape(centre, size, shape.heading, shape.round, shape.hollow, shape.domed)
+
+
+def _write_shape(shape: Shape) -> msg.Shape:
+    return msg.Shape(
+        centre=write_point(shape.centre),
+        size=Vector3(**dict(zip("xyz", shape.size, strict=True))),
+        heading=shape.heading,
+        round=shape.round,
+        hollow=shape.hollow,
+        domed=shape.domed,
+    )
 
 
 def read_objects(table: msg.TableObjects) -> list[TableObject]:
@@ -179,6 +199,7 @@ def write_object(thing: TableObject) -> msg.TableObject:
         position=write_point(thing.position),
         size=Vector3(**dict(zip("xyz", thing.size, strict=True))),
         attributes=list(thing.attributes),
+        shape=_write_shape(thing.shape) if thing.shape else msg.Shape(),
     )
 
 

@@ -12,7 +12,16 @@ from nicol_core.ros import messages
 from nicol_core.ros.actions import serve_action
 from nicol_core.ros.peers import Peers
 from nicol_core.ros.runtime import LATCHED, STREAM, RosNode
-from nicol_core.skills import STOPPED, Argument, Call, HaltError, Parameter, Skill, SkillError
+from nicol_core.skills import (
+    STOPPED,
+    Argument,
+    Call,
+    HaltError,
+    Parameter,
+    Remark,
+    Skill,
+    SkillError,
+)
 
 SendFeedback = Callable[[Step.Feedback], None]
 
@@ -49,7 +58,7 @@ def serve_steps(
         finally:
             running.discard(task)
             on_end()
-        return Step.Result(ok=True, message=observed or "")
+        return Step.Result(ok=True, message=str(observed or ""), aloud=isinstance(observed, Remark))
 
     name = f"{node.ros.get_fully_qualified_name()}/step"
     node.subscribe(Empty, "stop", lambda _: [task.cancel() for task in running], STREAM)

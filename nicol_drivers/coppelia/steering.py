@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from nicol_core.body import Joints, Trajectory
+from nicol_core.body import FINGERS, Joints, Trajectory
 from nicol_drivers.follower import Follower
 
 _LONGEST_STEP = 0.15  # s; after a longer stall a movement falls behind, and does not leap
@@ -57,7 +57,7 @@ class Steering:
 
     def _pin(self, names: set[str]) -> None:
         """A measurement is a step old when the target arrives, so aim a step further on."""
-        for name in names:
+        for name in names - FINGERS:  # They keep their grip.
             here, target = self.measured[name], self._follower.targets[name]
             if abs(target - here) > _ARRIVED:
                 self._follower.hold(

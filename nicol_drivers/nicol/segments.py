@@ -11,7 +11,7 @@ from collections.abc import Collection
 
 import numpy as np
 
-from nicol_core.body import ARMS, HANDS, HEAD, Array, Group, Joints, Trajectory
+from nicol_core.body import ARMS, FINGERS, HANDS, HEAD, Array, Group, Joints, Trajectory
 from nicol_core.errors import NicolError
 from nicol_drivers.nicol.bridge import Call
 from nicol_drivers.nicol.settings import Settings
@@ -36,6 +36,7 @@ class _Track:
         self.running = False
         self.rests_at = -math.inf  # when its last goal runs out
         self._lower, self._upper = np.array([limits()[name] for name in group.joints]).T
+        self._fingers = np.array([name in FINGERS for name in group.joints])
         self._lead, self._stride = _LEAD * segment, _PACE * speed * segment / _OVERLAP
         slack = _FINGER_SLACK if group in HANDS.values() else _SLACK
         self._tether = slack + speed * (segment + _STATE_AGE)
@@ -66,7 +67,10 @@ class _Track:
             self.goal = np.clip(self.goal, self._lower, self._upper)
 
     def trails(self, measured: Joints) -> bool:
-        return self.running and self._gap(measured) > self._tether
+        """A finger that cannot close any further is gripping, and no fault."""
+        behind = self.goal - self.group.pick(measured)
+        gaps = np.abs(np.where(self._fingers, np.minimum(behind, 0), behind))
+        return self.running and bool(gaps.max() > self._tether)
 
     def advance(self, now: float) -> bool:
         """Whether the goal has moved."""
@@ -81,7 +85,10 @@ class _Track:
     def _settle(self, measured: Joints, now: float) -> None:
         """Keep the last goal unless something else has moved the joints, or they would creep."""
         if now >= self.rests_at + _STATE_AGE and not self._gap(measured) <= _SLACK:
-            self.goal = self.group.pick(measured)
+            here = self.group.pick(measured)
+            self.goal = np.where(
+                self._fingers & (self.goal > here), self.goal, here
+            )  # A grip stays.
 
     def _gap(self, measured: Joints) -> float:
         return float(np.abs(self.goal - self.group.pick(measured)).max())

@@ -4,7 +4,7 @@ It takes only trajectories that name all of its joints, and each replaces the on
 one part of it gets a new order, what is left of the others' is sent along.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -44,8 +44,8 @@ class _Course:
 
 
 class Controller:
-    def __init__(self, joints: Sequence[str]) -> None:
-        self.joints = tuple(joints)
+    def __init__(self, joints: Sequence[str], fingers: Collection[str] = ()) -> None:
+        self.joints, self._fingers = tuple(joints), fingers
         self._courses: dict[str, _Course] = {}
 
     def planned(self, now: float) -> Joints:
@@ -70,10 +70,20 @@ class Controller:
             )
 
     def hold(self, at: Joints, here: Joints, now: float) -> None:
+        grips = {name: angle for name, angle in self._grips(here, now).items() if name in at}
+        at, here = at | grips, here | grips
         self.follow([*at], np.array([_BRAKING]), np.array([[*at.values()]]), here, now)
+
+    def _grips(self, here: Joints, now: float) -> Joints:
+        """The targets of the fingers that press on something."""
+        planned = self.planned(now).items()
+        return {
+            name: angle for name, angle in planned if name in self._fingers and angle > here[name]
+        }
 
     def command(self, here: Joints, now: float) -> Command:
         """For all of its joints, from now on."""
+        here = here | self._grips(here, now)
         for name in self.joints:
             course = self._courses.get(name)
             # An idle joint keeps its target, or it would sink a little with each command. One

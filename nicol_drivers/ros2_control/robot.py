@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection
 
 import numpy as np
 
-from nicol_core.body import HEAD, REST, Emotion, Group, Joints, Trajectory
+from nicol_core.body import FINGERS, HEAD, REST, Emotion, Group, Joints, Trajectory
 from nicol_core.errors import NicolError
 from nicol_drivers.follower import Follower
 from nicol_drivers.ros2_control.controller import Command, Controller
@@ -24,16 +24,17 @@ class Robot:
         """`send` publishes on a controller's topic."""
         self._speeds, self._send, self._clock = settings.speeds, send, clock
         self._parts = {part.group: part for part in settings.parts}
-        self._controllers = {
-            topic: Controller(
-                [n for p in settings.parts if p.topic == topic for n in (*p.joints, *p.others)]
-            )
-            for topic in dict.fromkeys(part.topic for part in settings.parts)
-        }
         self._ours = {
             theirs: ours
             for part in settings.parts
             for theirs, ours in zip(part.joints, part.group.joints, strict=True)
+        }
+        self._controllers = {
+            topic: Controller(
+                [n for p in settings.parts if p.topic == topic for n in (*p.joints, *p.others)],
+                [theirs for theirs, ours in self._ours.items() if ours in FINGERS],
+            )
+            for topic in dict.fromkeys(part.topic for part in settings.parts)
         }
         self._absent = Follower({n: a for n, a in REST.items() if n not in self._ours.values()})
         self._heard = {n: -math.inf for each in self._controllers.values() for n in each.joints}

@@ -35,10 +35,10 @@ def put_down(data: mujoco.MjData, props: Mapping[str, Prop], body: str, x: float
     joint.qpos[:3] = x, y, TABLE_Z - (props[body].hull @ turn[6:]).min()
     joint.qvel[:] = 0
     mujoco.mj_forward(model, data)
-    own = model.body(body).geomadr[0]
-    for pair in data.contact.geom[data.contact.dist < -_TOUCH].tolist():
-        if own in pair:
-            other = model.geom(sum(pair) - own)
+    own = model.geom_bodyid == model.body(body).id
+    for one, another in data.contact.geom[data.contact.dist < -_TOUCH].tolist():
+        if own[one] or own[another]:
+            other = model.geom(another if own[one] else one)
             if other.name == "table":
                 continue
             obstacle = "table's frame" if other.name.startswith("frame") else "robot"

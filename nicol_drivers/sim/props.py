@@ -13,6 +13,7 @@ from nicol_core.body import Array
 from nicol_core.errors import NicolError
 from nicol_core.kinematics import FIXED, LEFT_ARM, LOOSE, RIGHT_ARM
 from nicol_core.scene import TABLE_Z, TableObject, plain_name
+from nicol_drivers.sim.hollows import hollow_pieces
 from nicol_drivers.sim.meshes import Mesh, read_mesh
 from nicol_drivers.sim.ycb import ycb_mesh
 
@@ -47,6 +48,15 @@ class Prop:
         """Its corners (n, 3)."""
         hull = self.load().hull
         return np.asarray(hull.points[hull.vertices])
+
+    @property
+    def pieces(self) -> list[Array]:
+        """The corners of each convex piece: one for a solid thing, and many for a container."""
+        return self.load().walls or [self.hull]
+
+    @property
+    def hollow(self) -> bool:
+        return bool(self.load().walls)
 
     @property
     def mass(self) -> float:
@@ -136,17 +146,22 @@ def add_prop(spec: mujoco.MjSpec, body: str, prop: Prop, x: float, y: float, yaw
     added.add_freejoint(name=body)
     spec.add_mesh(name=f"{body}_hull", uservert=prop.hull.ravel(), maxhullvert=64)
     added.add_geom(
-        type=kind,
-        meshname=f"{body}_hull",
-        group=_TOUCHED,
-        mass=prop.mass,
-        contype=LOOSE,
-        conaffinity=LEFT_ARM | RIGHT_ARM | FIXED | LOOSE,
-        # Real fruit is soft and uneven: without rolling friction it would never come to rest.
-        condim=6,
-        friction=[0.4, 0.005, 0.004],
-        priority=1,
+        type=kind, meshname=f"{body}_hull", group=_TOUCHED, mass=prop.mass, contype=0, conaffinity=0
     )
+    for number, corners in enumerate(prop.pieces):
+        spec.add_mesh(name=f"{body}_piece{number}", uservert=corners.ravel(), maxhullvert=64)
+        added.add_geom(
+            type=kind,
+            meshname=f"{body}_piece{number}",
+            group=_TOUCHED,
+            mass=0,
+            contype=LOOSE,
+            conaffinity=LEFT_ARM | RIGHT_ARM | FIXED | LOOSE,
+            # Real fruit is soft and uneven: without rolling friction it would never come to rest.
+            condim=6,
+            friction=[0.4, 0.005, 0.004],
+            priority=1,
+        )
     looks = spec.add_mesh(name=body, uservert=mesh.vertices.ravel(), userface=mesh.faces.ravel())
     looks.inertia = mujoco.mjtMeshInertia.mjMESH_INERTIA_SHELL  # It need not be closed.
     drawn = added.add_geom(type=kind, meshname=body, group=_DRAWN, mass=0, contype=0, conaffinity=0)
@@ -167,6 +182,7 @@ def add_prop(spec: mujoco.MjSpec, body: str, prop: Prop, x: float, y: float, yaw
 class _Shape:
     mesh: Mesh
     hull: ConvexHull
+    walls: list[Array]  # and the floor, if it is a container
 
 
 @lru_cache(128)
@@ -184,4 +200,5 @@ def _shape(source: str | Path, yaw: float, scale: float) -> _Shape:
         hull = ConvexHull(vertices)
     except QhullError:
         raise NicolError(f"The mesh {source} is flat; it needs some thickness.") from None
-    return _Shape(replace(mesh, vertices=vertices), hull)
+    mesh = replace(mesh, vertices=vertices)
+    return _Shape(mesh, hull, hollow_pieces(mesh))

@@ -7,11 +7,12 @@ from dataclasses import dataclass, replace
 import mujoco
 import numpy as np
 
-from nicol_core.body import REST, Array, Joints, Trajectory
+from nicol_core.body import FINGERS, HANDS, REST, SIDES, Array, Joints, Trajectory, is_cupped
 from nicol_core.errors import NicolError
-from nicol_core.kinematics import mimicked_joints, robot_spec
+from nicol_core.kinematics import mimicked_joints
 from nicol_core.scene import TABLE_CENTRE, TableObject, Vector
 from nicol_drivers.follower import Follower
+from nicol_drivers.sim.motors import NO_SLIP, motorised_spec
 from nicol_drivers.sim.placing import check_place, put_down
 from nicol_drivers.sim.props import Prop, add_prop, catalogue_of, prop_called, prop_of
 from nicol_drivers.sim.scenes import check_count, check_scene
@@ -72,13 +73,14 @@ class World:
         props = {body: prop for body, prop in self._props.items() if body != identity}
         self._adopt(self._with(props), props)
 
-    def state(self) -> tuple[dict[str, Prop], Array, int]:
+    def state(self) -> tuple[dict[str, Prop], Array, int, Joints]:
         """All that `resume` needs."""
-        return self._props, self._data.qpos, self._added
+        return self._props, self._data.qpos, self._added, self._follower.targets
 
-    def resume(self, state: tuple[dict[str, Prop], Array, int]) -> None:
+    def resume(self, state: tuple[dict[str, Prop], Array, int, Joints]) -> None:
         """Everything stands still where it was."""
-        props, qpos, self._added = state
+        props, qpos, self._added, targets = state
+        self._follower = Follower(targets)
         (data := self._with(props)).qpos = qpos
         data.qvel = 0
         self._adopt(data, props)
@@ -89,8 +91,9 @@ class World:
         self._follower.follow(trajectory, self._time)
 
     def hold(self, names: Collection[str] = REST.keys()) -> None:
-        """End the trajectories of these joints, and keep each where it is."""
-        self._follower.hold({n: angle for n, angle in self.joints().items() if n in names})
+        """End the trajectories of these joints, and keep each where it is, or its grip."""
+        at = self.joints() | {name: self._follower.targets[name] for name in FINGERS}
+        self._follower.hold({name: angle for name, angle in at.items() if name in names})
         self._drive()
 
     @property
@@ -140,23 +143,34 @@ class World:
         """Like `truth`, with the centre and size of each object's box along the world's axes."""
         boxes = []
         for thing in self.truth():
-            body = self._data.body(thing.id)
-            points = body.xpos + self._props[str(thing.id)].hull @ body.xmat.reshape(3, 3).T
+            points = self.corners(thing.id)
             centre, size = (points.min(axis=0) + points.max(axis=0)) / 2, np.ptp(points, axis=0)
             boxes.append(replace(thing, position=tuple(centre.tolist()), size=tuple(size.tolist())))
         return boxes
 
+    def corners(self, identity: str | int) -> Array:
+        """Those (n, 3) of an object's hull, in the world. For scoring, like `truth`."""
+        body = self._data.body(identity)
+        return np.asarray(body.xpos + self._props[str(identity)].hull @ body.xmat.reshape(3, 3).T)
+
+    def is_hollow(self, identity: str | int) -> bool:
+        return self._props[str(identity)].hollow
+
     def contacts(self) -> set[tuple[str, str]]:
         """The names of the bodies that touch: links, and the ids of `truth`."""
         pairs = set(map(tuple, self._model.geom_bodyid[self._data.contact.geom].tolist()))
-        return {(self._model.body(one).name, self._model.body(other).name) for one, other in pairs}
+        return {(self._bodies[one], self._bodies[other]) for one, other in pairs}
 
     def snapshot(self) -> Snapshot:
         return Snapshot(self._drawn_model, self._last_moved)
 
     def _drive(self) -> None:
         targets = self._follower.targets
-        self._data.ctrl = [targets[self._leaders.get(name, name)] for name in self._names]
+        self._data.ctrl = [targets[self._leaders.get(name, name)] for name in self._driven]
+        grips = any(
+            is_cupped(side, targets) and max(HANDS[side].pick(targets)[1:]) > 0.1 for side in SIDES
+        )
+        self._model.opt.noslip_iterations = NO_SLIP if grips else 0  # It doubles a step's cost.
         self._awake_until = self._time + _SETTLING
 
     def _build(self, objects: Sequence[TableObject], posture: Joints, yaws: list[float]) -> None:
@@ -173,6 +187,7 @@ class World:
         """A place is x, y and yaw."""
         spec = motorised_spec(TIMESTEP)
         self._names = [joint.name for joint in spec.joints]
+        self._driven = [actuator.name for actuator in spec.actuators]
         add_stage(spec, self.decor)
         for (body, prop), place in zip(props.items(), places, strict=True):
             add_prop(spec, body, prop, *place)
@@ -189,6 +204,7 @@ class World:
     def _adopt(self, data: mujoco.MjData, props: dict[str, Prop]) -> None:
         self._model, self._data, self._props = data.model, data, props
         self._drawn_model = copy.copy(self._model)
+        self._bodies = [self._model.body(index).name for index in range(self._model.nbody)]
         self._addresses = [self._model.joint(name).qposadr[0] for name in self._names]
         self._wake()
 
@@ -201,26 +217,3 @@ class World:
         if identity not in self._props:
             raise NicolError(f"There is no object with the id {identity!r} on the table.")
         return self._props[identity].name
-
-
-def motorised_spec(timestep: float) -> mujoco.MjSpec:
-    """The robot, with a servo on each joint and its weight compensated."""
-    spec = robot_spec()
-    spec.option.timestep = timestep
-    spec.option.integrator = mujoco.mjtIntegrator.mjINT_IMPLICITFAST
-    spec.option.cone = mujoco.mjtCone.mjCONE_ELLIPTIC
-    for body in spec.bodies:
-        body.gravcomp = 1
-    for joint in spec.joints:
-        _add_servo(spec, joint)
-    return spec
-
-
-def _add_servo(spec: mujoco.MjSpec, joint: mujoco.MjsJoint) -> None:
-    """A stiff, well damped position servo, scaled by the joint's effort limit."""
-    effort = joint.actfrcrange[1]
-    joint.armature = 0.002 * effort
-    joint.damping = np.r_[1.5 * effort, np.zeros(np.size(joint.damping) - 1)]
-    servo = spec.add_actuator(target=joint.name, trntype=mujoco.mjtTrn.mjTRN_JOINT)
-    servo.set_to_position(kp=60 * effort)
-    joint.actfrcrange = [-5 * effort, 5 * effort]

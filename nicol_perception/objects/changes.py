@@ -7,7 +7,7 @@ from scipy import ndimage
 
 from nicol_core.scene import TABLE_Z, TableObject
 from nicol_perception.objects.tablemap import Glimpse
-from nicol_perception.objects.tracker import Track
+from nicol_perception.objects.track import Track
 from nicol_perception.objects.view import CELL, CELLS, Mask
 
 _SLACK = 3  # cells around what is known, and around an arm, whose posture is a little late

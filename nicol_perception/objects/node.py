@@ -65,6 +65,7 @@ class _Eye:
         node.subscribe(JointState, "joint_states", self._on_joints, SENSOR)
         node.subscribe(String, "activity", lambda now: self._manners.follow(now.data), LATCHED)
         node.subscribe(User, "user", lambda user: setattr(self, "_user", user), LATCHED)
+        node.subscribe(TableObjects, "arms/handled", self._on_handled, LATCHED)
         node.subscribe(Gesture, "gestures", self._on_gesture, STREAM)
 
     async def watch(self) -> None:
@@ -196,6 +197,10 @@ class _Eye:
     def _on_reset(self, _: Empty) -> None:
         self._visit += 1
         self._node.spawn(self._change(self._sight.forget_visitors))
+
+    def _on_handled(self, told: TableObjects) -> None:
+        for thing in messages.read_objects(told):
+            self._node.spawn(self._change(self._sight.watcher.handled, thing))
 
     def _on_joints(self, state: JointState) -> None:
         joints = messages.read_joints(state)

@@ -1,5 +1,6 @@
 """A portrait is the picture of one thing by itself, as sharp as the camera has it."""
 
+import functools
 from collections.abc import Callable, Sequence
 from typing import Protocol
 
@@ -32,6 +33,20 @@ class PortraitModel(Protocol):
         """The log-odds (..., m) that each name fits."""
 
 
+def fetched_once(close_up: CloseUp) -> CloseUp:
+    """For one frame."""
+    fetch = functools.cache(lambda box, side: close_up(np.array(box), side))
+    return lambda box, side: fetch(tuple(box.tolist()), side)
+
+
+def with_margin(picture: NDArray[np.uint8], box: ArrayLike, margin: float = _MARGIN) -> Array:
+    """The corners (2, 2) of what `cut_out` shows."""
+    corners, size = np.reshape(box, (2, 2)), np.array(picture.shape[1::-1])
+    room = margin * np.ptp(corners, axis=0).max() + _SLACK
+    widened = corners + np.array([[-room], [room]])
+    return np.asarray(np.clip(widened, [[0], [1]], [size - 1, size]))
+
+
 def cut_out(
     picture: NDArray[np.uint8],
     box: ArrayLike,
@@ -40,14 +55,13 @@ def cut_out(
     margin: float = _MARGIN,
 ) -> Image.Image:
     """The box and a margin, from a close-up if there is one and it can be sharper."""
-    corners, size = np.reshape(box, (2, 2)), np.array(picture.shape[1::-1])
-    room = margin * np.ptp(corners, axis=0).max() + _SLACK
-    corners = np.clip(corners + np.array([[-room], [room]]), [[0], [1]], [size - 1, size])
+    corners, size = with_margin(picture, box, margin), np.array(picture.shape[1::-1])
     if close_up and (sharp := close_up((corners / size).ravel(), side)) is not None:
         return Image.fromarray(sharp)
     extent = np.ptp(corners, axis=0)
     width, height = np.rint(extent * side / extent.max()).clip(min=1).astype(int).tolist()
-    part = tuple(corners.ravel().tolist())
+    left, top, right, bottom = corners.ravel().tolist()
+    part = (left, top, right, bottom)
     return Image.fromarray(picture).resize((width, height), Image.Resampling.BICUBIC, part)
 
 

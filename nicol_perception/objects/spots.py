@@ -9,6 +9,7 @@ import numpy as np
 from scipy.ndimage import binary_dilation
 
 from nicol_core.body import Array
+from nicol_core.scene import Vector
 from nicol_perception.objects.boxes import covered, overlap
 from nicol_perception.objects.sighting import Sighting
 from nicol_perception.objects.tablemap import Glimpse
@@ -46,11 +47,15 @@ class Spot:
 
 
 class Look:
-    def __init__(self, glimpse: Glimpse, cover: Mask, reaching: bool = False) -> None:
+    def __init__(
+        self, glimpse: Glimpse, cover: Mask, reaching: bool = False, after_reach: bool = False
+    ) -> None:
         """`cover` is under a person's arm, which may end over a thing.
 
         While the robot is `reaching`, it may have pushed a thing to behind its own hand.
+        `after_reach`, it is the robot that has changed the table.
         """
+        self.after_reach = after_reach
         self._behind_arm = CELLS[glimpse.view.behind_robot if reaching else np.zeros_like(cover)]
         self.covered = cover.copy()  # grows by the places that the arm touches
         self.hand_moves = bool((cover & glimpse.changed).any())
@@ -83,6 +88,11 @@ class Look:
     def memory(self, seen: Sighting) -> Memory:
         cells = self._view.under(seen.proposal.boxes[0])
         return Memory(self._glimpse, self._glimpse.standing_out(cells))
+
+    def moved(self, seen: Sighting, position: Vector) -> Sighting:
+        """As it would show at another place."""
+        box = self._view.box(position, seen.size)[None].astype(np.float32)
+        return replace(seen, position=position, proposal=replace(seen.proposal, boxes=box))
 
     def judged(self, seen: Sighting, known: bool) -> Sighting:
         """What a hand holds or half hides, or is that hand, is not yet on the table.

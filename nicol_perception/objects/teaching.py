@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from nicol_core.scene import Vector
 from nicol_core.skills import SkillError
-from nicol_perception.objects.tracker import Track
+from nicol_perception.objects.track import Track
 
 _POINTING, _HANDLING = 15.0, 90.0  # s for which each still says what is meant
 _AT_ONCE = 1.5  # s

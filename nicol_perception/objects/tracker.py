@@ -1,109 +1,49 @@
 """Gives things ids and names that last from look to look."""
 
 import math
-from collections import defaultdict, deque
 from collections.abc import Sequence
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from nicol_core.keep import Keep
-from nicol_core.scene import DOUBTFUL, MAX_OBJECTS, TableObject
+from nicol_core.scene import MAX_OBJECTS, TableObject
+from nicol_core.supports import with_supports
+from nicol_perception.objects.carried import Carried
 from nicol_perception.objects.identities import Identities
-from nicol_perception.objects.naming import Name
 from nicol_perception.objects.sighting import Sighting
-from nicol_perception.objects.spots import Look, Memory, Spot
+from nicol_perception.objects.spots import Look, Spot
+from nicol_perception.objects.track import Track
 
 _SAME_PLACE = 0.05  # m
 _NUDGE = 0.25  # m that a hand may have moved a thing while it hides where that was
 _MOVED = 0.04  # m
-_ALIKE = 0.72  # cosine
-_SIDES = 16  # from which a place is remembered
 _DOUBTS = 2  # looks in a row that must disagree before a track ends
-_MEMORY = 0.7  # the weight that each look leaves to the votes before it
 _UNLIKE, _IMPOSSIBLE = 3.0, 1000.0  # costs, beside distances in m
-
-
-class _Votes:
-    def __init__(self) -> None:
-        self.best = ""
-        self._weights: dict[str, float] = defaultdict(float)
-
-    def add(self, word: str, weight: float = 1.0) -> None:
-        if word:
-            for each in self._weights:
-                self._weights[each] *= _MEMORY
-            # What was reported counts double, so that one odd look changes nothing.
-            self._weights[word] += weight
-            self.best = max(self._weights, key=lambda w: self._weights[w] * (1 + (w == self.best)))
-
-
-class Track:
-    def __init__(self, identity: str, sighting: Sighting, memory: Memory) -> None:
-        self.id = identity
-        self.memories: deque[Memory] = deque(maxlen=_SIDES)
-        self.doubts = 0
-        self.changes = 0  # of its place or its looks; after one, it may be a twin
-        self.disputed = False  # a look has not found it as it was, but could not be sure
-        self.handled = -math.inf  # when someone put it where it is
-        self._names, self._colours = _Votes(), _Votes()
-        self._sure: set[str] = set()  # the names that a look has given it without doubt
-        self.see(sighting, memory)
-
-    @property
-    def name(self) -> str:
-        return self._names.best
-
-    @property
-    def doubtful(self) -> bool:
-        return bool(self.name) and self.name not in self._sure
-
-    @property
-    def thing(self) -> TableObject:
-        seen, colour = self.sighting, f"colour: {self._colours.best}"
-        attributes = (colour, DOUBTFUL) if self.doubtful else (colour,)
-        return TableObject(self.id, self.name, seen.position, seen.size, attributes)
-
-    def see(self, sighting: Sighting, memory: Memory) -> None:
-        self.sighting = sighting
-        self.memories.append(memory)
-        self._vote(sighting.name)
-        self._colours.add(sighting.look.colour)
-
-    def rename(self, name: Name) -> None:
-        self._names, self._sure = _Votes(), set()
-        self._vote(name)
-
-    def _vote(self, name: Name) -> None:
-        self._names.add(name.text, name.score)
-        if not name.doubtful:
-            self._sure.add(name.text)
-
-    def resembles(self, sighting: Sighting) -> bool:
-        if self.name and self.name == sighting.name.text:
-            return True
-        if self.name and sighting.name.text and not (self.doubtful or sighting.name.doubtful):
-            return False
-        return self.sighting.look.likeness(sighting.look) >= _ALIKE
 
 
 class Tracker:
     def __init__(self) -> None:
         self.tracks: list[Track] = []  # also of things that have no name
+        self._carried = Carried()
         self._ids = Identities(Keep("identities"))
 
     @property
     def objects(self) -> list[TableObject]:
-        return [track.thing for track in self.tracks if track.name]
+        return [thing for thing in self._things() if thing.name]
 
     @property
     def unnamed(self) -> list[TableObject]:
-        return [track.thing for track in self.tracks if not track.name]
+        return [thing for thing in self._things() if not thing.name]
 
     @property
     def in_doubt(self) -> bool:
         """Another look is needed to tell a change from a flicker."""
-        return any(track.doubts for track in self.tracks)
+        return self._carried.expected or any(track.doubts for track in self.tracks)
+
+    def handled(self, thing: TableObject) -> None:
+        """The robot's hand holds it, or has let go of it there."""
+        self._carried.hear(thing, self.tracks)
 
     def update(self, seen: Sequence[Sighting], look: Look) -> list[Track]:
         """The tracks that are new or have moved.
@@ -118,8 +58,19 @@ class Tracker:
         pairs = zip(*linear_sum_assignment(costs), strict=True)
         matches = {row: seen[column] for row, column in pairs if costs[row, column] < _IMPOSSIBLE}
         new, moved = [each for each in seen if each.clear], []
+        contained = {thing.id for thing in self._things() if thing.container}
         for row, (track, spot) in enumerate(zip(self.tracks, spots, strict=True)):
             match = matches.get(row)
+            if (
+                look.after_reach
+                and track.id in contained
+                and not (match and track.resembles(match))
+            ):
+                track.memories.clear()  # What the robot has put beside it may hide it.
+                track.memories.append(
+                    look.memory(look.moved(track.sighting, track.sighting.position))
+                )
+                continue
             # Half a pear beside a hand is easily taken for something else.
             trusted = match and match.clear and (not spot.hidden or track.resembles(match))
             gone = _replaced(track, spot, match) if match else spot.changed and spot.exposed
@@ -142,9 +93,12 @@ class Tracker:
         self.tracks = [track for track in self.tracks if track.doubts < _DOUBTS]
         room = MAX_OBJECTS - len(self.tracks)
         born = [Track(self._ids(e.name.text, e.position), e, look.memory(e)) for e in new[:room]]
-        self.tracks += born
+        self.tracks += [*born, *self._carried.settle(born, self.tracks, look)]
         self._ids.note([track.thing for track in self.tracks])
         return born + moved
+
+    def _things(self) -> list[TableObject]:
+        return with_supports([track.thing for track in self.tracks]) + self._carried.held
 
     def _knows(self, seen: Sighting) -> bool:
         return bool(seen.name.text) or any(t.name and t.resembles(seen) for t in self.tracks)

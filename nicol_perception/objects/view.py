@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.ndimage import binary_dilation
 
-from nicol_core.body import Array
+from nicol_core.body import HOLLOW, SIDES, Array, is_cupped
 from nicol_core.camera import Lens
 from nicol_core.kinematics import Kinematics
 from nicol_core.scene import TABLE_X, TABLE_Y, TABLE_Z, Vector, on_table
@@ -25,6 +25,7 @@ _LYING, _UPRIGHT = (2.5, 7.0), (5.0, 8.0)
 _THINNEST, _USUAL_HEIGHT, _UPRIGHT_HEIGHT = 0.01, 0.07, 0.18  # m
 _LARGEST = 0.45  # m; a wider box is the table itself or several things
 _HEADROOM = 0.15  # m above the table that the detector is shown
+_HELD = 0.1  # m from the hollow of a hand
 _REGION = 48  # squares along each side of the picture
 _EDGE = 2  # px; a box this near the picture's edge is cut off
 _COLLISION_SHAPES = np.array([0, 0, 0, 1, 0, 0], np.uint8)
@@ -142,5 +143,11 @@ def _behind_robot(kinematics: Kinematics, eye: Array) -> Mask:
         3.0,
     )
     hidden = ((geoms >= 0) & (distances < 0.99)).reshape(targets.shape[:2])
+    for side in SIDES:
+        if is_cupped(side, kinematics.joints()):  # What it holds is not on the table.
+            palm = f"{side[0]}_palm"
+            held = kinematics.position(palm) + kinematics.rotation(palm) @ HOLLOW - eye
+            ways = (targets - eye) / np.linalg.norm(targets - eye, axis=2, keepdims=True)
+            hidden |= np.linalg.norm(np.cross(ways, held), axis=2) < _HELD
     # What is drawn, and what is built, is a little larger than its collision shape.
     return np.asarray(binary_dilation(hidden.repeat(2, 0).repeat(2, 1), iterations=3))

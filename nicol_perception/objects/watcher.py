@@ -9,14 +9,15 @@ from numpy.typing import NDArray
 from PIL import Image
 from scipy.ndimage import binary_dilation
 
-from nicol_core.body import ARMS, HEAD, REST, Joints
+from nicol_core.body import ARMS, HEAD, REST, SIDES, Joints, is_at_side
 from nicol_core.camera import Lens
 from nicol_core.kinematics import Kinematics
 from nicol_core.scene import TableObject
 from nicol_perception.objects.changes import table_changes
 from nicol_perception.objects.finding import sightings
+from nicol_perception.objects.measuring import measure
 from nicol_perception.objects.naming import Namer
-from nicol_perception.objects.portraits import CloseUp, portrait
+from nicol_perception.objects.portraits import CloseUp, fetched_once, portrait
 from nicol_perception.objects.proposals import Floats, ObjectModel
 from nicol_perception.objects.sighting import Sighting
 from nicol_perception.objects.spots import Look
@@ -34,7 +35,7 @@ _SAME_PLACE, _SAME_LOOK = 0.02, 0.85  # m, and a cosine
 
 
 def arms_away(joints: Joints) -> bool:
-    return any(arm.from_rest(REST | joints) > _AWAY for arm in ARMS.values())
+    return not all(is_at_side(side, REST | joints, _AWAY) for side in SIDES)
 
 
 def steady_posture(postures: Postures, stamp: float) -> Joints | None:
@@ -82,6 +83,11 @@ class TableWatcher:
         self._namer, self._again = namer, True
         for track in self.tracker.tracks:
             track.rename(namer.name(track.sighting.look, track.sighting.proposal))
+
+    def handled(self, thing: TableObject) -> None:
+        """The robot's hand holds it, or has let go of it there."""
+        self.tracker.handled(thing)
+        self._again = True
 
     def look(
         self,
@@ -136,12 +142,19 @@ class TableWatcher:
             *(view.under(view.box(e.position, e.size)) for e in before),
         ]
         cover = self._map.cover(glimpse, binary_dilation(np.any(taken, axis=0)), stamp)
-        look = Look(glimpse, cover, arms_away(self._posture))
+        look = Look(glimpse, cover, arms_away(self._posture), self.robot_has_reached)
         proposals = self._model.propose(picture, view.region)
+        close_up = close_up and fetched_once(close_up)
         portray = functools.partial(self._portray, glimpse, close_up, self._portrayed)
         self._portrayed = []
         found = sightings(picture, view, proposals, self._namer, portray)
         moved = self.tracker.update(found, look)
+        just_seen = [
+            track
+            for track in self.tracker.tracks
+            if any(track.sighting.proposal is each.proposal for each in found)
+        ]
+        measure(self.tracker.tracks, just_seen, view, close_up)
         for track in moved:
             put_there = glimpse.changed[view.under(track.sighting.proposal.boxes[0])].any()
             if (put_there or view is self._last_view) and not self.robot_has_reached:

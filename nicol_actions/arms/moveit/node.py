@@ -142,17 +142,22 @@ def _plan(moveit: Any, passage: Passage) -> Array | None:
 
 
 def _collision_object(name: str, box: Box) -> Any:
-    from geometry_msgs.msg import Point, Pose
+    from geometry_msgs.msg import Point, Pose, Quaternion
     from moveit_msgs.msg import CollisionObject
     from shape_msgs.msg import SolidPrimitive
     from std_msgs.msg import Header
 
     x, y, z = map(float, box.centre)
+    length, width, height = map(float, box.size)
+    solid = SolidPrimitive(type=SolidPrimitive.BOX, dimensions=[length, width, height])
+    if box.round:
+        solid = SolidPrimitive(type=SolidPrimitive.CYLINDER, dimensions=[height, length / 2])
+    turn = Quaternion(z=float(np.sin(box.heading / 2)), w=float(np.cos(box.heading / 2)))
     return CollisionObject(
         header=Header(frame_id="world"),
         id=name,
-        primitives=[SolidPrimitive(type=SolidPrimitive.BOX, dimensions=[*map(float, box.size)])],
-        primitive_poses=[Pose(position=Point(x=x, y=y, z=z))],
+        primitives=[solid],
+        primitive_poses=[Pose(position=Point(x=x, y=y, z=z), orientation=turn)],
         operation=CollisionObject.ADD,
     )
 

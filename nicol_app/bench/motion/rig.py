@@ -10,13 +10,16 @@ import numpy as np
 
 from nicol_actions.arms.arms import Arms
 from nicol_actions.arms.planner import Planner
+from nicol_actions.arms.settings import Grasping
 from nicol_actions.sight import User
 from nicol_actions.timing import Limits
 from nicol_app.bench.motion.tables import Table
 from nicol_app.bench.virtual import run_virtually
 from nicol_core.body import Group, Joints, Trajectory
 from nicol_core.scene import TableObject
+from nicol_core.shape import shape_around
 from nicol_core.skills import SkillError
+from nicol_core.supports import with_supports
 from nicol_drivers.sim.world import TIMESTEP, World
 
 POSITION_ERROR = 0.01  # m, in a random direction on the table, anew at each look
@@ -28,24 +31,31 @@ class Rig:
     dry_run, simulated = False, True
 
     def __init__(
-        self, table: Table, planner: Planner, limits: Limits, random: np.random.Generator
+        self,
+        table: Table,
+        planner: Planner,
+        limits: Limits,
+        random: np.random.Generator,
+        grasping: Grasping = "simulated",
     ) -> None:
         self.world, self._random = World([]), random
         self.world.set_objects(table.things, table.yaws)
         self.world.advance(_SETTLING)
-        self.arms = Arms(self, self, User(time.monotonic), planner, limits)
+        self.user = User(time.monotonic)
+        self.arms = Arms(self, self, self.user, planner, limits, grasping=grasping)
         self.contacts: set[tuple[str, str]] = set()
         self.sent: list[Trajectory] = []
         self.postures: list[Joints] = []  # at the start of each trajectory
         self.planning = self.seconds = self._asked = 0.0
+        self.remark = ""  # of the last skill, if it has worked
         self._seen = self._look()
 
-    def run(self, skill: Callable[[], Coroutine[Any, Any, None]]) -> str:
+    def run(self, skill: Callable[[], Coroutine[Any, Any, object]]) -> str:
         """What the robot says of a failure. The records are of this skill alone."""
         self.contacts, self.sent, self.postures, self.seconds = set(), [], [], 0.0
-        self._asked = time.perf_counter()
+        self._asked, self.remark = time.perf_counter(), ""
         try:
-            run_virtually(skill(), self._advance)
+            self.remark = str(run_virtually(skill(), self._advance) or "")
         except SkillError as error:
             if not self.sent:
                 self.planning = time.perf_counter() - self._asked
@@ -82,13 +92,36 @@ class Rig:
         self._seen = self._look()
         return self._seen
 
+    def truth(self) -> list[TableObject]:
+        """With boxes and shapes."""
+        world = self.world
+        return [
+            replace(thing, shape=shape_around(world.corners(thing.id), world.is_hollow(thing.id)))
+            for thing in world.boxes()
+        ]
+
+    def touching(self, identity: str | int) -> set[str]:
+        """The bodies that an object touches now."""
+        pairs = self.world.contacts()
+        return {each for pair in pairs if identity in pair for each in pair if each != identity}
+
     def _look(self) -> list[TableObject]:
+        """Like the eye, it does not show what hangs in a hand."""
         seen = []
-        for thing in self.world.boxes():
-            (x, y, z), angle = thing.position, self._random.uniform(0, math.tau)
-            off = x + POSITION_ERROR * math.cos(angle), y + POSITION_ERROR * math.sin(angle), z
-            seen.append(replace(thing, position=off))
-        return seen
+        for thing in self.truth():
+            if (bodies := self.touching(thing.id)) and all(
+                b.startswith(("l_", "r_")) for b in bodies
+            ):
+                continue
+            angle = self._random.uniform(0, math.tau)
+            error = POSITION_ERROR * np.array([math.cos(angle), math.sin(angle), 0.0])
+            position, centre = (
+                tuple((at + error).tolist()) for at in (thing.position, thing.solid.centre)
+            )
+            seen.append(
+                replace(thing, position=position, shape=replace(thing.solid, centre=centre))
+            )
+        return with_supports(seen)
 
     def _advance(self, seconds: float) -> None:
         self.seconds += seconds

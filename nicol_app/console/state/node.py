@@ -18,7 +18,7 @@ from nicol_core.ros.runtime import LATCHED, LATCHED_BY_MANY, SENSOR, STREAM, Ros
 from nicol_core.ros.skills import read_skill
 from nicol_core.scene import TableObject
 
-_PUBLIC = "objects truth user gesture expression activity joints body operator muted taught"
+_PUBLIC = "objects held truth user gesture expression activity joints body operator muted taught"
 _MOST_NAMED = 50  # objects for the operator to choose from
 _HEALTH = 0.5  # s between looks at the nodes, while a page is open
 
@@ -30,6 +30,7 @@ class State:
         self.on_change: Callable[[str, object], None] = lambda *_: None
         self.values: dict[str, Any] = {
             "objects": [],
+            "held": None,
             "user": None,
             "gesture": None,
             "expression": "neutral",
@@ -100,6 +101,9 @@ class State:
 
     def _seen(self, key: str, objects: list[msg.TableObject]) -> list[dict[str, Any]]:
         self.things[key] = things = [messages.read_object(thing) for thing in objects]
+        self.set(
+            "held", next((t.id for each in self.things.values() for t in each if t.held), None)
+        )
         if key == "objects":
             self.set("labels", in_tags(things[:_MOST_NAMED]))
         return _listed(objects)

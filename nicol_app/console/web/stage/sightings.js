@@ -34,10 +34,11 @@ export class Sightings {
       tag.remove();
       changed = this.#all.delete(id);
     }
-    for (const { id, name, x, y, size, attributes } of objects) {
+    for (const { id, name, x, y, z, size, attributes } of objects) {
       const seen = this.#all.get(id) ?? this.#add(id);
       const [deep, wide, high] = [0, 1, 2].map((axis) => size?.[axis] || UNKNOWN_SIZE);
-      const goal = { x, y, deep, wide, high };
+      const aloft = attributes?.some((each) => /^(held|on): /.test(each));
+      const goal = { x, y, deep, wide, high, lift: aloft ? Math.max(z - high / 2 - this.#table.z, 0) : 0 };
       const paint = PAINTS.get(attributes?.find((each) => PAINTS.has(each)) ?? "colour: grey");
       const still = Object.keys(goal).every((key) => Math.abs(goal[key] - seen.goal?.[key]) < 3e-3);
       const alike = seen.block.visible === withShapes && (!withShapes || seen.block.material === paint);
@@ -54,10 +55,10 @@ export class Sightings {
   step(share, view) {
     let moving = false;
     const tags = [];
-    const level = this.#table.z;
     for (const { ring, block, tag, goal, now } of this.#all.values()) {
       moving = approach(now, goal, share) || moving;
-      const { x, y, deep, wide, high } = now;
+      const { x, y, deep, wide, high, lift } = now;
+      const level = this.#table.z + lift;
       ring.position.set(x, y, level + 1e-3);
       ring.scale.set(deep / 2 + 0.028, wide / 2 + 0.028, 1);
       block.position.set(x, y, level + high / 2);

@@ -1,0 +1,82 @@
+"""What the robot's hand has taken from the table, until a look has found it there again."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from nicol_core.scene import TableObject
+from nicol_perception.objects.spots import Look
+from nicol_perception.objects.track import Track
+
+_SAME_PLACE = 0.05  # m from where it was let go, within which anything new is it
+_LOOKS = 2  # of its place, after which one that is not found is given up
+
+
+@dataclass
+class _Away:
+    thing: TableObject  # as the arms have told of it
+    track: Track | None  # None if sight has been restarted since
+    looks: int = 0
+
+
+class Carried:
+    def __init__(self) -> None:
+        self._away: dict[str, _Away] = {}
+
+    @property
+    def held(self) -> list[TableObject]:
+        return [
+            replace(each.thing, name=each.track.name) if each.track else each.thing
+            for each in self._away.values()
+            if each.thing.held
+        ]
+
+    @property
+    def expected(self) -> bool:
+        """Whether something was let go, and a further look may still find it."""
+        return any(each.looks for each in self._away.values())
+
+    def hear(self, thing: TableObject, tracks: list[Track]) -> None:
+        """Takes its track out of `tracks`."""
+        earlier = self._away.get(identity := str(thing.id))
+        track = next((each for each in tracks if each.id == identity), None)
+        if not (thing.held or earlier):  # It was let go before sight began.
+            return
+        if track:
+            tracks.remove(track)
+        self._away[identity] = _Away(thing, track or (earlier.track if earlier else None))
+
+    def settle(self, born: Sequence[Track], tracks: Sequence[Track], look: Look) -> list[Track]:
+        """Gives new tracks the ids of what was let go. Returns what lies unseen in containers.
+
+        A thing in a container is easily missed. The hand has felt it up to there, so unless it
+        shows elsewhere, it is taken to be there.
+        """
+        unseen, free = [], list(born)
+        for identity, away in list(self._away.items()):
+            thing, old = away.thing, away.track
+            if thing.held:
+                continue
+            fitting = [each for each in free if _may_be(each, away)]
+            if fitting:
+                new = min(fitting, key=lambda each: _apart(each, thing))
+                new.continues(identity, old)
+                free.remove(new)
+            elif old and any(each.id == thing.container for each in tracks):
+                unseen.append(old.assumed_at(thing, look))
+            elif (looks := away.looks + 1) < _LOOKS:
+                away.looks = looks
+                continue
+            del self._away[identity]
+        return unseen
+
+
+def _apart(track: Track, thing: TableObject) -> float:
+    return math.dist(track.sighting.position[:2], thing.position[:2])
+
+
+def _may_be(track: Track, away: _Away) -> bool:
+    if away.track and away.track.resembles(track.sighting):
+        return True
+    larger = max(track.sighting.size) > 2 * max(away.thing.size)
+    return _apart(track, away.thing) < _SAME_PLACE and not larger
