@@ -50,7 +50,7 @@ async def move_fingers(body: Body, side: Side, goal: Array, limits: Limits) -> N
     first = last
     try:
         body.send(hand, trajectory)
-        while clock() < stirred + _SETTLED:
+        while clock() < max(due, stirred + _SETTLED):
             await asyncio.sleep(SAMPLE_PERIOD)
             now = motors(body.joints(), side)
             begun = np.abs(now - first).max() > _STIRS or np.abs(now - goal).max() < _ARRIVED

@@ -78,7 +78,7 @@ class Thing:
     drives: tuple = ()
     scale: float = 1.0
     offset: float = 0.0
-    mesh: tuple | None = None
+    meshes: tuple = ()  # vertices and indices; a compound shape has several
     pose: tuple = (0, 0, 0, 1, 0, 0, 0)  # of a shape in the world
     colour: tuple = (1, 1, 1)
     mass: float = 1.0
@@ -231,7 +231,13 @@ class Sim:
         need(len(vertices) % 3 == len(indices) % 3 == 0, "bad vertices.")
         need(all(type(i) is int and 0 <= i < len(vertices) / 3 for i in indices), "bad indices.")
         params = {LAYER: 1, STATIC: 1, RESPONDABLE: 0, _SLIDING: 1.0, _ROLLING: 1e-4, _CONDIM: 3}
-        return self._add("Shape", "shape", mesh=(vertices, indices), params=params)
+        return self._add("Shape", "shape", meshes=((vertices, indices),), params=params)
+
+    def groupShapes(self, handles: list):
+        meshes = tuple(mesh for each in handles for mesh in self._get(each, "shape").meshes)
+        self.removeObjects(handles[:-1])
+        self._change(handles[-1]).meshes = meshes
+        return handles[-1]
 
     def setObjectColor(self, handle: int, index: int, component: int, rgb: list):
         need((index, component, len(rgb)) == (0, 0, 3), "invalid argument.")
@@ -240,7 +246,8 @@ class Sim:
 
     def computeMassAndInertia(self, handle: int, density: float):
         shape = self._change(handle, "shape")
-        shape.mass = density * ConvexHull(np.reshape(shape.mesh[0], (-1, 3))).volume
+        hulls = [ConvexHull(np.reshape(vertices, (-1, 3))) for vertices, _ in shape.meshes]
+        shape.mass = density * sum(hull.volume for hull in hulls)
         return 1
 
     def createTexture(
@@ -371,7 +378,8 @@ class Sim:
             body = spec.worldbody.add_body(pos=pose[:3], quat=pose[3:])
             body.add_freejoint(name=f"free{handle}")
             for part in self.getObjectsInTree(handle):
-                self._add_geom(spec, body, part)
+                for mesh in self.things[part].meshes:
+                    self._add_geom(spec, body, self.things[part], mesh)
         data = mujoco.MjData(spec.compile())
         for name in self._joints:
             data.joint(name).qpos = self._angles[name]
@@ -379,16 +387,16 @@ class Sim:
         mujoco.mj_forward(data.model, data)
         return data
 
-    def _add_geom(self, spec, body, handle):
-        shape = self.things[handle]
+    def _add_geom(self, spec, body, shape, mesh):
         solid, params = shape.params[RESPONDABLE], shape.params
-        spec.add_mesh(name=f"mesh{handle}", uservert=shape.mesh[0], userface=shape.mesh[1])
+        name = f"mesh{len(spec.meshes)}"
+        spec.add_mesh(name=name, uservert=mesh[0], userface=mesh[1])
         body.add_geom(
             type=mujoco.mjtGeom.mjGEOM_MESH,
-            meshname=f"mesh{handle}",
+            meshname=name,
             rgba=[*shape.colour, 1],
             group=0 if params[LAYER] & 0xFF else 3,
-            mass=0 if params[STATIC] else shape.mass,
+            mass=0 if params[STATIC] else shape.mass / len(shape.meshes),
             contype=LOOSE * solid,
             conaffinity=(LEFT_ARM | RIGHT_ARM | FIXED | LOOSE) * solid,
             condim=params[_CONDIM],

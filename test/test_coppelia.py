@@ -149,7 +149,7 @@ def test_every_prop_lies_still_and_a_second_run_leaves_no_duplicates():
             assert server.sim.named_things("lemon")[0].mass == pytest.approx(PROPS["lemon"].mass)
         async with driving(server.port, scene="default") as (robot, watcher):
             await until(lambda: watcher.sees(DEFAULT))
-            shapes = [thing for thing in list(server.sim.things.values()) if thing.mesh]
+            shapes = [thing for thing in list(server.sim.things.values()) if thing.meshes]
             assert (len(server.sim.named_things(ROOT)), len(shapes)) == (1, 2 * len(DEFAULT))
             robot.set_objects([])
             await until(lambda: watcher.sees([]))

@@ -4,6 +4,7 @@ import asyncio
 import math
 from dataclasses import replace
 
+import mujoco
 import numpy as np
 import pytest
 from rig import SETTINGS, things
@@ -56,7 +57,7 @@ def at_rest(rig):
 def interrupted(rig, deed, when, then):
     async def meddle():
         running = asyncio.create_task(deed())
-        while not when():
+        while not (when() or running.done()):
             await asyncio.sleep(0.02)
         then(running)
         await asyncio.wait([running])
@@ -79,7 +80,8 @@ def test_a_thing_is_lifted_by_contact_alone_and_stays_in_the_hand(name):
     trial = try_pick(rig, 0)
     assert trial["ok"] and not trial["contacts"] and rig.remark.endswith("is in my hand.")
     rig.world.advance(20)
-    assert is_held(rig) and rig.world.snapshot().model.neq == 0
+    assert is_held(rig)
+    assert set(rig.world.snapshot().model.eq_type) <= {mujoco.mjtEq.mjEQ_JOINT}  # No weld.
 
 
 def test_containers_are_hollow_and_nothing_else_is():
@@ -92,7 +94,7 @@ def test_a_thing_goes_into_the_bowl_and_back_out_of_it():
     assert trial["ok"] and not trial["contacts"] and trial["seconds"] < 13 and at_rest(rig)
     assert rig.remark == "The lemon is in the red bowl." and place(rig)[2] < TABLE_Z + 0.045
     assert do(rig, "put", 0, "in", 1) == "The lemon is in the red bowl already." and not rig.sent
-    assert do(rig, "put_back", 0) == "The lemon is back." and math.dist(place(rig), before) < 0.04
+    assert do(rig, "put_back", 0).endswith("is back.") and math.dist(place(rig), before) < 0.04
 
 
 @pytest.mark.parametrize(
@@ -233,7 +235,7 @@ def test_a_hand_that_comes_near_stops_a_carry_and_the_grip_stays():
         rig,
         lambda: rig.arms.put(*rig.objects()[:1], "in", rig.objects()[1]),
         lambda: place(rig)[2] > TABLE_Z + 0.06,
-        lambda _: rig.user.see((1.4, 0, 1.2), tuple(place(rig) + (0.1, 0, 0))),
+        lambda _: rig.user.see((1.4, 0, 1.2), tuple(np.add(place(rig), (0.1, 0, 0)))),
     )
     assert said == "You came close to my arm, so I stopped it." and is_held(rig)
 

@@ -25,9 +25,10 @@ WIDEST = 0.095  # m between the thumb and the fingers
 _PITCH = 0.155  # rad of the fingers downwards
 _THUMB_GAP = 0.018  # m between the open thumb and the thing
 _BESIDE_THUMB = 0.031  # m from its open tip towards the little finger
-_OVER_TABLE, _OVER_TOP = 0.003, 0.012  # m left under the fingertips, and under the palm
+_OVER_TABLE, _OVER_TOP = 0.0042, 0.012  # m left under the fingertips, and under the palm
 _THUMB_CLOSED, _FINGERS_CLOSED = 0.42, 0.89  # rad
-_DRAWN = 0.022  # m by which the closing fingers draw a thing towards the thumb
+_DRAWN = 0.022  # m by which the closing fingers draw a thing towards the wrist
+_SHIFTED = 0.007  # m by which they shift it towards the index finger
 _TWIST, _LONG = 0.38, 1.8  # rad by which they turn one that is so many times as long as wide
 
 _OVER_CONTAINER = 0.018  # m under the fingertips, where a wall rises around the thing
@@ -110,13 +111,12 @@ def _grasp(side: Side, heading: float, shape: Shape, floor: float, top: float) -
     nearest = (-_PALM, min(along, _KNUCKLES)) if shape.domed else (-0.02, along + width / 2 + 0.01)
     underside = palm_down(0) @ [*nearest, 0]
     height = max(max(floor, TABLE_Z) + _FINGER - tips[..., 2].min(), top + _OVER_TOP - underside[2])
-    offset = Rotation.from_euler("z", heading).apply(
-        [along, sign * (tips[0, 0, 1] - _BESIDE_THUMB), 0]
-    )
+    turned = Rotation.from_euler("z", heading).apply
+    offset = turned([along, sign * (tips[0, 0, 1] - _BESIDE_THUMB), 0])
     pose = Pose(np.r_[shape.centre[:2], height] - offset, palm_down(heading))
     apertures = tips[:, 1, 0] - tips[:, 0, 0] - 2 * _FINGER
     share = float(np.interp(-width, -apertures, np.linspace(0, 1, len(tips))))
-    x, y = shape.centre[:2] - _DRAWN * np.array([math.cos(heading), math.sin(heading)])
+    x, y, _ = shape.centre + turned([-_DRAWN, sign * _SHIFTED, 0])
     twist = -sign * _TWIST if shape.size[0] > _LONG * shape.size[1] else 0.0
     return Grasp(
         side, pose, shape.resting_at(x, y, shape.bottom, twist), _curled(share), _curled(1.0)

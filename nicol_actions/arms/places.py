@@ -13,7 +13,7 @@ from nicol_core.scene import IN, ON, TABLE_X, TABLE_Y, TABLE_Z, TableObject
 from nicol_core.shape import Shape
 from nicol_core.skills import SkillError
 
-_CLOSE, _WIDE = (0.022, 0.028), (0.036, 0.05, 0.07)  # m between a thing and what it is put beside
+_CLOSE, _WIDE = (0.023, 0.028), (0.033, 0.045, 0.06)  # m between a thing and what it is put beside
 _ASIDE = 0.07  # m around a thing that is to be taken again
 _ROOM = 0.028  # m to anything else, at least
 _EDGE = 0.03  # m of table around it

@@ -24,7 +24,7 @@ _FRICTION, _ROLLING = 0.4, 0.004  # as in our simulator, so that pushed fruit co
 @dataclass(frozen=True)
 class _Shape:
     looks: Call  # creates what is seen
-    body: Call  # creates its convex hull, which is what physics engines handle well
+    pieces: list[Call]  # Each creates a convex shape, which is what physics engines handle well.
     volume: float  # m³
     depth: float  # m from its centre down to its lowest point
 
@@ -81,7 +81,8 @@ class Table:
 async def _add(link: Link, root: int, thing: TableObject, shape: _Shape) -> int:
     name, sim = plain_name(thing.name), link.sim
     prop, alias = prop_of(thing), name.replace(" ", "_")
-    body, looks = await link.batch([shape.body, shape.looks])
+    *pieces, looks = await link.batch([*shape.pieces, shape.looks])
+    body = await link.call("sim.groupShapes", pieces) if len(pieces) > 1 else pieces[0]
     place = [*thing.position[:2], TABLE_Z + shape.depth + _DROP]
     await link.batch(
         [
@@ -104,19 +105,29 @@ async def _add(link: Link, root: int, thing: TableObject, shape: _Shape) -> int:
 
 @functools.cache
 def _shape(prop: Prop) -> _Shape:
-    vertices, faces = prop.mesh.vertices, prop.mesh.faces
-    # The outermost point in each of evenly spread directions, and straight down.
+    # A group takes the frame of its last shape, which is thus a container's floor.
+    hulls = [_simple_hull(piece) for piece in reversed(prop.pieces)]
+    return _Shape(
+        looks=_create(prop.mesh.vertices, prop.mesh.faces),
+        pieces=[_create(hull.points, _outward_faces(hull)) for hull in hulls],
+        volume=sum(float(hull.volume) for hull in hulls),
+        depth=-min(float(hull.points[:, 2].min()) for hull in hulls),
+    )
+
+
+def _simple_hull(vertices: Array) -> ConvexHull:
+    """Around the outermost point in each of evenly spread directions, and straight down."""
     heights = np.linspace(-1, 1, _HULL_DIRECTIONS)
     turns, radii = np.arange(_HULL_DIRECTIONS) * np.pi * (3 - 5**0.5), np.sqrt(1 - heights**2)
     directions = np.c_[radii * np.cos(turns), radii * np.sin(turns), heights]
     rounded = vertices / np.ptp(vertices, axis=0)
-    corners = vertices[np.unique((rounded @ directions.T).argmax(axis=0))]
-    hull = ConvexHull(corners)
-    a, b, c = np.moveaxis(corners[hull.simplices], 1, 0)
+    return ConvexHull(vertices[np.unique((rounded @ directions.T).argmax(axis=0))])
+
+
+def _outward_faces(hull: ConvexHull) -> NDArray[Any]:
+    a, b, c = np.moveaxis(hull.points[hull.simplices], 1, 0)
     inward = (np.cross(b - a, c - a) * hull.equations[:, :3]).sum(axis=1) < 0
-    sides = np.where(inward[:, None], hull.simplices[:, ::-1], hull.simplices)
-    depth = -float(corners[:, 2].min())
-    return _Shape(_create(vertices, faces), _create(corners, sides), float(hull.volume), depth)
+    return np.where(inward[:, None], hull.simplices[:, ::-1], hull.simplices)
 
 
 def _create(vertices: Array, faces: NDArray[Any]) -> Call:

@@ -86,9 +86,8 @@ class _Track:
         """Keep the last goal unless something else has moved the joints, or they would creep."""
         if now >= self.rests_at + _STATE_AGE and not self._gap(measured) <= _SLACK:
             here = self.group.pick(measured)
-            self.goal = np.where(
-                self._fingers & (self.goal > here), self.goal, here
-            )  # A grip stays.
+            gripping = self._fingers & (self.goal > here)
+            self.goal = np.where(gripping, self.goal, here)
 
     def _gap(self, measured: Joints) -> float:
         return float(np.abs(self.goal - self.group.pick(measured)).max())

@@ -1,0 +1,65 @@
+"""Plans that pick and put, and what the robot says of where things are."""
+
+import pytest
+from fakes import Robot, speech, talk, turns
+
+from nicol_app.bodiless import ImaginedRobot
+from nicol_chat.memory.deeds import deed
+from nicol_core.skills import Remark
+
+
+class Handy(Robot):
+    async def act(self, call):
+        await super().act(call)
+        await ImaginedRobot.act(self, call)
+
+
+def chat(*plans, robot=None):
+    robot = robot or Handy("lemon", "pear", "red bowl")
+    return robot, *talk(robot, *["Well."] * 9, plans=plans, hints=False)
+
+
+def test_the_robot_and_its_planner_know_what_is_held_and_what_is_in_the_bowl():
+    inside, held = "where(thing [inside bowl])", "where(thing [in hand])"
+    _, conversation, llm = chat(inside, held, "put(lemon, in, bowl); pick(pear)", inside, held)
+    said = [speech(turns(conversation, "Go on")) for _ in range(5)]
+    assert said[:2] == ["I see nothing in the red bowl.", "My hands are empty."]
+    assert said[3:] == ["A lemon is in the red bowl.", "I am holding a pear."]
+    assert "holding pear; lemon inside red bowl" in "".join(m.content for m in llm.planning[-1])
+
+
+def test_everything_goes_into_the_bowl_but_the_bowl():
+    robot, conversation, _ = chat("put(thing [all], in, bowl)")
+    turns(conversation, "Tidy up")
+    assert sorted(robot.calls) == ["<put(lemon, in, red bowl)>", "<put(pear, in, red bowl)>"]
+
+
+def test_what_is_in_the_bowl_can_be_asked_for_by_its_place():
+    robot, conversation, _ = chat("put(pear, in, bowl)", "give(thing [inside bowl])")
+    turns(conversation, "In it goes", "Give me what is in there")
+    assert robot.calls[-1] == "<give(pear)>"
+
+
+def test_a_remark_of_the_arms_is_said_as_it_is():
+    class Slipping(Robot):
+        async def act(self, call):
+            await super().act(call)
+            return Remark("The lemon slipped at first, but now it is in my hand.")
+
+    _, conversation, llm = chat("pick(lemon)", robot=Slipping("lemon"))
+    assert speech(turns(conversation, "Lift it")).endswith("but now it is in my hand.")
+    assert not llm.prompts
+
+
+@pytest.mark.parametrize(
+    ("name", "arguments", "ids", "text"),
+    [
+        ("put", ["lemon", "left_of", "pear"], [1, 2], "I put the lemon left of the pear."),
+        ("swap", ["lemon", "pear"], [1, 2], "I swapped the lemon and the pear."),
+        ("pick", ["lemon"], [1], "I picked up the lemon."),
+        ("hold_out", ["lemon"], [1], "I held out the lemon."),
+    ],
+)
+def test_a_deed_is_remembered_in_plain_words(name, arguments, ids, text):
+    (entry,) = deed({"name": name, "args": arguments, "object_ids": ids, "ok": True})
+    assert entry.text == text
