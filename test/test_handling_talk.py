@@ -23,7 +23,7 @@ def test_the_robot_and_its_planner_know_what_is_held_and_what_is_in_the_bowl():
     inside, held = "where(thing [inside bowl])", "where(thing [in hand])"
     _, conversation, llm = chat(inside, held, "put(lemon, in, bowl); pick(pear)", inside, held)
     said = [speech(turns(conversation, "Go on")) for _ in range(5)]
-    assert said[:2] == ["I see nothing in the red bowl.", "My hands are empty."]
+    assert said[:2] == ["I see no object in the red bowl.", "My hands are empty."]
     assert said[3:] == ["The lemon is in the red bowl.", "I am holding the pear."]
     assert "holding pear; lemon inside red bowl" in "".join(m.content for m in llm.planning[-1])
 

@@ -104,7 +104,8 @@ examples:
       - {user: "The black one that lies by itself, the farthest from you.", plan: "give(black brick [alone] [farthest from robot])"}
       - {user: "Take the first red one, the nearest to me.", plan: "give(red brick [nearest to user])"}
       - {user: "In the group of three on your left, the middle white one.", plan: "give(white brick [on robot's left] [in the middle])"}
-      - {user: "Is something lying in the tray?", plan: "describe(Is there anything in the tray?)"}
+      - {user: "Is something lying in the tray?", plan: "where(thing [inside tray])"}
+      - {user: "Is the tray wet?", plan: "describe(Is the tray wet?)"}
       - {user: "Which thing is behind the tray?", plan: "where(thing [behind tray])"}
       - {news: The user points at the tray., user: "That one, please.", plan: "give(thing [pointed at])"}
       - {user: "Both black ones, please.", plan: "give(black brick [all])"}

@@ -30,6 +30,7 @@ _THUMB_CLOSED, _FINGERS_CLOSED = 0.42, 0.89  # rad
 _DRAWN = 0.022  # m by which the closing fingers draw a thing towards the wrist
 _SHIFTED = 0.007  # m by which they shift it towards the index finger
 _TWIST, _LONG = 0.38, 1.8  # rad by which they turn one that is so many times as long as wide
+_LEAD = 0.15  # rad by which the hand is turned to meet such a thing with all fingers at once
 
 _OVER_CONTAINER = 0.018  # m under the fingertips, where a wall rises around the thing
 _LOWER = 0.025  # m, after the fingers have closed on nothing above a thing
@@ -88,9 +89,14 @@ def grasps(target: TableObject, table: Sequence[TableObject], lower: bool = Fals
         cramped = -float(off @ [math.cos(way), math.sin(way)])
         return turn + 100 * (widths[way] - narrowest) + 3 * across + 40 * cramped
 
+    def aimed(side: Side, way: float) -> float:
+        return way + (_LEAD if side == "right" else -_LEAD) if _is_long(shape) else way
+
     ranked = sorted((cost(side, way), side, way) for side in SIDES for way in widths)
     return [
-        _grasp(side, way, shape, floor, top) for each, side, way in ranked if math.isfinite(each)
+        _grasp(side, aimed(side, way), shape, floor, top)
+        for each, side, way in ranked
+        if math.isfinite(each)
     ]
 
 
@@ -117,10 +123,14 @@ def _grasp(side: Side, heading: float, shape: Shape, floor: float, top: float) -
     apertures = tips[:, 1, 0] - tips[:, 0, 0] - 2 * _FINGER
     share = float(np.interp(-width, -apertures, np.linspace(0, 1, len(tips))))
     x, y, _ = shape.centre + turned([-_DRAWN, sign * _SHIFTED, 0])
-    twist = -sign * _TWIST if shape.size[0] > _LONG * shape.size[1] else 0.0
+    twist = -sign * _TWIST if _is_long(shape) else 0.0
     return Grasp(
         side, pose, shape.resting_at(x, y, shape.bottom, twist), _curled(share), _curled(1.0)
     )
+
+
+def _is_long(shape: Shape) -> bool:
+    return shape.size[0] > _LONG * shape.size[1]
 
 
 def _curled(share: float) -> Hand:

@@ -130,16 +130,18 @@ class Handler:
         self._grips.take(grip)
         await mover.play(fetch.close)
         if not (mover.body.dry_run or grip.is_felt(mover.body.joints())):
+            mover.leave(grip.thing)
             raise MissError(f"My fingers closed beside the {grip.thing.name}.")
         self._grips.take(replace(grip, lifted=True))
 
     async def _deliver(self, delivery: Delivery) -> TableObject:
         mover, thing, destination = self._mover, delivery.thing, delivery.destination
-        before = mover.things()
+        before, carried = mover.things(), self._grips.grip
+        assert carried
         mover.glance(thing.position)
         await mover.play(delivery.plan)
         if not (grip := self._grips.felt()):
-            raise SlipError(f"The {thing.name} slipped from my fingers.")
+            raise mover.slip(carried)
         if not destination:
             mover.own_up()
             await self._check_gone(thing, before)
@@ -149,7 +151,8 @@ class Handler:
             mover.own_up()
             return thing
         self._grips.let_go(thing)
-        await mover.open_hand(grip.grasp.side, thing)
+        mover.leave(thing)
+        await mover.open_hand(grip.grasp.side)
         mover.glance(thing.position)
         await mover.come_to_rest()
         mover.own_up()

@@ -94,7 +94,7 @@ class Mover:
             if self.pushed and stroke:
                 self.pushed.follow(joints)
             if grip and grip.lifted and grip.grasp.side == plan.side and not self.grips.felt():
-                raise SlipError(f"The {grip.thing.name or 'thing'} slipped from my fingers.")
+                raise self.slip(grip)
 
         plan = replace(plan, table=self._planned_on)
         try:
@@ -103,8 +103,17 @@ class Mover:
             self._table_changed = self.table_in_doubt = True
             raise
 
-    async def open_hand(self, side: Side, leaving: TableObject | None) -> None:
-        self._left, self.table_in_doubt = leaving or self._left, True
+    def slip(self, grip: Grip) -> SlipError:
+        """The thing has fallen somewhere under the hand, and is no newcomer when it shows there."""
+        shape = self.grips.shape_now(grip)
+        self.leave(grip.thing.put(shape.resting_at(*shape.centre[:2], grip.thing.solid.bottom)))
+        return SlipError(f"The {grip.thing.name or 'thing'} slipped from my fingers.")
+
+    def leave(self, thing: TableObject) -> None:
+        self._left, self.table_in_doubt = thing, True
+
+    async def open_hand(self, side: Side) -> None:
+        self.table_in_doubt = True
         await move_fingers(self.body, side, np.array(CUPPED), self._limits)
 
     def own_up(self) -> None:
@@ -160,7 +169,7 @@ class Mover:
         if (closing := self.grips.grip) and not closing.lifted:
             self.grips.take(None)
         if motors(self.body.joints(), side)[1:].max() > _OPEN:
-            await self.open_hand(side, None)
+            await self.open_hand(side)
         joints = self.body.joints()
         try:
             plan = await self.plan(lambda t: self.planner.fetcher(t).withdraw(side, joints))

@@ -15,6 +15,7 @@ from nicol_chat.agent.task import Task
 from nicol_chat.llm.port import LlmError
 from nicol_chat.memory.memory import Memory
 from nicol_chat.pictures.skills import describe
+from nicol_chat.scene.names import mentioned
 from nicol_chat.scene.resolve import Scene
 from nicol_chat.scene.view import bearing, called, distance
 from nicol_chat.scene.whereabouts import contents
@@ -31,7 +32,6 @@ from nicol_core.skills import STOPPED
 
 _MOST_NAMED = 24  # of the nearest objects, which the avatar's planner is told of
 _NO_CLOSER_LOOK, _CLOSER_LOOK = 0.1, 0.6  # chances; between them the planner decides
-_SCENE = "scene"  # the label of a question about the table
 _NOT_MOVED = "I have not moved anything."
 _WORDS = r"[^<>\[\]()\n]"
 
@@ -99,14 +99,9 @@ class PlannedReplies:
         closer = closer_look(task.heard, planner.skills) if reading else 0.0
         if closer < _NO_CLOSER_LOOK and not open_question:
             pointless.append(describe.name)
-        # What lies in a container is better known than a picture of it shows.
-        things = task.robot.objects
-        knows = (
-            any(each.container or each.held for each in things)
-            and reading
-            and reading.label == _SCENE
-        )
-        first = describe.name if closer > _CLOSER_LOOK and not knows else ""
+        # Sight knows better than the picture model what lies in a container, so the planner chooses.
+        of_container = any(each.solid.hollow for each in mentioned(task.heard, task.robot.objects))
+        first = describe.name if closer > _CLOSER_LOOK and not of_container else ""
         utterance = Utterance(task.heard, reading, open_question or waits, pointless, first)
         quick = None if first else quick
         news = [*situation.history.statuses.waiting, *pointing_note(task.scene(), task.pointing)]

@@ -43,7 +43,7 @@ def answer_about_place(scene: Scene, selector: str) -> str:
         return ""
     container, inside = spoken(things)[things.index(found[0])], contents(found[0], things)
     if not inside:
-        return f"I see nothing in {container}."
+        return f"I see no object in {container}."
     return (
         f"{capitalised(listed(introduced(inside)))} {'are' if inside[1:] else 'is'} in {container}."
     )

@@ -6,13 +6,15 @@ One picture leaves the height open. So each kind of solid has usual proportions,
 import itertools
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.spatial import ConvexHull
+from scipy.spatial.distance import cdist
 
 from nicol_core.body import Array
 from nicol_core.camera import Camera
-from nicol_core.shape import Shape
+from nicol_core.shape import Shape, shape_around
 
 # The vocabulary's containers, by their last word, with their usual height as a share of the width.
 _CONTAINERS = {
@@ -25,6 +27,8 @@ _DIRECTIONS = 24
 _STEPS, _NUDGE = 6, 0.02
 _WORST = 0.2  # of the silhouette's radius, by which the best solid may miss it
 _THINNEST, _LONGEST = 0.005, 0.45  # m
+_BAY, _SLENDER = 0.2, 1.7  # A bent thing has a bay so deep, and is so long, as shares of its width.
+_SLANT = 0.75  # Seen from the side, its height adds to its width; this share of that is its own.
 
 _TURN = np.linspace(0, math.tau, _DIRECTIONS, endpoint=False)
 _WAYS = np.array([np.cos(_TURN), np.sin(_TURN)])
@@ -81,6 +85,8 @@ def fitted_solid(outline: Array, camera: Camera, base: float, name: str) -> Shap
     flat = camera.on_plane(outline, base + 0.025)[:, :2]
     if not np.isfinite(flat).all():
         return None
+    if not (depth or tall) and (bent := _bent_solid(flat, base)):
+        return bent
     axes = np.linalg.svd(flat - flat.mean(axis=0), full_matrices=False)[2]
     extents = np.ptp(flat @ axes.T, axis=0).clip(min=_THINNEST)
     first = np.r_[flat.mean(axis=0), extents, math.atan2(axes[0, 1], axes[0, 0])]
@@ -92,6 +98,22 @@ def fitted_solid(outline: Array, camera: Camera, base: float, name: str) -> Shap
     misfit, shape = min(fits, key=lambda each: each[0])
     credible = min(shape.size) > _THINNEST and max(shape.size) < _LONGEST
     return shape if misfit < _WORST and credible else None
+
+
+def _bent_solid(flat: Array, base: float) -> Shape | None:
+    """For an outline (n, 2) on the table that has a bay, as a banana's or a hammer's has.
+
+    No convex solid explains that. Such a thing lies, and is about as high as it is thick.
+    """
+    shape = shape_around(np.c_[flat, np.zeros(len(flat))])
+    length, width, _ = shape.size
+    if width < _THINNEST or not _SLENDER * width < length < _LONGEST:
+        return None
+    bay = float(cdist(flat[ConvexHull(flat).simplices].mean(axis=1), flat).min(axis=1).max())
+    if bay < _BAY * width:
+        return None
+    size = (length, width, max(_SLANT * (width - bay), _THINNEST))
+    return replace(shape, size=size, round=True, domed=True).resting_at(*shape.centre[:2], base)
 
 
 def _fit(
