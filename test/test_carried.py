@@ -68,6 +68,24 @@ def test_what_was_put_into_a_container_is_taken_to_be_there_although_it_is_hidde
     assert seen(table, "lemon").container == pear.id
 
 
+def test_a_container_that_is_no_longer_recognised_once_it_is_filled_stays(table):
+    lemon, pear = take_lemon(table), seen(table, "pear")
+    (track,) = table.watcher.tracker.tracks
+    track.note_shape(replace(pear.solid, size=(0.16, 0.16, 0.06), hollow=True))
+    table.watcher.handled(lemon.put(pear.solid, f"{IN}{pear.id}"))
+    table.watcher.robot_has_reached = True
+    table.lay(("apple", 0.6, 0.1))
+    table.look(4)
+    assert seen(table, "pear").id == pear.id == seen(table, "lemon").container
+
+
+def test_a_bent_thing_is_taken_to_lie_even_if_it_points_at_the_eye(table):
+    table.world.set_objects([TableObject(0, "banana", (0.55, 0.29, TABLE_Z))], [5.9])
+    table.look(3)
+    (banana,) = table.objects
+    assert banana.solid.size[2] < 0.05 and banana.solid.size[0] > 0.17
+
+
 def test_supports_follow_from_the_shapes():
     def thing(name, x, size, z=TABLE_Z, **kind):
         shape = Shape((0, 0, 0), size, **kind).resting_at(x, 0, z)

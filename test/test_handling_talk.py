@@ -1,10 +1,14 @@
 """Plans that pick and put, and what the robot says of where things are."""
 
+from dataclasses import replace
+
 import pytest
-from fakes import Robot, speech, talk, turns
+from fakes import Robot, speech, table, talk, turns
 
 from nicol_app.bodiless import ImaginedRobot
 from nicol_chat.memory.deeds import deed
+from nicol_chat.understanding.encoder import encoder
+from nicol_chat.understanding.quick import asks_what_sight_knows
 from nicol_core.skills import Remark
 
 
@@ -26,6 +30,21 @@ def test_the_robot_and_its_planner_know_what_is_held_and_what_is_in_the_bowl():
     assert said[:2] == ["I see no object in the red bowl.", "My hands are empty."]
     assert said[3:] == ["The lemon is in the red bowl.", "I am holding the pear."]
     assert "holding pear; lemon inside red bowl" in "".join(m.content for m in llm.planning[-1])
+
+
+@pytest.mark.parametrize(
+    ("words", "known"),
+    [
+        ("What is in the bowl?", True),
+        ("What are you holding?", True),
+        ("What is in the box?", False),
+        ("What is written on the bowl?", False),
+    ],
+)
+def test_the_picture_model_is_not_asked_for_what_sight_tracks(words, known):
+    bowl, box = table("red bowl", "jello box")
+    things = [bowl.put(replace(bowl.solid, hollow=True)), box]
+    assert asks_what_sight_knows(encoder().read("request", words), words, things) == known
 
 
 def test_everything_goes_into_the_bowl_but_the_bowl():

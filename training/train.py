@@ -36,6 +36,7 @@ KINDS = (
     "recall",
     "feeling",
     "scene",
+    "contents",
     "unknown",
     "teach",
     "game",
@@ -74,10 +75,10 @@ SKILLS += ["hold_out", "pick", "put", "release", "restore", "swap"]
 # Other labels have their names marked only in part.
 MARKED = {*PLAIN, "guesses", "reveals", *LABELS["claim"]} - {"none"}
 MAYBE_PERSONAL = ("need", "feeling", "later", "depends", "teach")  # left out for that head
-MAYBE_MOVES = ("depends", "scene", "teach")  # likewise; any other request is no move in a game
-MAYBE_CLOSER = ("scene", "unknown", "deed", "depends")  # likewise; no other needs a picture
+MAYBE_MOVES = ("depends", "scene", "contents", "teach")  # likewise; no other is a move in a game
+MAYBE_CLOSER = ("scene", "contents", "unknown", "deed", "depends")  # no other needs a picture
 # These turn on one word or are rare, and are shown twice, as is `closer`.
-SUBTLE = ("guess", "hide", "pick", "pick+", "picks", "picked", "puts", "placed", *MOVES)
+SUBTLE = ("guess", "hide", "contents", "pick", "pick+", "picks", "picked", "puts", "placed", *MOVES)
 FILLERS = ("um", "uh", "er", "so", "okay", "well", "hey", "nicol", "nicole", "nickel", "like")
 MOST_TOKENS, BATCH, HELD_OUT, IGNORED = 64, 32, 0.05, -100
 NAME = re.compile(r"\[([^\]]+)\]")

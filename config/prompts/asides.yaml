@@ -14,6 +14,8 @@ examples:
   - ["User: Is the vase too heavy for you to pass?\nDoes the user ask the robot to hand over the vase now?", "no"]
   - ["User: Which one is sweet? Show me.\nDoes the user ask the robot to point at the cherry now?", "yes"]
   - ["User: Open the tin for me.\nDoes the user ask the robot to hand over the tin now?", "no"]
+  - ["User: Cork and peg, switch them round.\nDoes the user ask the robot to swap the cork and the peg now?", "yes"]
+  - ["User: Pour the milk into the jug.\nDoes the user ask the robot to put the milk in the jug now?", "no"]
   - ["User: the comb, er no, the fork\nDoes the user ask the robot to hand over the fork now?", "yes"]
   - ["On the table: fig, novel, ladle\nWhat to look at for: Who is the author?", "novel"]
   - ["On the table: fig, novel, ladle\nWhat to look at for: Is my collar straight?", "user"]

@@ -43,6 +43,7 @@ intents:
   recall: [recall]
   feeling: [express]
   scene: [talk, count, where, look, describe, "*"]
+  contents: [where, count, describe]
   unknown: [unknown, describe, "*"]
   teach: [learn, forget, note]
   game: [guess, hide, spy]
@@ -93,6 +94,7 @@ examples:
       - {user: "Nudge me about the bus in ten minutes.", plan: "after(10, minutes); remind(about the bus)"}
       - {user: "Slice the plum for me.", plan: cannot}
       - {user: "Is there a saw here?", plan: count(saw)}
+      - {user: "Lay all the tools behind the bottle.", plan: "put(tool [all], behind, water bottle)"}
   - scene: red brick (4), white brick (3), black brick (2), tray
     turns:
       - {user: "I want the red brick that's closest to you.", plan: "give(red brick [closest to robot])"}

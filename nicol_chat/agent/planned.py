@@ -15,7 +15,6 @@ from nicol_chat.agent.task import Task
 from nicol_chat.llm.port import LlmError
 from nicol_chat.memory.memory import Memory
 from nicol_chat.pictures.skills import describe
-from nicol_chat.scene.names import mentioned
 from nicol_chat.scene.resolve import Scene
 from nicol_chat.scene.view import bearing, called, distance
 from nicol_chat.scene.whereabouts import contents
@@ -23,7 +22,13 @@ from nicol_chat.settings import ChatSettings
 from nicol_chat.understanding.encoder import Reading
 from nicol_chat.understanding.plan import Plan
 from nicol_chat.understanding.planner import Context, Planner
-from nicol_chat.understanding.quick import closer_look, may_want_deed, plain_name_in
+from nicol_chat.understanding.quick import (
+    asks_what_sight_knows,
+    closer_look,
+    is_whole_request,
+    may_want_deed,
+    plain_name_in,
+)
 from nicol_chat.understanding.reader import Utterance, understand
 from nicol_chat.understanding.review import reviewed
 from nicol_chat.understanding.towers import reviewed_tower
@@ -97,15 +102,15 @@ class PlannedReplies:
         if not waits:
             pointless.append(cancel.name)
         closer = closer_look(task.heard, planner.skills) if reading else 0.0
-        if closer < _NO_CLOSER_LOOK and not open_question:
+        known = bool(reading and asks_what_sight_knows(reading, task.heard, task.robot.objects))
+        if known or (closer < _NO_CLOSER_LOOK and not open_question):
             pointless.append(describe.name)
-        # Sight knows better than the picture model what lies in a container, so the planner chooses.
-        of_container = any(each.solid.hollow for each in mentioned(task.heard, task.robot.objects))
-        first = describe.name if closer > _CLOSER_LOOK and not of_container else ""
+        first = describe.name if closer > _CLOSER_LOOK and not known else ""
         utterance = Utterance(task.heard, reading, open_question or waits, pointless, first)
         quick = None if first else quick
         news = [*situation.history.statuses.waiting, *pointing_note(task.scene(), task.pointing)]
         task.described = bool(reading and not plain_name_in(reading, planner.skills))
+        task.asks_anew = bool(reading and is_whole_request(reading))
         task.may_want_deed = not reading or may_want_deed(reading)
         taken = 0
         while True:

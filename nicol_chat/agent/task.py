@@ -87,6 +87,7 @@ class Task:
         self.doubtful = False  # The user is asked before anything is done.
         self.asked_about: str | int | None = None  # the id that the last turn was in doubt of
         self.described = False  # The user has asked for an object, but not by its name.
+        self.asks_anew = False  # The user's words are a request that stands by itself.
         self.may_want_deed = False  # The user's words may have asked for one.
         self.unasked = False  # Nobody has asked for anything, so no object is touched.
         self.settled: Sequence[Call] = ()  # done by an earlier reply, and not to be done again
@@ -287,7 +288,7 @@ class Task:
             thing = call.objects[0]
             # After "Shall I point at the pear?", a bare answer moves nothing else.
             asked = any(each.id == self.asked_about for each in self.robot.objects)
-            answers = asked and not self.performance.done
+            answers = asked and not (self.asks_anew or self.performance.done)
             if self.doubtful or (answers and not mentioned(self.heard, [thing])):
                 deed = worded_deed(call.name, self._worded_arguments(call))
                 self._confirm(thing.id, f"{deed} later" if later else deed)

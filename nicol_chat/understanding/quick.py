@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from nicol_chat.pictures.skills import describe
-from nicol_chat.scene.names import ANYTHING, named
+from nicol_chat.scene.names import ANYTHING, mentioned, named
 from nicol_chat.understanding.encoder import Reading, encoder
 from nicol_chat.understanding.plan import Plan, step
 from nicol_core.scene import TableObject
@@ -13,19 +13,11 @@ from nicol_core.skills import Skill
 ANY = "*"  # among a label's steps: every skill that the encoder does not know
 
 _TALK = "talk"
-_SURE = 0.98
-_DEEDS = (
-    "give",
-    "point",
-    "look",
-    "pick",
-    "put",
-    "several",
-    "later",
-    "need",
-    "deed",
-    "depends",
-)  # labels
+_SURE, _LIKELY = 0.98, 0.9
+# Labels of the encoder.
+_CONTENTS = "contents"
+_REQUESTS = ("give", "point", "look", "pick", "put")
+_DEEDS = (*_REQUESTS, "several", "later", "need", "deed", "depends")
 
 
 def quick_plan(
@@ -47,6 +39,20 @@ def quick_plan(
 def closer_look(text: str, skills: Sequence[Skill]) -> float:
     """The chance that the words are a question for `describe`, if the robot has that skill."""
     return encoder().read("closer", text).chances["yes"] if describe in skills else 0.0
+
+
+def asks_what_sight_knows(reading: Reading, text: str, objects: Sequence[TableObject]) -> bool:
+    """Sight tracks what is held or in an open container better than the picture model tells it."""
+    meant = mentioned(text, objects)
+    return reading.label == _CONTENTS and (
+        not meant or any(each.solid.hollow or each.held for each in meant)
+    )
+
+
+def is_whole_request(reading: Reading) -> bool:
+    """For a deed with an object, and thus no bare answer to a question."""
+    chance = sum(p for label, p in reading.chances.items() if label.removesuffix("+") in _REQUESTS)
+    return chance > _LIKELY and bool(reading.names)
 
 
 def may_want_deed(reading: Reading) -> bool:

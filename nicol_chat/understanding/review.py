@@ -6,6 +6,7 @@ from nicol_chat.scene.names import mentioned, named
 from nicol_chat.understanding.asides import Asides
 from nicol_chat.understanding.plan import Plan
 from nicol_chat.understanding.prompts import worded_deed
+from nicol_chat.wording import listed
 from nicol_core.scene import TableObject
 from nicol_core.skills import Skill
 
@@ -29,9 +30,21 @@ async def reviewed(
     if len(plan.steps) != 1 or plan.chance >= _BEYOND_REVIEW:
         return plan
     (deed,) = plan.steps
-    aimed = any(s.name == deed.name and s.aimed and len(s.parameters) == 1 for s in skills)
-    meant = named(deed.arguments, objects) if aimed and "[" not in deed.arguments else []
-    if len(meant) != 1 or (in_context and not mentioned(text, meant)):
+    skill = next((each for each in skills if each.name == deed.name and each.aimed), None)
+    arguments = [each.strip() for each in deed.arguments.split(",")]
+    if not skill or len(arguments) != len(skill.parameters) or "[" in deed.arguments:
         return plan
-    chance = await asides.asks_for(text, worded_deed(deed.name, f"the {meant[0].full_name}"))
+    meant, words = [], []
+    for parameter, argument in zip(skill.parameters, arguments, strict=True):
+        if not parameter.objects:
+            words.append(argument.replace("_", " "))
+        elif len(fitting := named(argument, objects)) == 1:
+            meant += fitting
+            words.append(f"the {fitting[0].full_name}")
+        else:
+            return plan
+    if not meant or (in_context and not all(mentioned(text, [each]) for each in meant)):
+        return plan
+    target = listed(words) if len(words) == len(meant) else " ".join(words)
+    chance = await asides.asks_for(text, worded_deed(deed.name, target))
     return plan if _DENIED < chance < _CONFIRMED else Plan(plan.steps, chance)

@@ -18,10 +18,11 @@ def sureness(tokens: Sequence[Token], scene: str, steps: Sequence[str], written:
 
     `steps` are the names that the grammar allows, and `written` is what came before the tokens.
     """
-    meanings = [words_of(name) for name in (*scene.split(","), *_VIEWPOINTS)]
-    unique = tuple(f"{name.strip()} [" for name in scene.split(","))  # Namesakes have a count.
+    names = scene.partition(";")[0].split(",")  # What is held or contained may follow them.
+    meanings = [words_of(name) for name in (*names, *_VIEWPOINTS)]
+    unique = tuple(f"{name.strip()} [" for name in names)  # Namesakes have a count.
     chances = [1.0]
-    for token in tokens:
+    for index, token in enumerate(tokens):
         # A token such as "(the" is part of the argument that it opens.
         begun = f"{written}(" if token.text.startswith("(") else written
         name, opened, arguments = begun.rpartition(";")[2].strip().partition("(")
@@ -35,7 +36,8 @@ def sureness(tokens: Sequence[Token], scene: str, steps: Sequence[str], written:
         selector = re.split(r"[(,;] ?", written)[-1]
         filtering = selector.count("[") > selector.count("]")
         if words_of(token.text) and not (filtering and selector.startswith(unique)):
-            alike, others = _rivals(token, meanings)
+            ahead = "".join(each.text for each in tokens[index:]).lstrip("(")
+            alike, others = _rivals(token, meanings, re.split(r"[,;()\[\]]", ahead)[0])
             chance = token.chance + alike
             chances.append(chance * (_SPELLINGS if filtering else 1))
             chances.append(chance / (chance + _RIVAL_WEIGHT * others) if others else 1.0)
@@ -59,18 +61,28 @@ def _among_steps(token: Token, steps: Sequence[str]) -> float:
     return token.chance / (token.chance + allowed)
 
 
-def _rivals(token: Token, meanings: Sequence[Sequence[str]]) -> tuple[float, float]:
-    """The chances of those that mean the same, as "bowl" and "red" may, and something else."""
+def _rivals(token: Token, meanings: Sequence[Sequence[str]], name: str) -> tuple[float, float]:
+    """The chances of those that mean the same, as "bowl" and "red" may, and something else.
 
-    def meant(text: str) -> set[int]:
+    `name` runs from the token to the end of its argument.
+    """
+
+    def meant(text: str, shortest: int = 2) -> set[int]:
         begun = "".join(words_of(text))
         return {
             index
             for index, words in enumerate(meanings)
-            if len(begun) > 1 and any(word.startswith(begun) for word in words)
+            if len(begun) >= shortest and any(word.startswith(begun) for word in words)
         }
 
-    own = meant(token.text)
-    rivals = [(meant(text), p) for text, p in token.rivals.items() if own and text != token.text]
-    alike = sum(p for meaning, p in rivals if meaning == own)
-    return alike, sum(p for meaning, p in rivals if meaning and not meaning & own)
+    own, words = meant(token.text), set(words_of(name))
+    chosen = {index for index, meaning in enumerate(meanings) if words and words <= set(meaning)}
+    rivals = {text: p for text, p in token.rivals.items() if text != token.text}
+    alike = sum(
+        p
+        for text, p in rivals.items()
+        if (own and meant(text) == own) or (chosen and meant(text, shortest=1) == chosen)
+    )
+    return alike, sum(
+        p for text, p in rivals.items() if own and meant(text) and not meant(text) & own
+    )

@@ -36,6 +36,11 @@ class Carried:
         """Whether something was let go, and a further look may still find it."""
         return any(each.looks for each in self._away.values())
 
+    @property
+    def containers(self) -> set[str]:
+        """The ids of those into which something has just been let go."""
+        return {each.thing.container for each in self._away.values()}
+
     def hear(self, thing: TableObject, tracks: list[Track]) -> None:
         """Takes its track out of `tracks`."""
         earlier = self._away.get(identity := str(thing.id))

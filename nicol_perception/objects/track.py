@@ -89,6 +89,11 @@ class Track:
         self.note_shape(shape)
         return self
 
+    def stays(self, look: Look) -> None:
+        """Whatever its place shows now is how it looks."""
+        self.memories.clear()
+        self.memories.append(look.memory(look.moved(self.sighting, self.sighting.position)))
+
     def see(self, sighting: Sighting, memory: Memory) -> None:
         self.sighting = sighting
         self.memories.append(memory)

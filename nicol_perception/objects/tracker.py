@@ -1,7 +1,7 @@
 """Gives things ids and names that last from look to look."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
@@ -18,6 +18,7 @@ from nicol_perception.objects.track import Track
 _SAME_PLACE = 0.05  # m
 _NUDGE = 0.25  # m that a hand may have moved a thing while it hides where that was
 _MOVED = 0.04  # m
+_PILE = 0.7  # of a container's span, from which a box is around it and not around its contents
 _DOUBTS = 2  # looks in a row that must disagree before a track ends
 _UNLIKE, _IMPOSSIBLE = 3.0, 1000.0  # costs, beside distances in m
 
@@ -58,18 +59,16 @@ class Tracker:
         pairs = zip(*linear_sum_assignment(costs), strict=True)
         matches = {row: seen[column] for row, column in pairs if costs[row, column] < _IMPOSSIBLE}
         new, moved = [each for each in seen if each.clear], []
-        contained = {thing.id for thing in self._things() if thing.container}
+        contents = [thing for thing in self._things() if thing.container]
+        containers = {thing.container for thing in contents} | self._carried.containers
+        piled = containers | {thing.id for thing in contents}
         for row, (track, spot) in enumerate(zip(self.tracks, spots, strict=True)):
             match = matches.get(row)
-            if (
-                look.after_reach
-                and track.id in contained
-                and not (match and track.resembles(match))
-            ):
-                track.memories.clear()  # What the robot has put beside it may hide it.
-                track.memories.append(
-                    look.memory(look.moved(track.sighting, track.sighting.position))
-                )
+            if look.after_reach and track.id in piled and not (match and track.resembles(match)):
+                # What the robot has added to a container hides it, and what lay in it before.
+                track.stays(look)
+                if match and match in new and _is_whole_pile(match, track, containers):
+                    new.remove(match)
                 continue
             # Half a pear beside a hand is easily taken for something else.
             trusted = match and match.clear and (not spot.hidden or track.resembles(match))
@@ -106,6 +105,10 @@ class Tracker:
 
 def _distance(track: Track, sighting: Sighting) -> float:
     return math.dist(track.sighting.position[:2], sighting.position[:2])
+
+
+def _is_whole_pile(sighting: Sighting, track: Track, containers: Collection[str]) -> bool:
+    return track.id in containers and sighting.look.span > _PILE * track.sighting.look.span
 
 
 def _replaced(track: Track, spot: Spot, match: Sighting) -> bool:
