@@ -24,7 +24,7 @@ def chat(*plans, robot=None):
 
 
 def test_the_robot_and_its_planner_know_what_is_held_and_what_is_in_the_bowl():
-    inside, held = "where(thing [inside bowl])", "where(thing [in hand])"
+    inside, held = "where(thing [in bowl])", "where(thing [in your hand])"
     _, conversation, llm = chat(inside, held, "put(lemon, in, bowl); pick(pear)", inside, held)
     said = [speech(turns(conversation, "Go on")) for _ in range(5)]
     assert said[:2] == ["I see no object in the red bowl.", "My hands are empty."]
@@ -44,7 +44,7 @@ def test_the_robot_and_its_planner_know_what_is_held_and_what_is_in_the_bowl():
 def test_the_picture_model_is_not_asked_for_what_sight_tracks(words, known):
     bowl, box = table("red bowl", "jello box")
     things = [bowl.put(replace(bowl.solid, hollow=True)), box]
-    assert asks_what_sight_knows(encoder().read("request", words), words, things) == known
+    assert asks_what_sight_knows(encoder().read("request", words), things) == known
 
 
 def test_everything_goes_into_the_bowl_but_the_bowl():

@@ -34,7 +34,7 @@ intents:
   look: [look]
   look+: [look]
   several: [cannot, give, point, look, pick, put, restore, release, swap, wave, express, "*"]
-  later: [when, after, look]
+  later: [when, after, look, hold_out]
   need: [offer]
   deed: [cannot, wave, put, describe, "*"]
   harm: [refuse]
@@ -143,7 +143,7 @@ examples:
       - {user: "Every vegetable into the crate!", plan: "put(vegetable [all], in, crate)"}
       - {user: "Get the sponge out of there.", plan: "put(sponge, next_to, crate)"}
       - {user: "Let the sponge and the tile trade places.", plan: "swap(sponge, tile)"}
-      - {user: "Hold the tile out to me.", plan: hold_out(tile), robot: "Take it, and tell me when you have it."}
+      - {user: "Offer me the tile, and keep hold until I take it.", plan: hold_out(tile), robot: "Take it, and tell me when you have it."}
       - {user: "Got it.", plan: release()}
   - scene: wrench, raisins, candle
     turns:

@@ -80,7 +80,8 @@ class Handler:
         shape = self._grips.shape_now(grip)
         thing = grip.thing.put(shape.resting_at(*shape.centre[:2], grip.thing.solid.bottom))
         self._grips.let_go(thing)
-        await self._mover.open_hand(grip.grasp.side, thing)
+        self._mover.leave(thing)
+        await self._mover.open_hand(grip.grasp.side)
         return thing
 
     async def _try(

@@ -102,7 +102,7 @@ class PlannedReplies:
         if not waits:
             pointless.append(cancel.name)
         closer = closer_look(task.heard, planner.skills) if reading else 0.0
-        known = bool(reading and asks_what_sight_knows(reading, task.heard, task.robot.objects))
+        known = bool(reading and asks_what_sight_knows(reading, task.robot.objects))
         if known or (closer < _NO_CLOSER_LOOK and not open_question):
             pointless.append(describe.name)
         first = describe.name if closer > _CLOSER_LOOK and not known else ""
@@ -110,6 +110,7 @@ class PlannedReplies:
         quick = None if first else quick
         news = [*situation.history.statuses.waiting, *pointing_note(task.scene(), task.pointing)]
         task.described = bool(reading and not plain_name_in(reading, planner.skills))
+        task.asks_contents = known
         task.asks_anew = bool(reading and is_whole_request(reading))
         task.may_want_deed = not reading or may_want_deed(reading)
         taken = 0

@@ -87,6 +87,12 @@ async def where(task: Task, target: str) -> None:
     if not task.scene().matches(target):
         await task.look_again()
     scene = task.scene()
+    if (
+        task.asks_contents
+        and "[" not in target
+        and any(t.solid.hollow for t in scene.matches(target))
+    ):
+        target = f"thing [inside {target}]"
     if answer := answer_about_place(scene, target):
         await task.say(answer)
         return

@@ -88,6 +88,7 @@ class Task:
         self.asked_about: str | int | None = None  # the id that the last turn was in doubt of
         self.described = False  # The user has asked for an object, but not by its name.
         self.asks_anew = False  # The user's words are a request that stands by itself.
+        self.asks_contents = False  # The user asks what is held, or what is in a container.
         self.may_want_deed = False  # The user's words may have asked for one.
         self.unasked = False  # Nobody has asked for anything, so no object is touched.
         self.settled: Sequence[Call] = ()  # done by an earlier reply, and not to be done again

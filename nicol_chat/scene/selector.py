@@ -65,9 +65,11 @@ SPELLINGS = {
     "further from": Relation.FARTHEST,
     "furthest from": Relation.FARTHEST,
 }
+# These are understood too, but the grammar does not offer them: "in" would begin any place at all.
+_UNDERSTOOD = {**SPELLINGS, f"in {ROBOT}'s hand": Relation.HELD, "in": Relation.INSIDE}
 _FILTER = re.compile(
     rf"(?:(?P<ordinal>{'|'.join(ORDINALS)}) )?"
-    rf"\b(?P<relation>{'|'.join(SPELLINGS)})\b ?(?P<rest>.*)"
+    rf"\b(?P<relation>{'|'.join(_UNDERSTOOD)})\b ?(?P<rest>.*)"
 )
 _PRONOUNS = {"me": USER, "my": f"{USER}'s", "you": ROBOT, "your": f"{ROBOT}'s"}
 _ARTICLE = re.compile(r"^(?:the|an?) ")
@@ -112,7 +114,7 @@ def _impersonal(text: str) -> str:
 def _filter(text: str) -> Filter | None:
     if not (match := _FILTER.fullmatch(text)):
         return None
-    relation, rest = SPELLINGS[match["relation"]], match["rest"]
+    relation, rest = _UNDERSTOOD[match["relation"]], match["rest"]
     if bool(rest) != (relation in ANCHORED):
         return None
     anchors = rest.split(" and ") if relation is Relation.BETWEEN else [rest] if rest else []

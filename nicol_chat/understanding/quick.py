@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from nicol_chat.pictures.skills import describe
-from nicol_chat.scene.names import ANYTHING, mentioned, named
+from nicol_chat.scene.names import ANYTHING, named
 from nicol_chat.understanding.encoder import Reading, encoder
 from nicol_chat.understanding.plan import Plan, step
 from nicol_core.scene import TableObject
@@ -41,9 +41,9 @@ def closer_look(text: str, skills: Sequence[Skill]) -> float:
     return encoder().read("closer", text).chances["yes"] if describe in skills else 0.0
 
 
-def asks_what_sight_knows(reading: Reading, text: str, objects: Sequence[TableObject]) -> bool:
+def asks_what_sight_knows(reading: Reading, objects: Sequence[TableObject]) -> bool:
     """Sight tracks what is held or in an open container better than the picture model tells it."""
-    meant = mentioned(text, objects)
+    meant = [thing for name in reading.names for thing in named(name, objects)]
     return reading.label == _CONTENTS and (
         not meant or any(each.solid.hollow or each.held for each in meant)
     )

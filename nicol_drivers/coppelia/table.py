@@ -127,7 +127,7 @@ def _simple_hull(vertices: Array) -> ConvexHull:
 def _outward_faces(hull: ConvexHull) -> NDArray[Any]:
     a, b, c = np.moveaxis(hull.points[hull.simplices], 1, 0)
     inward = (np.cross(b - a, c - a) * hull.equations[:, :3]).sum(axis=1) < 0
-    return np.where(inward[:, None], hull.simplices[:, ::-1], hull.simplices)
+    return np.asarray(np.where(inward[:, None], hull.simplices[:, ::-1], hull.simplices))
 
 
 def _create(vertices: Array, faces: NDArray[Any]) -> Call:
