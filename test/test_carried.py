@@ -68,6 +68,20 @@ def test_what_was_put_into_a_container_is_taken_to_be_there_although_it_is_hidde
     assert seen(table, "lemon").container == pear.id
 
 
+@pytest.mark.parametrize("later", [False, True])
+def test_what_has_rolled_out_of_a_container_is_not_taken_to_be_in_it(table, later):
+    lemon, pear = take_lemon(table), seen(table, "pear")
+    (track,) = table.watcher.tracker.tracks
+    track.note_shape(replace(pear.solid, size=(0.16, 0.16, 0.06), hollow=True))
+    table.watcher.handled(lemon.put(pear.solid, f"{IN}{pear.id}"))
+    table.look(3 if later else 0)
+    table.lay(("pear", 0.6, 0.1), ("lemon", 0.72, -0.05))
+    table.model.confused, table.watcher.robot_has_reached = {"lemon": "egg"}, True
+    table.look()
+    assert (seen(table, "lemon").id, seen(table, "lemon").container) == (lemon.id, "")
+    assert len(table.objects) == 2
+
+
 def test_a_container_that_is_no_longer_recognised_once_it_is_filled_stays(table):
     lemon, pear = take_lemon(table), seen(table, "pear")
     (track,) = table.watcher.tracker.tracks

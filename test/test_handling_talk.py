@@ -47,6 +47,16 @@ def test_the_picture_model_is_not_asked_for_what_sight_tracks(words, known):
     assert asks_what_sight_knows(encoder().read("request", words), things) == known
 
 
+@pytest.mark.parametrize(
+    ("words", "calls"), [("Put it down again.", ["<release()>"]), ("Put it in the box.", [])]
+)
+def test_a_place_that_the_planner_has_made_up_is_planned_again(words, calls):
+    robot = Handy("lemon")
+    conversation, _ = talk(robot, "Well.", plans=["put(lemon, in, box)", "release"])
+    turns(conversation, words)
+    assert robot.calls == calls
+
+
 def test_everything_goes_into_the_bowl_but_the_bowl():
     robot, conversation, _ = chat("put(thing [all], in, bowl)")
     turns(conversation, "Tidy up")

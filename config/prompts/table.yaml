@@ -28,7 +28,7 @@ intents:
   give+: [give, hold_out, restore]
   pick: [pick]
   pick+: [pick]
-  put: [put, restore, release, swap, pick, cannot]
+  put: [put, restore, release, swap, pick, give, cannot]
   point: [point]
   point+: [point]
   look: [look]

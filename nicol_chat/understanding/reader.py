@@ -20,7 +20,7 @@ _SEVERAL = "several"  # the label of a request for more than one deed
 _UNLIKELY, _LIKELY = 0.05, 0.8
 _MAY_GO_ON = 0.15  # the planner's chance of a further step, with which the encoder can call for it
 _SURE_OF_SYNONYM = 0.8
-_AFTER = "after"
+_AFTER, _PUT = "after", "put"
 
 
 @dataclass(frozen=True)
@@ -60,6 +60,9 @@ async def understand(
         # It has made a duration up, so the moment is a condition.
         prior.pop(_AFTER, None)
         plan = await planner.plan(dialogue, context, utterance.text, votes, prior)
+    if _puts_at_made_up_place(plan, reading, objects):  # As for "down it goes".
+        prior.pop(_PUT, None)
+        plan = await planner.plan(dialogue, context, utterance.text, votes, prior)
     aimed = {skill.name for skill in planner.skills if skill.aimed}
     cut_short = len(plan.steps) == 1 < len(reading.names) and plan.steps[0].name in aimed
     if cut_short and reading.chances[_SEVERAL] > _LIKELY and plan.goes_on > _MAY_GO_ON:
@@ -78,6 +81,16 @@ async def understand(
     if name and len(plan.steps) == len(deeds) == 1 and deeds[0].name in simple:
         return _true_to_name(plan, name, dialogue, context, objects)
     return plan
+
+
+def _puts_at_made_up_place(plan: Plan, reading: Reading, objects: Sequence[TableObject]) -> bool:
+    """The place is no object, although the user has named nothing that is missing."""
+    if [each.name for each in plan.steps] != [_PUT]:
+        return False
+    anchor = plan.steps[0].arguments.rpartition(",")[2].strip()
+    if "[" in anchor or named(anchor, objects):
+        return False
+    return all(name.casefold() == "table" or named(name, objects) for name in reading.names)
 
 
 def _true_to_name(

@@ -9,6 +9,8 @@ from nicol_perception.objects.spots import Look
 from nicol_perception.objects.track import Track
 
 _SAME_PLACE = 0.05  # m from where it was let go, within which anything new is it
+_ROLLS = 0.3  # m, within which something new of its size and colour is it
+_SIZES = 1.6  # the ratio between two measurements of one thing, at most
 _LOOKS = 2  # of its place, after which one that is not found is given up
 
 
@@ -51,11 +53,11 @@ class Carried:
             tracks.remove(track)
         self._away[identity] = _Away(thing, track or (earlier.track if earlier else None))
 
-    def settle(self, born: Sequence[Track], tracks: Sequence[Track], look: Look) -> list[Track]:
+    def settle(self, born: Sequence[Track], tracks: list[Track], look: Look) -> list[Track]:
         """Gives new tracks the ids of what was let go. Returns what lies unseen in containers.
 
         A thing in a container is easily missed. The hand has felt it up to there, so unless it
-        shows elsewhere, it is taken to be there.
+        shows elsewhere, it is taken to be there. If a later one knocks it out, it leaves `tracks`.
         """
         unseen, free = [], list(born)
         for identity, away in list(self._away.items()):
@@ -73,6 +75,11 @@ class Carried:
                 away.looks = looks
                 continue
             del self._away[identity]
+        for old in [each for each in tracks if each.assumed and look.after_reach]:
+            if fallen := next((new for new in free if _has_rolled(old, new, old.thing)), None):
+                fallen.continues(old.id, old)
+                free.remove(fallen)
+                tracks.remove(old)
         return unseen
 
 
@@ -80,8 +87,16 @@ def _apart(track: Track, thing: TableObject) -> float:
     return math.dist(track.sighting.position[:2], thing.position[:2])
 
 
+def _has_rolled(old: Track, new: Track, thing: TableObject) -> bool:
+    """From where `thing` was let go. Its name may differ from another side."""
+    alike = old.sighting.look.likeness(new.sighting.look, margin=_SIZES) > 0
+    return alike and _apart(new, thing) < _ROLLS
+
+
 def _may_be(track: Track, away: _Away) -> bool:
     if away.track and away.track.resembles(track.sighting):
+        return True
+    if away.track and _has_rolled(away.track, track, away.thing):
         return True
     larger = max(track.sighting.size) > 2 * max(away.thing.size)
     return _apart(track, away.thing) < _SAME_PLACE and not larger

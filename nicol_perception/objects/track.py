@@ -48,6 +48,7 @@ class Track:
         self.changes = 0  # of its place or its looks; after one, it may be a twin
         self.disputed = False  # a look has not found it as it was, but could not be sure
         self.handled = -math.inf  # when someone put it where it is
+        self.assumed = False  # Only the robot's hand has told of its place.
         self.measured: Measurement | None = None
         self._names, self._colours = _Votes(), _Votes()
         self._sure: set[str] = set()  # the names that a look has given it without doubt
@@ -87,6 +88,7 @@ class Track:
         self.memories.clear()
         self.memories.append(look.memory(self.sighting))
         self.note_shape(shape)
+        self.assumed = True
         return self
 
     def stays(self, look: Look) -> None:
@@ -95,7 +97,7 @@ class Track:
         self.memories.append(look.memory(look.moved(self.sighting, self.sighting.position)))
 
     def see(self, sighting: Sighting, memory: Memory) -> None:
-        self.sighting = sighting
+        self.sighting, self.assumed = sighting, False
         self.memories.append(memory)
         self._vote(sighting.name)
         self._colours.add(sighting.look.colour)

@@ -92,7 +92,8 @@ class Tracker:
         self.tracks = [track for track in self.tracks if track.doubts < _DOUBTS]
         room = MAX_OBJECTS - len(self.tracks)
         born = [Track(self._ids(e.name.text, e.position), e, look.memory(e)) for e in new[:room]]
-        self.tracks += [*born, *self._carried.settle(born, self.tracks, look)]
+        unseen = self._carried.settle(born, self.tracks, look)
+        self.tracks += [*born, *unseen]
         self._ids.note([track.thing for track in self.tracks])
         return born + moved
 
