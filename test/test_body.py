@@ -60,7 +60,9 @@ def test_the_simulator_refuses_a_bad_trajectory(joints, times, positions):
 
 
 def test_physics_sleeps_when_nothing_moves():
-    assert Rig(("lemon", 0.5, 0), ("baseball", 0.5, 0.3)).world.asleep
+    world = Rig(("lemon", 0.5, 0), ("baseball", 0.5, 0.3)).world
+    world.advance(10)  # A lemon rocks for some seconds.
+    assert world.asleep
 
 
 def test_each_emotion_looks_different():

@@ -81,7 +81,8 @@ def test_a_thing_is_lifted_by_contact_alone_and_stays_in_the_hand(name):
     assert trial["ok"] and not trial["contacts"] and rig.remark.endswith("is in my hand.")
     rig.world.advance(20)
     assert is_held(rig)
-    assert set(rig.world.snapshot().model.eq_type) <= {mujoco.mjtEq.mjEQ_JOINT}  # No weld.
+    ties = set(rig.world.snapshot().model.eq_type.tolist())
+    assert ties <= {int(mujoco.mjtEq.mjEQ_JOINT)}  # No weld.
 
 
 def test_containers_are_hollow_and_nothing_else_is():

@@ -40,3 +40,7 @@
 /**/gaze:
   ros__parameters:
     attentive: false
+
+/**/arms:
+  ros__parameters:
+    grasp: never

@@ -20,7 +20,8 @@ _BORNE_OUT_BY = {
     "give": ("give", "hold_out"),
 }
 _MOST_LISTED = 12  # objects
-_SUSPECT = 0.4  # the chance of a claim from which it is looked up; a true one loses nothing by that
+# The chance of one claim, or of any at all, from which it is looked up. A true one loses nothing.
+_SUSPECT, _SUSPECT_OF_ANY = 0.4, 0.6
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,7 @@ def correction(sentence: str, record: Record) -> str:
     """What is true in place of a claim that is not borne out; else nothing."""
     reading = encoder().read("claim", sentence)
     claims = {label: chance for label, chance in reading.chances.items() if label != _NONE}
-    if sum(claims.values()) < _SUSPECT:
+    if max(claims.values()) < _SUSPECT and sum(claims.values()) < _SUSPECT_OF_ANY:
         return ""
     reading = replace(reading, chances=claims)
     if reading.label == _SEES:
