@@ -179,6 +179,15 @@ def test_a_slip_is_noticed_said_and_tried_once_more():
     assert rig.touching("prop0") == {"prop1"}
 
 
+def test_what_would_stand_on_the_table_in_the_hand_is_refused():
+    rig = lay(("tomato soup can", 0.5, 0.2))
+    (can,) = rig.objects()
+    tall = replace(can.solid, size=(0.07, 0.07, 0.25)).resting_at(0.5, 0.2, TABLE_Z)
+    rig.objects()[:] = [can.put(tall)]
+    assert do(rig, "grasp", 0) == "The tomato soup can is too tall for me to hold up."
+    assert not rig.sent
+
+
 def test_what_is_too_heavy_is_tried_twice_and_then_only_pushed():
     rig = lay(LEMON)
     rig.world.catalogue["lead"] = replace(PROPS["wooden block"], name="lead", given_mass=4.0)

@@ -28,7 +28,7 @@ TABLE = (("banana", 0.52, 0.38), ("pear", 0.55, 0.13), ("lemon", 0.52, -0.1))
 def world():
     world = World([])
     world.set_objects([TableObject("", name, (x, y, 0)) for name, x, y in TABLE], [1.0, 0.0, 0.0])
-    world.advance(2)
+    world.advance(10)  # A lemon rocks for some seconds.
     return world
 
 

@@ -22,7 +22,7 @@ from nicol_actions.arms.routes import ObstructedError
 from nicol_actions.arms.workspace import Workspace, snug_box
 from nicol_actions.skills import Orientation
 from nicol_core.body import ARMS, CARRYING, SIDES, Array, Joints, Side
-from nicol_core.scene import TableObject
+from nicol_core.scene import TABLE_Z, TableObject
 from nicol_core.shape import Shape
 from nicol_core.skills import SkillError
 
@@ -31,6 +31,7 @@ _PLACES = 12  # for each heading
 _TRIES, _UNREACHED = 60, 14  # places with one grasp, and those of them that are out of reach
 _GRASPS = 2  # of one arm, with which the places are tried
 _ABOVE = 0.004  # m from which a thing is let go
+_HANGING = 0.03  # m between the table and what is held at the side, at least
 _AWAY = np.array([0.0, 0.0, -10.0])
 
 T = TypeVar("T")
@@ -162,6 +163,7 @@ class Fetcher:
             )
 
         if not destination:
+            self._check_hangs_free(grip)
             with self._space.loaded(grasp.side, grasp.pose, grasp.held):
                 return Delivery(plan(np.array(CARRYING[grasp.side])), grip.thing)
         touching = (
@@ -187,6 +189,13 @@ class Fetcher:
         raise NoPlaceError(
             f"I cannot reach far enough to {deed}." if refusals else f"There is no room to {deed}."
         )
+
+    def _check_hangs_free(self, grip: Grip) -> None:
+        """A tall thing would stand on the table, where the hand waits with it."""
+        side = grip.grasp.side
+        self._space.set_group(ARMS[side], np.array(CARRYING[side]))
+        if grip.shape_in(self._space).bottom < TABLE_Z + _HANGING:
+            raise NoPlaceError(f"The {grip.thing.name} is too tall for me to hold up.")
 
     def _places(self, grip: Grip, destination: Destination) -> Iterator[Shape]:
         """The best places first, each with the thing turned in the ways that suit the arm."""
