@@ -38,8 +38,9 @@ _EXAMPLES = (
     ("The clock, sure. Look at the clock.", "look"),
 )
 _GRAMMAR = f"root ::= {one_of(sorted({deed for _, deed in _EXAMPLES}))}\n"
-# What bears a claim out. To give a thing also shows it.
-_SHOWING = {"give": ("give",), "point": ("give", "point"), "look": ("look",)}
+# What bears a claim out. To give a thing also shows it; "Here is the cup" may follow a `put`.
+_CARRYING = ("give", "hold_out", "put")
+_SHOWING = {"give": _CARRYING, "point": (*_CARRYING, "point"), "look": ("look",)}
 
 
 async def claims_falsely(llm: Llm, turns: Sequence[Turn]) -> bool:
