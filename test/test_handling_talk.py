@@ -57,6 +57,13 @@ def test_a_place_that_the_planner_has_made_up_is_planned_again(words, calls):
     assert robot.calls == calls
 
 
+def test_to_put_a_thing_in_front_of_the_user_is_to_give_it():
+    robot = Handy("lemon")
+    conversation, _ = talk(robot, "Well.", plans=["put(lemon, in_front_of, user)"])
+    turns(conversation, "Set the lemon down in front of me.")
+    assert robot.calls == ["<give(lemon)>"]
+
+
 def test_everything_goes_into_the_bowl_but_the_bowl():
     robot, conversation, _ = chat("put(thing [all], in, bowl)")
     turns(conversation, "Tidy up")

@@ -1,9 +1,11 @@
 """Understands one utterance, with the encoder and the language model together."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from nicol_chat.reply.parser import Tag
 from nicol_chat.scene.names import named, resembling
+from nicol_chat.scene.selector import USER
 from nicol_chat.scene.view import called
 from nicol_chat.understanding.encoder import Reading
 from nicol_chat.understanding.plan import Plan, step
@@ -60,6 +62,7 @@ async def understand(
         # It has made a duration up, so the moment is a condition.
         prior.pop(_AFTER, None)
         plan = await planner.plan(dialogue, context, utterance.text, votes, prior)
+    plan = replace(plan, steps=tuple(map(_given_if_put_at_user, plan.steps)))
     if _puts_at_made_up_place(plan, reading, objects):  # As for "down it goes".
         prior.pop(_PUT, None)
         plan = await planner.plan(dialogue, context, utterance.text, votes, prior)
@@ -81,6 +84,12 @@ async def understand(
     if name and len(plan.steps) == len(deeds) == 1 and deeds[0].name in simple:
         return _true_to_name(plan, name, dialogue, context, objects)
     return plan
+
+
+def _given_if_put_at_user(deed: Tag) -> Tag:
+    """`put` takes only an object as its place, and `give` sets a thing down before the user."""
+    arguments = [each.strip() for each in deed.arguments.split(",")]
+    return step("give", arguments[0]) if deed.name == _PUT and arguments[-1] == USER else deed
 
 
 def _puts_at_made_up_place(plan: Plan, reading: Reading, objects: Sequence[TableObject]) -> bool:
