@@ -66,6 +66,17 @@ def interrupted(rig, deed, when, then):
     return rig.run(meddle) or rig.remark
 
 
+def interrupted_put(rig, height, then):
+    """Of the first thing into the second, once it is that high above the table."""
+    thing, container = rig.objects()
+    return interrupted(
+        rig,
+        lambda: rig.arms.put(thing, "in", container),
+        lambda: place(rig)[2] > TABLE_Z + height,
+        then,
+    )
+
+
 def stop(rig):
     return lambda running: (running.cancel(), rig.world.hold())
 
@@ -169,10 +180,9 @@ def test_a_thing_that_is_taken_from_the_hand_is_no_longer_held():
 
 def test_a_slip_is_noticed_said_and_tried_once_more():
     rig = lay(LEMON, BOWL)
-    said = interrupted(
+    said = interrupted_put(
         rig,
-        lambda: rig.arms.put(*rig.objects()[:1], "in", rig.objects()[1]),
-        lambda: place(rig)[2] > TABLE_Z + 0.1,
+        0.1,
         lambda _: rig.world.move_object("prop0", 0.5, 0.1),
     )
     assert said == "The lemon slipped at first, but now it is in the red bowl."
@@ -204,10 +214,9 @@ def test_a_stop_keeps_the_grip_and_the_thing_can_be_put_down(restarts, tmp_path,
         monkeypatch.setenv("NICOL_RUN", str(tmp_path))
     rig = lay(LEMON, BOWL)
     before = place(rig)
-    interrupted(
+    interrupted_put(
         rig,
-        lambda: rig.arms.put(*rig.objects()[:1], "in", rig.objects()[1]),
-        lambda: place(rig)[2] > TABLE_Z + 0.09,
+        0.09,
         stop(rig),
     )
     if restarts == "the simulator":
@@ -241,10 +250,9 @@ def test_the_other_hand_points_and_a_second_thing_replaces_the_first():
 
 def test_a_hand_that_comes_near_stops_a_carry_and_the_grip_stays():
     rig = lay(LEMON, BOWL)
-    said = interrupted(
+    said = interrupted_put(
         rig,
-        lambda: rig.arms.put(*rig.objects()[:1], "in", rig.objects()[1]),
-        lambda: place(rig)[2] > TABLE_Z + 0.06,
+        0.06,
         lambda _: rig.user.see((1.4, 0, 1.2), tuple(np.add(place(rig), (0.1, 0, 0)))),
     )
     assert said == "You came close to my arm, so I stopped it." and is_held(rig)

@@ -10,7 +10,7 @@ from coppelia_server import StandIn
 from hardware_standin import Nicol
 from rig import SETTINGS, things
 from test_coppelia import driving, go, table, until
-from test_handling import BOWL, LEMON, at_rest, do, interrupted, is_held, place
+from test_handling import BOWL, LEMON, at_rest, do, interrupted_put, is_held
 
 from nicol_actions.arms.arms import Arms
 from nicol_actions.arms.planner import Planner
@@ -119,10 +119,9 @@ def test_a_thing_goes_into_the_bowl(rig):
 
 
 def test_a_stop_keeps_the_grip(rig):
-    interrupted(
+    interrupted_put(
         rig,
-        lambda: rig.arms.put(rig.objects()[0], "in", rig.objects()[1]),
-        lambda: place(rig)[2] > TABLE_Z + 0.09,
+        0.09,
         lambda running: (running.cancel(), rig.driver.hold(REST.keys())),
     )
     rig.run(lambda: asyncio.sleep(5))

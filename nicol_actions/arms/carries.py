@@ -40,7 +40,7 @@ class Carrier:
     def posture(self, pose: Pose, seed: Array | None = None) -> Array:
         """Raises OutOfReachError."""
         goals: tuple[Goal, ...] = (
-            Place(HOLLOW, pose.position + pose.rotation @ HOLLOW, 5.0),
+            Place(HOLLOW, pose.hollow, 5.0),
             *(Turn(axis, pose.rotation @ axis, (0.6,) * 3) for axis in (hand.ALONG, hand.ACROSS)),
         )
         seed = np.array(CARRYING[self._side]) if seed is None else seed

@@ -8,7 +8,6 @@ from scipy.spatial.distance import cdist
 from nicol_actions.arms import fingers
 from nicol_actions.arms.hand import fingertips, pose
 from nicol_actions.arms.plan import Plan
-from nicol_core.body import HOLLOW
 from nicol_core.kinematics import LEFT_ARM, RIGHT_ARM, Kinematics
 from nicol_core.scene import Vector
 
@@ -28,8 +27,7 @@ class Swept:
                 spheres.append(np.c_[kinematics.data.geom_xpos[shapes], radii])
                 self.hand_way.append(fingertips(kinematics, plan.side))
                 if leg.moves == "arm":  # It carries something.
-                    palm = pose(kinematics, plan.side)
-                    spheres.append(np.r_[palm.position + palm.rotation @ HOLLOW, plan.girth])
+                    spheres.append(np.r_[pose(kinematics, plan.side).hollow, plan.girth])
                 if posture[8:].max() > fingers.STRAIGHT:  # They may curl in any order.
                     knuckles = map(kinematics.position, fingers.knuckles(plan.side))
                     spheres += [np.r_[knuckle, fingers.LENGTH] for knuckle in knuckles]

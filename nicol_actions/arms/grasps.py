@@ -14,7 +14,7 @@ from scipy.spatial.transform import Rotation
 from nicol_actions.arms import hand
 from nicol_actions.arms.hand import Pose
 from nicol_actions.arms.plan import CUPPED, Hand
-from nicol_core.body import HANDS, HOLLOW, REST, SIDES, Array, Side
+from nicol_core.body import HANDS, REST, SIDES, Array, Side
 from nicol_core.kinematics import Kinematics
 from nicol_core.scene import TABLE_Z, TableObject
 from nicol_core.shape import Shape
@@ -102,7 +102,7 @@ def grasps(target: TableObject, table: Sequence[TableObject], lower: bool = Fals
 
 def grasp_in_place(side: Side, pose: Pose, motors: Array) -> Grasp:
     """For a hand that is closed on something unknown."""
-    x, y, z = pose.position + pose.rotation @ HOLLOW
+    x, y, z = pose.hollow
     shape = Shape((0, 0, 0), _UNKNOWN, round=True).resting_at(x, y, z + 0.03 - _UNKNOWN[2])
     upright = Pose(pose.position, palm_down(pose.heading))
     return Grasp(side, upright, shape, tuple(motors), tuple(motors + 0.2))

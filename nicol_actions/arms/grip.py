@@ -65,7 +65,7 @@ class GripState:
             return None
         thing, shape = self.grip.thing, self.shape_now(self.grip)
         if not (self._body.dry_run or self.grip.is_felt(joints)):
-            self.let_go(thing.put(shape.resting_at(*shape.centre[:2], thing.solid.bottom)))
+            self.let_go(self.dropped(self.grip))
         elif not self._told or math.dist(self._told.position, shape.centre) > _CARRIED:
             self._told = thing.put(shape, HELD + self.grip.grasp.side)
             self._report(self._told)
@@ -74,6 +74,11 @@ class GripState:
     def shape_now(self, grip: Grip) -> Shape:
         self._kinematics.set(self._body.joints())
         return grip.shape_in(self._kinematics)
+
+    def dropped(self, grip: Grip) -> TableObject:
+        """The thing as it would lie if it fell straight down from the hand now."""
+        shape = self.shape_now(grip)
+        return grip.thing.put(shape.resting_at(*shape.centre[:2], grip.thing.solid.bottom))
 
     def take(self, grip: Grip | None) -> None:
         self.grip, self._remembers = grip, True

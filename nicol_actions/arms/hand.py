@@ -28,6 +28,11 @@ class Pose:
         x, y, _ = self.rotation @ ALONG
         return math.atan2(y, x)
 
+    @property
+    def hollow(self) -> Array:
+        """The middle of what the hand holds."""
+        return np.asarray(self.position + self.rotation @ HOLLOW)
+
     def raised(self, height: float) -> "Pose":
         return Pose(self.position + np.array([0, 0, height]), self.rotation)
 
@@ -37,9 +42,8 @@ class Pose:
 
     def apart(self, other: "Pose") -> tuple[float, float]:
         """In m at the hollow of the hand, and in rad."""
-        hollows = [each.position + each.rotation @ HOLLOW for each in (self, other)]
         cosine = (np.trace(self.rotation.T @ other.rotation) - 1) / 2
-        return math.dist(*hollows), math.acos(np.clip(cosine, -1, 1))
+        return math.dist(self.hollow, other.hollow), math.acos(np.clip(cosine, -1, 1))
 
 
 def pose(kinematics: Kinematics, side: Side) -> Pose:

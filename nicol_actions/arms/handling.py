@@ -77,8 +77,7 @@ class Handler:
 
     async def let_go(self, grip: Grip) -> TableObject:
         """Opens the hand where it is. Somebody may be taking the thing, so nobody is in the way."""
-        shape = self._grips.shape_now(grip)
-        thing = grip.thing.put(shape.resting_at(*shape.centre[:2], grip.thing.solid.bottom))
+        thing = self._grips.dropped(grip)
         self._grips.let_go(thing)
         self._mover.leave(thing)
         await self._mover.open_hand(grip.grasp.side)

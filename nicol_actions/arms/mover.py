@@ -105,8 +105,7 @@ class Mover:
 
     def slip(self, grip: Grip) -> SlipError:
         """The thing has fallen somewhere under the hand, and is no newcomer when it shows there."""
-        shape = self.grips.shape_now(grip)
-        self.leave(grip.thing.put(shape.resting_at(*shape.centre[:2], grip.thing.solid.bottom)))
+        self.leave(self.grips.dropped(grip))
         return SlipError(f"The {grip.thing.name or 'thing'} slipped from my fingers.")
 
     def leave(self, thing: TableObject) -> None:

@@ -200,7 +200,8 @@ class Workspace(Kinematics):
         self.set_group(HANDS[side], posture[8:], update=False)
         self.set_group(ARMS[side], posture[:8])
         for each, rooms in self._fingers.items():
-            rooms.fit(self.angles(HANDS[each]) * (not self._grasping))
+            angles = self.angles(HANDS[each])
+            rooms.fit(np.zeros_like(angles) if self._grasping else angles)
         mujoco.mj_collision(self.model, self.data)
         if not self.data.ncon:
             return {}

@@ -51,13 +51,15 @@ def asks_what_sight_knows(reading: Reading, objects: Sequence[TableObject]) -> b
 
 def is_whole_request(reading: Reading) -> bool:
     """For a deed with an object, and thus no bare answer to a question."""
-    chance = sum(p for label, p in reading.chances.items() if label.removesuffix("+") in _REQUESTS)
-    return chance > _LIKELY and bool(reading.names)
+    return _chance_of(_REQUESTS, reading) > _LIKELY and bool(reading.names)
 
 
 def may_want_deed(reading: Reading) -> bool:
-    chance = sum(p for label, p in reading.chances.items() if label.removesuffix("+") in _DEEDS)
-    return chance > 0.5 or not reading.whole
+    return _chance_of(_DEEDS, reading) > 0.5 or not reading.whole
+
+
+def _chance_of(labels: Sequence[str], reading: Reading) -> float:
+    return sum(p for label, p in reading.chances.items() if label.removesuffix("+") in labels)
 
 
 def plain_name_in(reading: Reading, skills: Sequence[Skill]) -> str:
