@@ -120,6 +120,8 @@ async def main(node: RosNode) -> None:
         for topic in (events, robot.steps):
             topic.publish(String(data=json.dumps(event)))
         activity.follow(event)
+        if event["event"] == "heard":
+            robot.hear(event["text"])
         if settings.visitors:
             visits.follow(event["event"])
 

@@ -22,11 +22,12 @@ MAX_OBJECTS = 100
 MAX_NAME_LENGTH = 80
 _USUAL_SIZE = 0.06  # m
 
-_GROUP, _COLOUR, _NAMING = "group: ", "colour: ", "naming: "
+_GROUP, _COLOUR, NAMING = "group: ", "colour: ", "naming: "
 # Followed by the side of the hand, and by the id of what the thing lies in or on.
 HELD, IN, ON = "held: ", "in: ", "on: "
 # Attributes of a thing whose name may be wrong, and of one that is only described.
-DOUBTFUL, NAMELESS = f"{_NAMING}doubtful", f"{_NAMING}none"
+DOUBTFUL, NAMELESS = f"{NAMING}doubtful", f"{NAMING}none"
+PERHAPS = f"{NAMING}perhaps "  # followed by another name that may fit such a thing
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,7 @@ class TableObject:
     @property
     def full_name(self) -> str:
         """With the attributes that it lacks; of one like `size: big`, only the value."""
-        unsaid = (_GROUP, _COLOUR, _NAMING, HELD, IN, ON)
+        unsaid = (_GROUP, _COLOUR, NAMING, HELD, IN, ON)
         naming = (each for each in self.attributes if not each.startswith(unsaid))
         values = (each.rpartition(": ")[2] for each in naming)
         return " ".join([*(each for each in values if each not in self.name.split()), self.name])
@@ -54,6 +55,11 @@ class TableObject:
     def colour(self) -> str:
         """As it is seen, or empty. It changes with the light, and so is no part of the name."""
         return self._value(_COLOUR)
+
+    @property
+    def other_names(self) -> list[str]:
+        """What sight thinks that it may be instead."""
+        return [each.removeprefix(PERHAPS) for each in self.attributes if each.startswith(PERHAPS)]
 
     @property
     def held(self) -> str:

@@ -58,6 +58,15 @@ def test_what_was_let_go_and_never_shows_is_given_up(table):
     assert [thing.name for thing in table.objects] == ["pear"]
 
 
+def test_what_the_detector_misses_where_it_was_let_go_is_kept_by_its_pixels(table):
+    lemon = take_lemon(table)
+    table.lay(("pear", 0.6, 0.1), ("lemon", 0.6, -0.2))
+    table.model.blind = {"lemon"}
+    table.watcher.handled(lemon.put(lemon.solid.resting_at(0.6, -0.2, TABLE_Z)))
+    table.look(3)
+    assert seen(table, "lemon").id == lemon.id
+
+
 def test_what_was_put_into_a_container_is_taken_to_be_there_although_it_is_hidden(table):
     lemon, pear = take_lemon(table), seen(table, "pear")
     (track,) = table.watcher.tracker.tracks

@@ -99,3 +99,10 @@ def test_a_remark_of_the_arms_is_said_as_it_is():
 def test_a_deed_is_remembered_in_plain_words(name, arguments, ids, text):
     (entry,) = deed({"name": name, "args": arguments, "object_ids": ids, "ok": True})
     assert entry.text == text
+
+
+def test_two_things_of_which_the_user_has_named_neither_are_asked_about():
+    robot = Handy("tennis ball", "lemon", "baseball")
+    conversation, _ = talk(robot, plans=["swap(tennis ball, lemon)"])
+    events = turns(conversation, "Switch the two balls around")
+    assert speech(events) == "Shall I swap the tennis ball and the lemon?" and not robot.calls

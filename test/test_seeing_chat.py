@@ -281,6 +281,12 @@ def test_seen_colours_resolve_and_so_do_their_neighbours(phrase, meant):
     assert [action["args"] for action in of_kind(events, "action")] == [[meant]]
 
 
+def test_beside_an_orange_a_peach_of_that_colour_is_not_the_orange():
+    robot = coloured(("peach", "orange"), ("orange", "orange"))
+    turns(talk(robot, "<give(orange)> Here.")[0], "Give me the orange")
+    assert robot.calls == ["<give(orange)>"]
+
+
 @pytest.mark.parametrize("phrase", ["the red pear", "the black one"])
 def test_a_colour_that_is_far_off_fits_nothing(phrase):
     robot = coloured(*FRUIT)

@@ -11,7 +11,7 @@ from nicol_interfaces.action import Step
 from std_msgs.msg import String
 
 from nicol_chat.scene.nameless import described
-from nicol_chat.scene.names import mentioned
+from nicol_chat.scene.names import mentioned, renamed_by
 from nicol_chat.trace import current_trace
 from nicol_chat.turns.activity import ActivityTracker
 from nicol_core.ros import messages
@@ -37,6 +37,7 @@ class RemoteRobot:
         self._speech = ActionCaller(node, Step, "speech/step")
         self._upcoming = node.publisher(String, "speech/prepare", STREAM)
         self._focus = node.publisher(Point, "gaze/focus", STREAM)
+        self._called = node.publisher(msg.TableObjects, "objects/called", STREAM)
         self.steps = node.publisher(String, "chat/steps", STREAM)
         self._named: list[TableObject] = []
         self._unnamed: list[TableObject] = []
@@ -50,6 +51,13 @@ class RemoteRobot:
     @property
     def skills(self) -> list[Skill]:
         return list({s.name: s for skills in self._offers.values() for s in skills}.values())
+
+    def hear(self, text: str) -> None:
+        """The user's words may settle a doubtful name. The turn does not wait for sight's list."""
+        if renamed := {thing.id: thing for thing in renamed_by(text, self.objects)}:
+            self._called.publish(messages.write_objects(list(renamed.values()), self._node.now()))
+            self._named = [*(t for t in self._named if t.id not in renamed), *renamed.values()]
+            self._join()
 
     def prepare(self, sentence: str) -> None:
         self._upcoming.publish(String(data=sentence))

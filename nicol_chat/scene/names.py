@@ -2,13 +2,14 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 
 from nicol_chat.scene.nameless import is_doubtful, is_nameless, stranger
 from nicol_chat.scene.selector import ORDINALS
 from nicol_chat.scene.table import USER
 from nicol_chat.scene.view import called, qualities
 from nicol_chat.wording import listed, with_article, words_of
-from nicol_core.scene import TableObject
+from nicol_core.scene import DOUBTFUL, NAMING, TableObject
 
 ANYTHING = frozenset({"thing", "object", "one"})  # in a selector, these stand for any name
 
@@ -59,7 +60,9 @@ def named(name: str, objects: Sequence[TableObject]) -> list[TableObject]:
     said = _stems(name)
     if joined := [thing for thing in objects if "".join(_stems(thing.name)) == "".join(said)]:
         # With a cup and a red cup there, "cup" is the plain one only by chance.
-        return [thing for thing in objects if thing in joined or _answers_to(thing, said)]
+        # But with an orange there, "orange" is no colour.
+        kin = [thing for thing in objects if _answers_to(thing, said) and said != [thing.colour]]
+        return [thing for thing in objects if thing in joined or thing in kin]
     if fitting := [thing for thing in objects if _answers_to(thing, said)]:
         return fitting
     colours = _COLOURS.intersection(said[:-1])
@@ -87,6 +90,31 @@ def mentioned(text: str, objects: Sequence[TableObject]) -> list[TableObject]:
     """Those whose name stands in a text."""
     said = f" {' '.join(_stems(text))} "
     return [thing for thing in objects if f" {' '.join(_stems(thing.name))} " in said]
+
+
+def renamed_by(text: str, objects: Sequence[TableObject]) -> list[TableObject]:
+    """Whoever speaks of a peach means the one thing that may be a peach, if nothing else is one."""
+    spoken_of = [
+        thing
+        for thing in mentioned(text, objects)
+        if not any(other.name == thing.name and other is not thing for other in objects)
+    ]
+    guesses = [
+        replace(thing, name=name, attributes=_doubtful(thing.attributes))
+        for thing in objects
+        for name in thing.other_names
+        if thing not in spoken_of and not named(name, objects)
+    ]
+    heard = mentioned(text, guesses)
+    return [
+        guess
+        for guess in heard
+        if sum(other.name == guess.name or other.id == guess.id for other in heard) == 1
+    ]
+
+
+def _doubtful(attributes: Sequence[str]) -> tuple[str, ...]:
+    return (*(each for each in attributes if not each.startswith(NAMING)), DOUBTFUL)
 
 
 def spoken(things: Sequence[TableObject]) -> list[str]:

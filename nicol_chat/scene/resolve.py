@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from nicol_chat.scene.geometry import Layout
 from nicol_chat.scene.graph import Viewpoint
-from nicol_chat.scene.nameless import is_nameless, stranger
+from nicol_chat.scene.nameless import is_doubtful, is_nameless, stranger
 from nicol_chat.scene.names import ANYTHING, choice, named, resembling
 from nicol_chat.scene.selector import Relation, Selector, parse_selector, without_article
 from nicol_chat.scene.view import is_fixed, is_place
@@ -63,6 +63,7 @@ class Scene:
             return found
         found = [thing for thing in found if thing in (self.pointed or ())] or found
         found = [thing for thing in found if self._is_place_ahead(thing)] or found
+        found = [thing for thing in found if not is_doubtful(thing)] or found
         if len(found) > 1:
             raise AmbiguousError(found, list(self.labels))
         return found

@@ -27,7 +27,7 @@ async def reviewed(
 
     It does not see the earlier turns. So `in_context`, it judges only an object that is named.
     """
-    if len(plan.steps) != 1 or plan.chance >= _BEYOND_REVIEW:
+    if len(plan.steps) != 1:
         return plan
     (deed,) = plan.steps
     skill = next((each for each in skills if each.name == deed.name and each.aimed), None)
@@ -43,7 +43,11 @@ async def reviewed(
             words.append(f"the {fitting[0].full_name}")
         else:
             return plan
-    if not meant or (in_context and not all(mentioned(text, [each]) for each in meant)):
+    spoken_of = mentioned(text, meant)
+    if meant[1:] and not (spoken_of or in_context):
+        # For "the two balls", it may be sure of a ball and its neighbour, and confirm that too.
+        return Plan(plan.steps, 0.0)
+    if plan.chance >= _BEYOND_REVIEW or not meant or (in_context and spoken_of != meant):
         return plan
     target = listed(words) if len(words) == len(meant) else " ".join(words)
     chance = await asides.asks_for(text, worded_deed(deed.name, target))

@@ -54,10 +54,11 @@ class Carried:
         self._away[identity] = _Away(thing, track or (earlier.track if earlier else None))
 
     def settle(self, born: Sequence[Track], tracks: list[Track], look: Look) -> list[Track]:
-        """Gives new tracks the ids of what was let go. Returns what lies unseen in containers.
+        """Gives new tracks the ids of what was let go. Returns what the detector has missed.
 
         A thing in a container is easily missed. The hand has felt it up to there, so unless it
         shows elsewhere, it is taken to be there. If a later one knocks it out, it leaves `tracks`.
+        On the table, a missed thing is taken to be at its place only if the pixels show something.
         """
         unseen, free = [], list(born)
         for identity, away in list(self._away.items()):
@@ -74,6 +75,8 @@ class Carried:
             elif (looks := away.looks + 1) < _LOOKS:
                 away.looks = looks
                 continue
+            elif old and _fills_its_place(old, thing, [*tracks, *born], look):
+                unseen.append(old.assumed_at(thing, look))
             del self._away[identity]
         for old in [each for each in tracks if each.assumed and look.after_reach]:
             if fallen := next((new for new in free if _has_rolled(old, new, old.thing)), None):
@@ -85,6 +88,12 @@ class Carried:
 
 def _apart(track: Track, thing: TableObject) -> float:
     return math.dist(track.sighting.position[:2], thing.position[:2])
+
+
+def _fills_its_place(old: Track, thing: TableObject, others: Sequence[Track], look: Look) -> bool:
+    spot = look.spot(look.moved(old.sighting, thing.position), old.memories)
+    taken = any(spot.shows(each.sighting) for each in others)
+    return spot.exposed and not (spot.bare or taken)
 
 
 def _has_rolled(old: Track, new: Track, thing: TableObject) -> bool:

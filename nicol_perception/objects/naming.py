@@ -30,6 +30,7 @@ _GLOSSES = {
 }
 _FITS, _SURELY_FITS = -5.2, -1.0  # log-odds
 _LEAST_SHARE, _SURE_SHARE = 0.33, 0.7  # among all the names
+_POSSIBLE_SHARE, _MOST_OTHERS = 0.05, 3  # for the runners-up of a name that is not sure
 _AS_EXAMPLE = 0.91  # cosine between two portraits
 _OF_KIND = 0.84  # likewise, for a lesson, whose stored picture is coarse
 
@@ -40,6 +41,7 @@ class Name:
     score: float = 0.0
     doubtful: bool = False
     fit: float = math.inf  # log-odds, if it is by the text of the name
+    others: tuple[str, ...] = ()  # that may fit too, if it is not sure
 
     @property
     def by_looks(self) -> bool:
@@ -67,9 +69,12 @@ class PortraitNamer:
     def name(self, portrait: Floats) -> Name:
         best = int((shares := self.shares(portrait)).argmax())
         fit, share = float(self.model.logits(portrait, self._names)[best]), float(shares[best])
+        likeliest = np.argsort(-shares)[:_MOST_OTHERS]
+        others = tuple(self._vocabulary[i] for i in likeliest if shares[i] >= _POSSIBLE_SHARE)
         if fit < _FITS or share < _LEAST_SHARE:
-            return Name(fit=min(fit, _FITS))
-        return Name(self._vocabulary[best], share, fit < _SURELY_FITS or share < _SURE_SHARE, fit)
+            return Name(fit=min(fit, _FITS), others=others)
+        doubtful = fit < _SURELY_FITS or share < _SURE_SHARE
+        return Name(self._vocabulary[best], share, doubtful, fit, others[1:] if doubtful else ())
 
 
 class Namer:

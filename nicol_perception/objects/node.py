@@ -66,6 +66,7 @@ class _Eye:
         node.subscribe(String, "activity", lambda now: self._manners.follow(now.data), LATCHED)
         node.subscribe(User, "user", lambda user: setattr(self, "_user", user), LATCHED)
         node.subscribe(TableObjects, "arms/handled", self._on_handled, LATCHED)
+        node.subscribe(TableObjects, "objects/called", self._on_called, STREAM)
         node.subscribe(Gesture, "gestures", self._on_gesture, STREAM)
 
     async def watch(self) -> None:
@@ -201,6 +202,10 @@ class _Eye:
     def _on_handled(self, told: TableObjects) -> None:
         for thing in messages.read_objects(told):
             self._node.spawn(self._change(self._sight.watcher.handled, thing))
+
+    def _on_called(self, told: TableObjects) -> None:
+        for thing in messages.read_objects(told):
+            self._node.spawn(self._change(self._sight.watcher.tracker.called, thing))
 
     def _on_joints(self, state: JointState) -> None:
         joints = messages.read_joints(state)

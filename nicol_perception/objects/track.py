@@ -4,7 +4,7 @@ import math
 from collections import defaultdict, deque
 from dataclasses import dataclass
 
-from nicol_core.scene import DOUBTFUL, TABLE_Z, TableObject, Vector
+from nicol_core.scene import DOUBTFUL, PERHAPS, TABLE_Z, TableObject, Vector
 from nicol_core.shape import Shape
 from nicol_perception.objects.naming import Name
 from nicol_perception.objects.sighting import Sighting
@@ -52,20 +52,29 @@ class Track:
         self.measured: Measurement | None = None
         self._names, self._colours = _Votes(), _Votes()
         self._sure: set[str] = set()  # the names that a look has given it without doubt
+        self._possible: dict[str, None] = {}  # the other names that looks have allowed, in order
+        self._called = ""  # the one of those by which the user has asked for it
         self.see(sighting, memory)
 
     @property
     def name(self) -> str:
-        return self._names.best
+        return self._called or self._names.best
 
     @property
     def doubtful(self) -> bool:
         return bool(self.name) and self.name not in self._sure
 
     @property
+    def other_names(self) -> list[str]:
+        if self._called or (self.name and not self.doubtful):
+            return []
+        return [name for name in self._possible if name != self.name]
+
+    @property
     def thing(self) -> TableObject:
         seen, colour = self.sighting, f"colour: {self._colours.best}"
-        attributes = (colour, DOUBTFUL) if self.doubtful else (colour,)
+        others = (PERHAPS + name for name in self.other_names)
+        attributes = (colour, *([DOUBTFUL] if self.doubtful else []), *others)
         shape = self.measured.shape if self.measured else None
         x, y, z = seen.position
         if shape and shape.bottom > TABLE_Z + _RAISED:  # The box was taken to rest on the table.
@@ -80,6 +89,12 @@ class Track:
         self.id = identity
         if earlier and earlier.name:
             self._names, self._sure = earlier._names, earlier._sure
+            self._possible, self._called = earlier._possible, earlier._called
+
+    def call(self, name: str) -> None:
+        """The user's word decides between the names that its looks allow."""
+        if name in self.other_names:
+            self._called = name
 
     def assumed_at(self, thing: TableObject, look: Look) -> "Track":
         """It is where the robot has let go of it, although no look shows that."""
@@ -104,10 +119,12 @@ class Track:
 
     def rename(self, name: Name) -> None:
         self._names, self._sure = _Votes(), set()
+        self._possible, self._called = {}, ""
         self._vote(name)
 
     def _vote(self, name: Name) -> None:
         self._names.add(name.text, name.score)
+        self._possible |= dict.fromkeys(filter(None, [name.text, *name.others]))
         if not name.doubtful:
             self._sure.add(name.text)
 

@@ -46,6 +46,12 @@ class Tracker:
         """The robot's hand holds it, or has let go of it there."""
         self._carried.hear(thing, self.tracks)
 
+    def called(self, thing: TableObject) -> None:
+        """The user has used one of its other names."""
+        for track in self.tracks:
+            if track.id == thing.id:
+                track.call(thing.name)
+
     def update(self, seen: Sequence[Sighting], look: Look) -> list[Track]:
         """The tracks that are new or have moved.
 
