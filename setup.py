@@ -60,6 +60,7 @@ setup(
             "fast-simplification",
             "faster-whisper~=1.2.1",
             "ifaddr>=0.2",
+            "jellyfish>=1.1",
             "jiwer>=3.1",
             "ml-dtypes",
             "mujoco>=4.2",
@@ -97,6 +98,8 @@ setup(
         ],
         # The baseline of `nicol bench objects`.
         "transformers": ["torch", "transformers"],
+        # The peer of `nicol bench latency`. It wants older libraries than constraints.txt has.
+        "pipecat": ["pipecat-ai[piper,whisper]~=1.15.0"],
         # For training/train.py.
         "training": ["onnx>=1.16", "torch", "transformers"],
         # For CTranslate2 and ONNX Runtime. The second replaces the files of `onnxruntime`.

@@ -67,6 +67,7 @@ def command_parser() -> argparse.ArgumentParser:
         metavar="NAME",
         help="the model on that server; without --llm, a name, GGUF repository or .gguf file",
     )
+    talking.add_argument("--language", metavar="CODE", help="of the conversation, such as de")
     remembering = _Parser(add_help=False, parents=[talking])
     remembering.add_argument(
         "--remember", action="store_true", help="keep the memory across restarts"
@@ -167,7 +168,12 @@ def _add_benches(bench: _Parser, profile: _Parser, talking: _Parser) -> None:
     latency.add_argument(
         "--trials", type=_count(100), default=16, metavar="N", help="requests (default and most 16)"
     )
-    latency.add_argument("--alone", action="store_true", help="leave out the `paper` profile")
+    latency.add_argument("--alone", action="store_true", help="leave out the peer")
+    latency.add_argument(
+        "--peer",
+        choices=("pipecat", "paper"),
+        help="to compare with (default: pipecat if it is installed, else the `paper` profile)",
+    )
     benches.add_parser("soak", parents=[scored], help="does it stay up?").add_argument(
         "--minutes", type=_minutes, default=30.0, metavar="M", help="(default 30)"
     )
@@ -179,6 +185,8 @@ def _add_benches(bench: _Parser, profile: _Parser, talking: _Parser) -> None:
         metavar="DIR",
         help="clips without speech (default: `noise` beside it)",
     )
+    stop = benches.add_parser("stop", parents=[profile, printed], help='does it hear "stop"?')
+    stop.add_argument("folder", type=Path, metavar="DIR", help="words and their transcripts.tsv")
     objects = benches.add_parser("objects", parents=[profile, printed], help="what does it see?")
     objects.add_argument(
         "folders",

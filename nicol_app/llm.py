@@ -19,6 +19,7 @@ from nicol_chat.persona import load_persona
 from nicol_chat.pictures.skills import describe
 from nicol_chat.settings import ChatSettings
 from nicol_core.errors import NicolError
+from nicol_core.languages import ENGLISH, find_language
 from nicol_core.paths import data_dir
 from nicol_core.profiles import Profile, load_profile
 from nicol_core.skills import Skill
@@ -60,8 +61,19 @@ def chosen_profile(chosen: Mapping[str, Any], avatar: bool) -> Profile:
         embody_avatar(profile, chosen.get("scene"))
     if chosen.get("remember"):
         profile["chat_manager"]["memory"] = "keep"
+    _set_language(profile, chosen.get("language") or profile["chat_manager"]["language"])
     check_chat(profile)
     return profile
+
+
+def _set_language(profile: Profile, code: str) -> None:
+    """The voice follows once it is fetched."""
+    find_language(code)
+    profile["chat_manager"]["language"] = code
+    if code != ENGLISH:
+        profile["asr"] |= {"language": code, "translate": False}
+        if profile["speech"]["backend"] != "piper":
+            raise NicolError("Only speech.backend: piper has other languages than English.")
 
 
 def check_chat(profile: Profile) -> None:

@@ -1,17 +1,19 @@
 """Gets the models ready before the nodes start, where the user can see the progress."""
 
 from collections.abc import Collection
+from dataclasses import replace
 
+from nicol_app.transcript import tell
 from nicol_chat.settings import ChatSettings
+from nicol_core.languages import ENGLISH, find_language
+from nicol_core.models import DownloadError
 from nicol_core.profiles import Profile
 
 
 def prepare_models(profile: Profile, nodes: Collection[str]) -> None:
     """Those of `nodes`, but the LLM. Also fills in `objects.examples` if it is empty."""
     if "speech" in nodes:
-        from nicol_actions.speech.voice import VoiceSettings, fetch_voice
-
-        fetch_voice(VoiceSettings(**profile["speech"]))
+        _prepare_voice(profile)
     if "asr" in nodes:
         from nicol_perception.hearing.backends import fetch_engine
         from nicol_perception.hearing.settings import HearingSettings
@@ -37,3 +39,21 @@ def prepare_models(profile: Profile, nodes: Collection[str]) -> None:
         fetch_model(objects := ObjectSettings(**profile["objects"]))
         if not objects.examples and (examples := simulator_examples(objects)).is_file():
             profile["objects"]["examples"] = str(examples)
+
+
+def _prepare_voice(profile: Profile) -> None:
+    """Another language takes its own voice, unless the profile has chosen one."""
+    from nicol_actions.speech.voice import VoiceSettings, fetch_voice
+
+    speech, code = profile["speech"], profile["chat_manager"]["language"]
+    if code != ENGLISH and speech["backend"] == "piper":
+        language = find_language(code)
+        if not speech["voice"]:
+            try:
+                fetch_voice(replace(VoiceSettings(**speech), voice=language.voice))
+                speech["voice"] = language.voice
+            except DownloadError as error:
+                tell(f"{error} The English voice speaks {language.name} instead.")
+        if not speech["voice"].startswith(f"{code}_"):
+            speech["language"] = code
+    fetch_voice(VoiceSettings(**speech))

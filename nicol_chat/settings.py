@@ -10,6 +10,7 @@ class ChatSettings:
     llm: str
     model: str
     persona: str
+    language: str
     temperature: float
     max_tokens: int
     timeout: float

@@ -7,12 +7,14 @@ from dataclasses import dataclass
 _NOT_AN_ORDER = ("the", "a", "this", "next", "last", "bus", "tram", "full", "door", "pit", "non")
 _STOP = re.compile(
     "".join(rf"(?<!\b{word}[ -])" for word in _NOT_AN_ORDER)
-    + r"\bstop\b(?! (?:signs?|watch|button)\b)"
-    + r"|(?:^|[.,;:!?] |\b(?:please|robot|nicole?) )(?:halt|freeze)\b"
+    + r"\bstopp?\b(?! (?:signs?|watch|button)\b)"
+    + r"|(?:^|[.,;:!?] |\b(?:please|robot|nicole?|bitte|nein) )(?:halt|freeze)\b"
+    + r"|\b(?:anhalten|aufhören|stoppen|hör (?:bitte |sofort )?auf)\b"
 )
 _ONLY_STOP = re.compile(
     r"(?:\W*\b(?:stop|halt|freeze|it|that|moving|talking|there|right|please|no|oh|hey|ok|okay|now"
-    r"|just|wait|robot|nicole?|nickel|can|could|will|would|you|i|said|want|need|to)\b)+\W*"
+    r"|just|wait|robot|nicole?|nickel|can|could|will|would|you|i|said|want|need|to"
+    r"|stopp|anhalten|aufhören|hör|auf|an|bitte|nein|sofort|jetzt|mal)\b)+\W*"
 )
 _OBJECTION = re.compile(
     r"(?:^|[.,;:!?] )(?:(?:oh|hey|please|sorry|oops|but|actually|okay|u[hm]|i) ){0,3}"

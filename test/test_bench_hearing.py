@@ -9,7 +9,7 @@ import pytest
 from fakes import CASES, now, run_virtually
 
 from nicol_app.bench.asr import bench_asr
-from nicol_app.bench.latency.figures import speed_up, summary, targets
+from nicol_app.bench.latency.figures import floor, speed_up, summary, targets
 from nicol_app.bench.latency.room import Room
 from nicol_app.bench.latency.trials import Log, User
 from nicol_app.cli import _run
@@ -42,13 +42,21 @@ def test_a_request_is_timed_from_its_last_sample_to_audible_sound():
     assert stages == [0.5, 1.0, 0.3, 1.8, None] and 2 <= loud[-1] < 2.04
 
 
+def test_the_floor_counts_only_the_tokens_written_before_the_first_words():
+    tokens = {"read": 20, "reading": 1.0, "written": 15, "writing": 3.0, "before_speech": 5}
+    trials = [{"kind": "question", "tokens": tokens}, {"kind": "question"}]
+    assert floor(trials)["median"] == 2.0 and not floor(trials[1:])
+
+
 def test_a_request_without_an_answer_misses_the_target_however_quick_the_others():
     def trials(*seconds):
         return summary([{"kind": "question", "first_audio": each} for each in seconds])
 
-    own, ratios = trials(1, 1.5, 3), speed_up(trials(1, 1.5, 3), trials(6, 6, 9))
-    assert ratios["first_audio"] == 4 and all(target.met for target in targets(own, ratios))
-    assert [target.met for target in targets(trials(1, None), {})] == [True, False]
+    own, ratios = trials(1, 1.25, 2), speed_up(trials(1, 1.25, 2), trials(2.5, 2.5, 9))
+    assert ratios["first_audio_of_questions"] == 2
+    assert all(target.met for target in targets(own, ratios, "pipecat"))
+    assert [target.met for target in targets(trials(1, 1, 5), {})] == [False, True, True]
+    assert [target.met for target in targets(trials(1, None), {})] == [True, True, False]
     assert not speed_up(own, trials(9, None, None))
     assert [target.met for target in targets(trials(None), {})] == [False]
     assert targets(summary([{"kind": "action"}]), {})[-1].value == 1

@@ -76,6 +76,14 @@ def test_a_playlist_does_not_open_the_file_that_it_names(tmp_path, monkeypatch):
         ("It takes 5–10 minutes.", "five to ten"),
         ("It costs $3.50.", "three dollars fifty"),
         ("The lemon is 94 cm away.", "ninety four centimeters"),
+        ("It is 3:45 pm in 1969.", "three forty five PM in nineteen sixty nine"),
+        ("So 12 / 4 = 3.", "twelve divided by four"),
+        ("That is $1,200.", "is one thousand two hundred dollars"),
+        ("About 1,050 people.", "About one thousand and fifty people"),
+        ("It costs £0.99.", "costs ninety nine pence"),
+        ("It is 2 m away.", "two metres"),
+        ("So 2^3 = 8 costs 50¢.", "to the power of three equals eight costs fifty cents"),
+        ("Cats vs. dogs.", "Cats versus dogs"),
     ],
 )
 def test_numbers_are_said_as_a_person_would(written, said):

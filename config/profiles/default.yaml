@@ -37,6 +37,8 @@
     llm: ""                   # an OpenAI-compatible base URL; empty: start the local server
     model: ""                 # the model's name on that server
     persona: default          # a name in config/personas, or a file [path]
+    # of the conversation, from config/languages.yaml; it also sets what is heard, and the voice
+    language: en
     temperature: 0.0          # of the model's sampling; 0: always its likeliest word [0 to 2]
     max_tokens: 200           # the length of one reply, at most [1 to 1000000 tokens]
     timeout: 120.0            # for how long the server may stay silent [0.1 to 86400 s]
@@ -88,6 +90,7 @@
     # half_duplex: during a turn, hear only "stop" [open | half_duplex | push_to_talk]
     mode: open
     engaged_only: false       # hear only someone who is seen facing the robot, and louder than the room
+    wake_name: ""             # such as NICOL: answer speech only once addressed by it; empty: always
 
 /**/objects:
   ros__parameters:
@@ -127,6 +130,7 @@
   ros__parameters:
     backend: piper            # coqui-tts is an extra: VITS trained on VCTK [piper | coqui-tts]
     voice: ""                 # of rhasspy/piper-voices, or of VCTK; empty: en_US-john-medium, or p225
+    language: ""              # spoken with a Piper voice of another one; the starters fill this in
     speed: 1.0                # a factor on the voice's own pace [0.25 to 4]
     device: auto              # auto: the GPU if it works [auto | cpu | cuda]
 

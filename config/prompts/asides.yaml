@@ -36,3 +36,14 @@ towers:
   - ["Tower: White carries pink, grey is the cap, and black is just below it.", "pink box on white box; grey box highest; black box under grey box"]
   - ["Tower: The box at the far left goes onto the grey one, then add black.", "pink box on grey box; black box on pink box"]
   - ["Tower: First set white onto black, then pink onto white, then whatever remains.", "white box on black box; pink box on white box; rest"]
+
+# Further examples for a conversation in any language but English.
+translations:
+  - ["Into English: Reich mir bitte mal die Kelle rüber.", "Please pass me the ladle."]
+  - ["Into German: The fig, of course.", "Die Feige, gern."]
+  - ["Into English: zeig auf das Glas links neben der Birne", "Point at the glass to the left of the pear."]
+  - ["Into German: Shall I put the pear in the blue bowl?", "Soll ich die Birne in die blaue Schüssel legen?"]
+  - ["Into English: Wie heißt du?", "What is your name?"]
+  - ["Into French: I see no comb on the table.", "Je ne vois pas de peigne sur la table."]
+  - ["Into English: Heb die Feige nicht hoch, leg sie zurück.", "Don't pick up the fig, put it back."]
+  - ["Into German: Here is the lime. What else can I do for you?", "Hier ist die Limette. Was kann ich noch für dich tun?"]

@@ -31,12 +31,14 @@ def piper_folder(voice: str) -> Path:
 
 
 class Piper:
-    def __init__(self, folder: Path, device: str, speed: float) -> None:
+    def __init__(self, folder: Path, device: str, speed: float, language: str = "") -> None:
+        """With a `language` that is not its own, the voice speaks that one, with an accent."""
         from piper import PiperConfig, PiperVoice, SynthesisConfig
 
         from nicol_core.onnx import open_session
 
         config = PiperConfig.from_dict(json.loads((folder / "voice.json").read_bytes()))
+        config.espeak_voice = language or config.espeak_voice
         session = open_session(folder / "voice.onnx", device=device)
         self._piper = PiperVoice(config=config, session=session)
         self._style = SynthesisConfig(length_scale=config.length_scale / speed, volume=0.9)

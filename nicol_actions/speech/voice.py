@@ -21,6 +21,7 @@ class VoiceSettings:
     voice: str
     speed: float
     device: str
+    language: str = ""
 
 
 def fetch_voice(settings: VoiceSettings) -> None:
@@ -42,9 +43,10 @@ def open_voice(settings: VoiceSettings) -> Callable[[str], Sound]:
     if settings.backend == "coqui-tts":
         voice = on_device(settings.device, "PyTorch", torch_sees_gpu, load_coqui)
     else:
-        voice = Piper(folder, settings.device, settings.speed)
+        voice = Piper(folder, settings.device, settings.speed, settings.language)
     nothing = Sound(np.zeros(0, np.float32), SPEECH_RATE)
-    english = settings.backend == "coqui-tts" or (settings.voice or DEFAULT_VOICE).startswith("en")
+    spoken = settings.language or settings.voice or DEFAULT_VOICE
+    english = settings.backend == "coqui-tts" or spoken.startswith("en")
     spell_out: Callable[[str], str] = Pronunciation() if english else str
     return lambda text: voice(spell_out(text)) if any(map(str.isalnum, text)) else nothing
 

@@ -23,10 +23,14 @@ def _measure(profile: Profile, arguments: argparse.Namespace) -> Result:
         from nicol_app.bench.asr import bench_asr
 
         return bench_asr(profile, arguments.folder, arguments.noise)
+    if arguments.name == "stop":
+        from nicol_app.bench.stop import bench_stop
+
+        return bench_stop(profile, arguments.folder)
     if arguments.name == "latency":
         from nicol_app.bench.latency.run import bench_latency
 
-        return bench_latency(profile, arguments.trials, arguments.alone)
+        return bench_latency(profile, arguments.trials, arguments.alone, arguments.peer)
     if arguments.name == "objects":
         from nicol_app.bench.objects.run import bench_objects
 
@@ -70,8 +74,9 @@ def _model(profile: Profile, name: str) -> str | None:
     """The one that a benchmark measures. Gestures and motion pass through none."""
     if name in ("gestures", "motion"):
         return None
-    if name in ("asr", "objects", "people"):
-        return str(profile[name]["model"] or profile[name]["backend"])
+    if name in ("asr", "stop", "objects", "people"):
+        node = profile["asr" if name == "stop" else name]
+        return str(node["model"] or node["backend"])
     return str(profile["chat_manager" if profile["chat_manager"]["llm"] else "llm"]["model"])
 
 

@@ -26,12 +26,14 @@ from nicol_chat.settings import ChatSettings
 from nicol_chat.turns.manners import Manners
 from nicol_chat.understanding.asides import Asides
 from nicol_chat.understanding.encoder import Reading, encoder
+from nicol_chat.understanding.interpreter import Interpreter
 from nicol_chat.understanding.plan import Plan, parse_plan
 from nicol_chat.understanding.planner import Planner
 from nicol_chat.understanding.prompts import Prompts, load_prompts
 from nicol_chat.understanding.quick import quick_plan
 from nicol_chat.wording import capitalised
 from nicol_core.errors import NicolError
+from nicol_core.languages import ENGLISH
 from nicol_core.skills import Call, Skill
 
 Emit = Callable[..., None]
@@ -47,14 +49,15 @@ class Agent:
         self.llm, self.robot, self.settings, self.clock = llm, robot, settings, clock
         self._persona = load_persona(settings.persona)
         self.manners = Manners(self._persona.avoid)
-        self.asides = Asides(llm, settings.avatar)
+        self.asides = Asides(llm, settings.avatar, settings.language != ENGLISH)
+        self.interpreter = Interpreter(self.asides, settings.language)
         self.memory = Memory(self.asides, settings)
         self.queries = Queries(llm, self._persona, settings)
         self.speaker = Speaker(llm, robot, self._persona, settings, self._opening)
         self._inline = InlineReplies(self.speaker, settings)
         self._planned = PlannedReplies(self.speaker, settings)
         self._faculties = Faculties(
-            robot, self.memory, self.asides, settings, clock, self._deflection
+            robot, self.memory, self.asides, self.interpreter, settings, clock, self._deflection
         )
         self.situation = Situation(settings.history, clock)
         self.performance: Performance | None = None  # of the running turn

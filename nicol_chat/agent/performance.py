@@ -7,7 +7,7 @@ from typing import Protocol
 
 from nicol_chat.agent.claims import NOT_DONE
 from nicol_chat.agent.grounding import BadTagError
-from nicol_chat.agent.speech import Speech
+from nicol_chat.agent.speech import Speech, Translate
 from nicol_chat.llm.port import LlmError
 from nicol_chat.reply.parser import (
     Clause,
@@ -57,6 +57,7 @@ class Performance:
         emit: Callable[..., None],
         overlap: bool,
         deflect: Callable[[str], str] = lambda _: "",
+        translate: Translate | None = None,
     ) -> None:
         """`emit(event, **keys)` reports each step once it is over.
 
@@ -71,7 +72,8 @@ class Performance:
         self.question = ""  # that it has put to the user, which ends it too
         self.withdrawn = False  # the turn was taken back, and is to leave no trace
         self._robot, self._director, self._emit, self._overlap = robot, director, emit, overlap
-        self._speech, self._deflect = Speech(robot, emit), deflect
+        self._speech, self._deflect = Speech(robot, emit, translate), deflect
+        self._clauses = overlap and not translate  # Only a whole sentence translates well.
         self._held: list[str] = []  # claims that the next action may make true
         self._acting = self._acted = self._ending = False
         self._reported: SkillError | None = None  # the failure of an action, which has its event
@@ -81,6 +83,18 @@ class Performance:
     def said(self) -> list[str]:
         """In the whole turn."""
         return self._speech.said
+
+    @property
+    def holds_forth(self) -> bool:
+        """It has begun to speak or to act, and has asked nothing that a "yes" could answer."""
+        return (self._acted or self._speech.sounded) and not self._speech.asked
+
+    def pause(self) -> None:
+        """Falls silent and begins nothing more, until `resume`. A running action goes on."""
+        self._speech.pause()
+
+    def resume(self) -> None:
+        self._speech.resume()
 
     def withdraw(self) -> bool:
         """Falls silent, and tells whether the user has neither heard nor seen anything of it."""
@@ -142,7 +156,7 @@ class Performance:
 
     async def announce(self, sentence: str) -> None:
         """Returns once it has begun, so that an action can start with it."""
-        self._robot.prepare(sentence)
+        self._speech.prepare(sentence)
         self.announced = 1
         try:
             await self._speech.begin(sentence, record=[])
@@ -176,11 +190,11 @@ class Performance:
                     continue  # The whole sentence is there already, and sounds better.
                 if isinstance(step, Say | Clause):
                     if rest := step.text.removeprefix(opening).strip():
-                        self._robot.prepare(rest)
+                        self._speech.prepare(rest)
                     opening = step.text if isinstance(step, Clause) else ""
                 steps.put_nowait(step)
 
-        parser = ReplyParser((skill.name for skill in self._robot.skills), self._overlap)
+        parser = ReplyParser((skill.name for skill in self._robot.skills), self._clauses)
         async with aclosing(chunks):
             async for chunk in chunks:
                 queue(parser.feed(chunk))
@@ -245,6 +259,7 @@ class Performance:
         It is reported after the sentence that came before it, even if it is over sooner.
         """
         observation = ""
+        await self._speech.unpaused()
         try:
             observation = await self._try(call)
             if not self.failure:

@@ -24,6 +24,7 @@ from nicol_chat.scene.text import describe
 from nicol_chat.scene.view import called, entry, whereabouts
 from nicol_chat.settings import ChatSettings
 from nicol_chat.understanding.asides import MOST_JUDGED, Asides
+from nicol_chat.understanding.interpreter import Interpreter
 from nicol_chat.understanding.plan import step
 from nicol_chat.understanding.prompts import worded_deed
 from nicol_chat.wording import capitalised, listed, with_article, words_of
@@ -46,6 +47,7 @@ class Faculties:
     robot: Robot
     memory: Memory
     asides: Asides
+    interpreter: Interpreter
     settings: ChatSettings
     clock: Callable[[], float]
     deflect: Callable[[str], str]  # what to say in place of words that must not be shown
@@ -75,7 +77,11 @@ class Task:
         self.situation, self.heard, self.now = situation, heard, faculties.clock()
         self._settings, self._author = faculties.settings, author
         deflect = (lambda _: "") if author.operator else faculties.deflect
-        self.performance = Performance(self.robot, self, emit, self._settings.overlap, deflect)
+        translates = faculties.interpreter.translates and not author.operator
+        translate = faculties.interpreter.from_english if translates else None
+        self.performance = Performance(
+            self.robot, self, emit, self._settings.overlap, deflect, translate
+        )
         self.pointing: Pointing | None = None
         self.notes: list[str] = []  # for the model that speaks
         self.recalled = ""  # from the memory, in this turn

@@ -151,6 +151,7 @@ class LlmClient:
             most_characters = _MAX_REPLY + (_MAX_REASONING if room else 0)
             async with self._answer(messages, grammar, roomy) as response:
                 async for piece in self._pieces(response, most_characters):
+                    self._count(piece)
                     if piece.reasons:
                         reasoning.note_separate_reasoning()
                     text, finish = reasoning.feed(piece.text), piece.finish or finish
@@ -165,6 +166,11 @@ class LlmClient:
             if answered or rest.strip() or finish != "length" or may_lack:
                 return
         raise LlmError(f"{self._server} used up its tokens before it answered; raise max_tokens.")
+
+    def _count(self, piece: Piece) -> None:
+        (trace := current_trace()).count(piece.work)
+        if piece.text and self._own_server and not trace.has_words:
+            trace.count({"before_speech": 1})
 
     def _learn(self, reasoning: ReasoningFilter, whole: bool) -> None:
         self._reasons |= reasoning.reasoned

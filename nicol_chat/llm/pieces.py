@@ -2,8 +2,8 @@
 
 import json
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 from nicol_chat.llm.port import Token
@@ -17,6 +17,7 @@ class Piece:
     tokens: Sequence[Token] = ()  # if the server tells of them
     reasons: bool = False  # It holds reasoning, apart from the text.
     finish: str = ""  # the reason why the reply ends here
+    work: Mapping[str, float] = field(default_factory=dict)  # for the whole reply, from llama.cpp
 
 
 def read_piece(data: bytes) -> Piece | None:
@@ -32,9 +33,23 @@ def read_piece(data: bytes) -> Piece | None:
         text = "".join(part["text"] for part in parts if part["type"] == "text")
         reasons = any(message.get(key) for key in ("reasoning", "reasoning_content", "thinking"))
         reasons |= any(part["type"] in ("thinking", "reasoning") for part in parts)
-        return Piece(text, _tokens(choice), reasons, str(choice.get("finish_reason") or ""))
+        finish = str(choice.get("finish_reason") or "")
+        return Piece(text, _tokens(choice), reasons, finish, _work(body))
     except MALFORMED:
         return None
+
+
+def _work(body: dict[str, Any]) -> dict[str, float]:
+    try:
+        timings = body["timings"]
+        return {
+            "read": int(timings["prompt_n"]),
+            "reading": timings["prompt_ms"] / 1000,
+            "written": int(timings["predicted_n"]),
+            "writing": timings["predicted_ms"] / 1000,
+        }
+    except MALFORMED:
+        return {}
 
 
 def _tokens(choice: dict[str, Any]) -> list[Token]:

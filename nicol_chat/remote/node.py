@@ -60,10 +60,12 @@ class RemoteRobot:
             self._join()
 
     def prepare(self, sentence: str) -> None:
+        current_trace().has_words = True
         self._upcoming.publish(String(data=sentence))
 
     async def say(self, sentence: str, on_played: Callable[[str], None]) -> None:
         trace = current_trace()
+        trace.has_words = True
         self._tell(trace.turn, "say", text=sentence)
 
         def on_feedback(feedback: Step.Feedback) -> None:

@@ -36,6 +36,7 @@ class _Turn:
     fault: str = ""  # for which it was
     greeting: bool = False
     remembered: bool = True
+    english: str = ""  # the text, as the agent was given it
 
 
 class Conversation:
@@ -159,6 +160,25 @@ class Conversation:
                 task.cancel()
         elif self._running and not (performance and performance.end_after_action()):
             self._running.cancel()
+
+    @property
+    def holds_forth(self) -> bool:
+        """The robot is speaking or acting, and has asked nothing."""
+        return bool(self._agent.performance and self._agent.performance.holds_forth)
+
+    @property
+    def translates(self) -> bool:
+        return self._agent.interpreter.translates
+
+    def pause(self) -> None:
+        """The running turn falls silent and begins nothing more, until `go_on`."""
+        if self._agent.performance:
+            self._agent.performance.pause()
+
+    def go_on(self) -> None:
+        """After a pause for what turned out to be no interruption."""
+        if self._agent.performance:
+            self._agent.performance.resume()
 
     def note_unanswered(self, text: str) -> None:
         """Put a turn that was taken back into history after all."""
@@ -307,9 +327,10 @@ class Conversation:
             try:  # Whoever has seen `done` may rely on the turn being remembered.
                 if turn.remembered:
                     for event in [*emit.sent, {"event": "done", "reason": reason}]:
-                        self.memory.follow(event)
+                        self.memory.follow(_in_english(event, turn))
             finally:
-                emit("done", reason=reason, timings=dict(emit.trace.timings))
+                tokens = {"tokens": emit.trace.tokens} if emit.trace.tokens else {}
+                emit("done", reason=reason, timings=dict(emit.trace.timings), **tokens)
         return emit.sent
 
     @contextlib.asynccontextmanager
@@ -336,11 +357,19 @@ class Conversation:
                 raise asyncio.CancelledError
             if self.operated:
                 self._agent.overhear(self._agent.manners.masked(text))
-            elif self._running and self._agent.manners.forbids(text):
-                self._turns[self._running].remembered = False
-                await self._agent.deflect(emit)
-            else:
-                await self._agent.answer(text, emit.began, emit)
+            elif self._running:
+                await self._answer(text, self._turns[self._running], emit)
+
+    async def _answer(self, text: str, turn: _Turn, emit: TurnEvents) -> None:
+        try:
+            turn.english = await self._agent.interpreter.to_english(text)
+        except LlmError as error:
+            raise NicolError(str(error)) from None  # Nothing has reported it.
+        if self._agent.manners.forbids(f"{text}\n{turn.english}"):
+            turn.remembered = False
+            await self._agent.deflect(emit)
+        else:
+            await self._agent.answer(turn.english, emit.began, emit)
 
     async def _recognise(self, recording: Callable[[], Awaitable[str]]) -> str:
         """Not in its turn, since it may be an order to stop."""
@@ -348,3 +377,8 @@ class Conversation:
         if says_stop(text):
             self.stop()
         return text
+
+
+def _in_english(event: Event, turn: _Turn) -> Event:
+    english = turn.english if event["event"] == "heard" else event.get("english")
+    return event | {"text": english} if english else event

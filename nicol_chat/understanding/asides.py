@@ -19,18 +19,19 @@ _MOST_REMEMBERED = 2000
 
 
 @functools.cache
-def opening(towers: bool = False) -> list[Message]:
+def opening(towers: bool = False, translations: bool = False) -> list[Message]:
     content = read_yaml(config_dir() / "prompts/asides.yaml")
     messages = [Message("system", content["system"])]
-    for asked, answer in [*content["examples"], *(content["towers"] if towers else [])]:
+    examples = [*content["examples"], *(content["towers"] if towers else [])]
+    for asked, answer in [*examples, *(content["translations"] if translations else [])]:
         messages += [Message("user", asked), Message("assistant", answer)]
     return messages
 
 
 class Asides:
-    def __init__(self, llm: Llm, avatar: bool = False) -> None:
+    def __init__(self, llm: Llm, avatar: bool = False, translates: bool = False) -> None:
         self._llm = llm
-        self.opening = opening(towers=avatar)
+        self.opening = opening(towers=avatar, translations=translates)
         self._known: dict[tuple[str, str], float] = {}
 
     def forget(self) -> None:
@@ -79,6 +80,10 @@ class Asides:
                 # in pieces, it holds up a turn that cuts in for one piece at most.
                 await self._llm.read_ahead([*self.opening, Message("user", asked)], Slot.ASIDE)
         return await self._ask(asked, rf'"{SUMMARY_BEGINS}" [^<>\[\]\n.]+ "."')
+
+    async def translation(self, text: str, language: str) -> str:
+        asked = f"Into {language}: {inert(' '.join(text.split()))}"
+        return " ".join(inert(await self._ask(asked, r"[^<>\[\]\n]+")).split())
 
     async def _yes(self, asked: str) -> float:
         messages = [*self.opening, Message("user", asked)]

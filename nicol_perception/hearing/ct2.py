@@ -3,8 +3,10 @@
 import json
 import string
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from scipy.special import softmax
 
 from nicol_core.audio import SPEECH_RATE, Samples
 from nicol_core.device import cpu_threads
@@ -28,6 +30,7 @@ class Ct2Whisper:
             compute_type="int8",
             intra_threads=cpu_threads(),
         )
+        self._cpu = ctranslate2.Device.cpu
         self._storage = ctranslate2.StorageView.from_array
         self._features = FeatureExtractor(feature_size=self._model.n_mels)
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
@@ -39,6 +42,10 @@ class Ct2Whisper:
         ):
             raise NicolError(f"Whisper knows no language {language!r}; use auto, en, de, ...")
         self._end = self._tokenizer.token_to_id("<|endoftext|>")
+        self._stops = [
+            self._tokenizer.encode(word, add_special_tokens=False).ids[0]
+            for word in (" Stop", " stop", " STOP")
+        ]
         # Brackets are let through: without them Whisper spells a cough out as words.
         usual = json.loads((folder / "config.json").read_bytes())["suppress_ids"]
         self._suppressed = [
@@ -67,11 +74,17 @@ class Ct2Whisper:
             suppress_tokens=self._suppressed,
             return_scores=True,
             return_no_speech_prob=True,
+            return_logits_vocab=True,
         )
         text = self._tokenizer.decode(
             [each for each in result.sequences_ids[0] if each < self._end]
         )
-        return Guess(text.strip(), result.scores[0], result.no_speech_prob)
+        stop = self._chance_of_stop(result.logits[0][0]) if result.logits[0] else 0.0
+        return Guess(text.strip(), result.scores[0], result.no_speech_prob, stop)
+
+    def _chance_of_stop(self, first_logits: Any) -> float:
+        logits = np.array(first_logits.to_device(self._cpu), np.float32).ravel()
+        return float(softmax(logits)[self._stops].sum())
 
     def _opening(self, encoded: object, prompt: str) -> list[int]:
         task = []

@@ -13,6 +13,7 @@ class Guess:
     text: str
     logprob: float  # mean over its tokens
     no_speech: float  # the probability that nothing was said
+    stop: float = 0.0  # that its first word is "stop", if the back end tells
 
 
 class Engine(Protocol):

@@ -11,6 +11,7 @@ from nicol_core.audio import SPEECH_RATE, Samples, Sound
 from nicol_core.hearing import Heard, Kind, says_stop
 from nicol_perception.hearing.crowd import Crowd
 from nicol_perception.hearing.engine import FULL_WINDOW
+from nicol_perception.hearing.faint import FaintSounds
 from nicol_perception.hearing.microphone import Microphone
 from nicol_perception.hearing.settings import HearingSettings
 from nicol_perception.hearing.transcript import repeats, sounds_finished
@@ -53,6 +54,7 @@ class Listener:
     ) -> None:
         """`transcribe` is told whether the samples are whole. `stop` halts the robot."""
         self.robot_busy = False  # with a turn
+        self.robot_acts = False
         self._transcribe, self._report, self._stop = transcribe, report, stop
         self._early, self._mode = settings.early, settings.mode
         self._on_button = settings.mode == "push_to_talk"
@@ -63,6 +65,7 @@ class Listener:
         self.crowd = Crowd(self._clock) if settings.engaged_only else None
         self._segmenter = Segmenter(self._voice, math.inf if self._on_button else settings.silence)
         self._readings: deque[_Reading] = deque()
+        self._faint = FaintSounds()
         self._news = asyncio.Event()
 
     @property
@@ -91,6 +94,8 @@ class Listener:
             if not ignored and not self._readings:
                 self._report(Heard(Kind.VOICE))
             self._readings.append(_Reading(utterance, ignored, []))
+        if self._readings or not self.robot_acts:
+            self._faint.drop()
         for reading in self._readings:
             if reading.voiced != reading.utterance.voiced:
                 reading.voiced = reading.utterance.voiced
@@ -108,6 +113,7 @@ class Listener:
 
     async def run(self) -> None:
         while True:
+            self._news.clear()
             await self.catch_up()
             await self._await_news()
 
@@ -115,16 +121,20 @@ class Listener:
         """Does all that the sound so far calls for."""
         while self._readings and await self._advance(self._readings[0]):
             pass
+        if (faint := self._faint.take()) is not None:
+            echoed, text = self.microphone.echoed, await self._transcribe(faint, True)
+            if says_stop(text) and not repeats(text, echoed):
+                self._stop()
 
     def _voice(self, frame: Samples) -> float:
         """With nobody engaged, words are only searched for a stop, and only during a turn."""
         voice = self._vad(frame)
         if self.crowd and not self._held and not self.crowd.stands_out(frame, self.robot_busy):
-            return 0.0
+            voice = 0.0
+        self._faint.hear(frame, voice)
         return voice if self.robot_busy or not self.waiting else 0.0
 
     async def _await_news(self) -> None:
-        self._news.clear()
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(_STREAM_ENDED if self._readings else None):
                 await self._news.wait()

@@ -22,6 +22,7 @@ from nicol_perception.hearing.listener import Listener
 from nicol_perception.hearing.recogniser import Recogniser
 from nicol_perception.hearing.settings import HearingSettings
 from nicol_perception.hearing.vad import SileroVad
+from nicol_perception.hearing.waking import WakeGate
 
 
 async def main(node: RosNode) -> None:
@@ -44,7 +45,9 @@ async def main(node: RosNode) -> None:
         audience.tell(heard)
         partials.publish(String(data=heard.text if heard.kind is Kind.PARTIAL else ""))
 
-    listener = Listener(transcribe, SileroVad(), settings, report, lambda: stops.publish(Empty()))
+    gate = WakeGate(settings.wake_name, report, node.loop.time)
+    on_heard = gate.hear if settings.wake_name else report
+    listener = Listener(transcribe, SileroVad(), settings, on_heard, lambda: stops.publish(Empty()))
 
     def on_microphone(audio: Audio) -> None:
         if audio.samples:
@@ -58,6 +61,9 @@ async def main(node: RosNode) -> None:
 
     def on_activity(activity: String) -> None:
         listener.robot_busy = activity.data not in ("idle", "listening")
+        listener.robot_acts = recogniser.expects_stop = activity.data == "acting"
+        if listener.robot_busy:
+            gate.stay_awake()
 
     def on_objects(table: TableObjects) -> None:
         recogniser.names = [thing.full_name for thing in messages.read_objects(table)]
@@ -90,6 +96,7 @@ async def main(node: RosNode) -> None:
     node.subscribe(String, "activity", on_activity, LATCHED)
     node.subscribe(TableObjects, "objects", on_objects, LATCHED)
     node.subscribe(Bool, "hearing/muted", lambda muted: listener.mute(muted.data), LATCHED)
+    node.subscribe(Empty, "chat/was_reset", lambda _: gate.sleep(), STREAM)
     if listener.crowd:
         node.subscribe(User, "user", on_user, LATCHED)
     serve_action(node, Listen, "listen", listen, succeeded=lambda result: not result.error)

@@ -18,3 +18,4 @@ class HearingSettings:
     early: bool
     mode: str
     engaged_only: bool
+    wake_name: str

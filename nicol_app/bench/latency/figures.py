@@ -28,7 +28,10 @@ _OUTCOMES = (  # one for each kind of trial
     "silence_after_onset",
     "standstill_after_word",
 )
-_SPEED_UP, _FIRST_AUDIO, _SILENCE = 3.0, 2.0, 0.3
+_SPEED_UP = {"pipecat": 1.5, "paper": 3.0}
+_FIRST_AUDIO, _SILENCE = 1.3, 0.3  # s
+_TAIL = 2.0  # p95, in medians
+_QUESTIONS = "first_audio_of_questions"
 
 
 def summary(trials: Sequence[Trial]) -> dict[str, dict[str, Any]]:
@@ -50,18 +53,38 @@ def speed_up(own: dict[str, Any], baseline: dict[str, Any]) -> dict[str, float]:
         name: round(baseline[name]["median"] / own[name]["median"], 2)
         for name in own
         if name.startswith("first_")
+        and name in baseline
         and all(2 * rows[name]["timed"] > rows[name]["trials"] for rows in (own, baseline))
     }
 
 
-def targets(own: dict[str, Any], ratios: dict[str, float]) -> list[Target]:
-    found = [
-        at_least(f"times faster to {row.replace('_', ' ')}", ratio, _SPEED_UP)
-        for row in ("first_audio", "first_audio_of_questions")
-        if (ratio := ratios.get(row))
-    ]
+def floor(trials: Sequence[Trial]) -> dict[str, float]:
+    """The median question's tokens before its first words, and their time at this run's rates."""
+    asked = [t["tokens"] for t in trials if t["kind"] == "question" and t.get("tokens")]
+    if not (asked := [each for each in asked if each.get("reading") and each.get("writing")]):
+        return {}
+    read, written = (np.array([e.get(key, 0) for e in asked]) for key in ("read", "before_speech"))
+    reading = read.sum() / sum(each["reading"] for each in asked)
+    writing = sum(each["written"] for each in asked) / sum(each["writing"] for each in asked)
+    figures = {
+        "median": np.median(read / reading + written / writing),
+        "tokens_read": np.median(read),
+        "tokens_written": np.median(written),
+        "read_per_s": reading,
+        "written_per_s": writing,
+    }
+    return {name: round(float(value), 2) for name, value in figures.items()}
+
+
+def targets(own: dict[str, Any], ratios: dict[str, float], peer: str = "") -> list[Target]:
+    found = []
+    if ratio := ratios.get(_QUESTIONS):
+        found.append(at_least(f"times faster than {peer} to answer", ratio, _SPEED_UP[peer]))
+    if "median" in (answers := own.get(_QUESTIONS, {})):
+        tail = round(answers["p95"] / answers["median"], 2)
+        found.append(at_most("p95 of answers, in medians", tail, _TAIL))
     for name, row, key, most in (
-        ("median s to first audio", "first_audio", "median", _FIRST_AUDIO),
+        ("median s to answer a question", _QUESTIONS, "median", _FIRST_AUDIO),
         ("p95 s from recognition to silence", "silence_after_recognition", "p95", _SILENCE),
     ):
         if (value := own.get(row, {}).get(key)) is not None:

@@ -1,11 +1,14 @@
 """The `user` node: plays the script into `audio/in`, and writes each trial as a line of JSON."""
 
 import asyncio
+import contextlib
 import json
+import os
 import sys
 from pathlib import Path
 
 import numpy as np
+import psutil
 from nicol_interfaces.msg import Audio
 from sensor_msgs.msg import JointState
 from std_msgs.msg import Empty, String
@@ -17,6 +20,15 @@ from nicol_core.ros import messages
 from nicol_core.ros.runtime import SENSOR, STREAM, RosNode, run_node
 
 _DISCOVERY = 5.0  # s
+_CALM = 0.8  # cores in use
+_PATIENCE = 20  # s
+
+
+async def _calm() -> None:
+    """The robot's work between turns must not slow its peer."""
+    for _ in range(_PATIENCE):
+        if await asyncio.to_thread(psutil.cpu_percent, 1.0) / 100 * (os.cpu_count() or 1) < _CALM:
+            return
 
 
 async def main(node: RosNode) -> None:
@@ -49,10 +61,18 @@ async def main(node: RosNode) -> None:
     )
     node.spawn(room.run())
     await asyncio.sleep(_DISCOVERY)
-    user = User(room, log, dict(np.load(clips)))
-    report(await user.request("greeting", script.GREETING))
-    for kind, text in script.REQUESTS[:requests]:
-        report(await user.request(kind, text))
+    user = User(room, log, recorded := dict(np.load(clips)))
+    async with contextlib.AsyncExitStack() as stack:
+        peer = None
+        if profile := json.loads(sys.argv[4]):
+            from nicol_app.bench.latency.pipecat_peer import open_pipecat
+
+            peer = await stack.enter_async_context(open_pipecat(profile))
+        for kind, text in [("greeting", script.GREETING), *script.REQUESTS[:requests]]:
+            report(await user.request(kind, text))
+            if peer and kind != "action":
+                await _calm()
+                report(await peer.request(kind, text, recorded[text]))
     for text in script.LONG_ANSWERS[:interruptions]:
         report(await user.interruption(text))
     for _ in range(interruptions):

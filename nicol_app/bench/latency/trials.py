@@ -77,6 +77,7 @@ class User:
             "voicing": _between(written, sound),
             "first_audio": _between(ended, sound),
             "first_motion": _between(ended, log.first("motion", ended)),
+            "tokens": log.values("done", ended)[-1].get("tokens") if heard else None,
         }
 
     async def interruption(self, text: str) -> Trial:
@@ -114,7 +115,7 @@ class User:
 
     async def _during_turn(self, ended: float, condition: Callable[[], bool]) -> bool:
         """Whether it comes true before the turn is over."""
-        await _until(lambda: condition() or bool(self._log.times("done", ended)), _ENDLESS / 5)
+        await until(lambda: condition() or bool(self._log.times("done", ended)), _ENDLESS / 5)
         return condition()
 
     async def _turn_over(self, began: float, ended: float) -> None:
@@ -125,12 +126,12 @@ class User:
             open_turns -= {event["turn"] for event in log.values("done", began)}
             return not open_turns and log.clock() > max([ended, *log.times("done", 0)]) + _BETWEEN
 
-        await _until(lambda: bool(log.times("heard", ended)), ended - log.clock() + _UNHEARD)
-        if not await _until(quiet, _ENDLESS):
+        await until(lambda: bool(log.times("heard", ended)), ended - log.clock() + _UNHEARD)
+        if not await until(quiet, _ENDLESS):
             raise NicolError(f"A turn was not over after {_ENDLESS:.0f} s.")
 
 
-async def _until(condition: Callable[[], bool], timeout: float) -> bool:
+async def until(condition: Callable[[], bool], timeout: float) -> bool:
     clock = asyncio.get_running_loop().time
     deadline = clock() + timeout
     while not condition() and clock() < deadline:
