@@ -42,7 +42,7 @@ intents:
   fact: [note]
   recall: [recall]
   feeling: [express]
-  scene: [talk, count, where, look, describe, "*"]
+  scene: [talk, count, where, describe, "*"]
   contents: [where, count, describe]
   unknown: [unknown, describe, "*"]
   teach: [learn, forget, note]

@@ -278,7 +278,8 @@ class Agent:
         """Only where the words stand alone: not in a game, nor while a request waits."""
         if not reading or situation.game or situation.agenda.waiting:
             return None
-        return quick_plan(reading, self.robot.skills, self.robot.objects)
+        asked = situation.dialogue.said.endswith("?")
+        return quick_plan(reading, self.robot.skills, self.robot.objects, asked)
 
     def _begin(self) -> None:
         self.situation = Situation(self.settings.history, self.clock)

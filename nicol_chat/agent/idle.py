@@ -5,6 +5,7 @@ from nicol_chat.agent.history import History
 from nicol_chat.agent.planned import context_of
 from nicol_chat.llm.port import Message, Slot
 from nicol_chat.understanding.encoder import encoder
+from nicol_chat.understanding.quick import begins_talk
 
 _REREADING = 30.0  # s that a server may spend on a history that it has lost
 _HELLO = Message("user", "Hello.")
@@ -71,12 +72,14 @@ class Preparation:
     async def _read_ahead(self, words: str = "") -> None:
         """The next turn's prompts begin like these, so a turn that cuts in loses nothing."""
         agent, situation, prompts = self._agent, self._agent.situation, {}
-        if self._settings.plans_first:
+        talk = bool(words) and self._settings.hints and not agent.robot.view and begins_talk(words)
+        plans = self._settings.plans_first and not talk
+        if plans:
             context = context_of(situation, situation.scene(agent.robot), agent.memory)
             prompts[Slot.PLAN] = agent.planner().messages(
                 situation.dialogue, context, words or "Hi"
             )
-        if not (words and self._settings.plans_first):  # The plan comes first, and may be quick.
+        if not (words and plans):  # The plan comes first, and may be quick.
             news = agent.speaker.news(situation)
             asked = agent.speaker.asked(news.sentences, words)
             last = Message("user", asked) if asked else _HELLO

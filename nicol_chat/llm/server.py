@@ -12,6 +12,8 @@ from nicol_chat.llm.weights import gguf_file
 from nicol_core.device import on_device
 from nicol_core.errors import NicolError
 
+_SPINS = 300_000  # of a thread that waits for the others, before it sleeps; a few ms
+
 
 @dataclass(frozen=True)
 class ServerSettings:
@@ -26,7 +28,7 @@ class ServerSettings:
 
 def loopback_params(model: Path, port: int, key: str, threads: int) -> Any:
     """What every server of ours is started with."""
-    # Threads that spin while they wait slow it thirtyfold beside one other busy process.
+    # Unpinned threads that spin slow it thirtyfold beside one other busy process.
     os.environ.setdefault("OMP_WAIT_POLICY", "passive")
     import xllamacpp
 
@@ -42,6 +44,15 @@ def loopback_params(model: Path, port: int, key: str, threads: int) -> Any:
     return params
 
 
+def _pin_threads(params: Any) -> None:
+    """Where they take all cores, each gets its own. Two that spin on one would stall each other."""
+    cores = os.sched_getaffinity(0)
+    for cpu in (params.cpuparams, params.cpuparams_batch):
+        if cpu.n_threads == len(cores) and max(cores) < len(cpu.cpumask):
+            cpu.cpumask = [core in cores for core in range(len(cpu.cpumask))]
+            cpu.mask_valid = cpu.strict_cpu = True
+
+
 class LocalServer:
     """Serves from construction, which takes as long as loading the model, until `close`."""
 
@@ -49,7 +60,11 @@ class LocalServer:
         key = os.environ.get(KEY_VARIABLE)
         if not key:
             raise NicolError(f"Set {KEY_VARIABLE}: without a key any web page could use the LLM.")
+        if settings.threads <= len(os.sched_getaffinity(0)):
+            # A token has hundreds of barriers, and sleeping at each costs a third of its time.
+            os.environ.setdefault("GOMP_SPINCOUNT", str(_SPINS))
         params = loopback_params(gguf_file(settings.model), settings.port, key, settings.threads)
+        _pin_threads(params)
         import xllamacpp
 
         # Caches of their own, so that no prompt pays for attending to another's length.

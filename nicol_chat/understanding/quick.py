@@ -21,10 +21,14 @@ _DEEDS = (*_REQUESTS, "several", "later", "need", "deed", "depends")
 
 
 def quick_plan(
-    reading: Reading, skills: Sequence[Skill], objects: Sequence[TableObject]
+    reading: Reading, skills: Sequence[Skill], objects: Sequence[TableObject], asked: bool = False
 ) -> Plan | None:
-    """For plain talk, and for a plain request whose name fits one object."""
-    if reading.chance < _SURE or not reading.whole:
+    """For plain talk, and for a plain request whose name fits one object.
+
+    Talk moves nothing, and so needs less certainty, unless the robot has `asked` something.
+    """
+    least = _LIKELY if reading.label == _TALK and not asked else _SURE
+    if reading.chance < least or not reading.whole:
         return None
     if reading.label == _TALK:
         # With a skill that it was not trained beside, any words might ask for that.
@@ -34,6 +38,11 @@ def quick_plan(
     if len(named(name, objects)) != 1:
         return None
     return Plan((step(reading.label, name),), reading.chance)
+
+
+def begins_talk(words: str) -> bool:
+    """Whether an utterance that begins so will probably need no plan."""
+    return encoder().read("request", words).label == _TALK
 
 
 def closer_look(text: str, skills: Sequence[Skill]) -> float:

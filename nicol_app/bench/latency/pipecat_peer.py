@@ -4,9 +4,10 @@ import asyncio
 import contextlib
 import os
 import secrets
+import sys
 import tempfile
 from collections.abc import AsyncIterator, Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 
 from loguru import logger
@@ -41,7 +42,7 @@ from nicol_core.profiles import Profile
 from nicol_perception.hearing.weights import whisper_folder
 
 _PARAMS = TransportParams(audio_in_enabled=True, audio_out_enabled=True)
-_UNANSWERED = 180.0  # s; the first answer waits for the whole prompt to be read
+_UNANSWERED = 120.0  # s; the first answer waits for the whole prompt to be read
 _SILENCE = 3.0  # s, after which an answer is over
 
 
@@ -84,23 +85,28 @@ class PipecatPeer:
         said = " ".join(str(each["content"]) for each in self._context.get_messages()[earlier:])
         trial: Trial = {"profile": "pipecat", "kind": kind, "text": text, "turn": said}
         sound = log.first("sound", began)
-        return trial | {"first_audio": round(sound - ended, 3) if sound and sound > ended else None}
+        return trial | {
+            "first_audio": round(float(sound - ended), 3) if sound and sound > ended else None
+        }
 
 
 @contextlib.asynccontextmanager
 async def open_pipecat(profile: Profile) -> AsyncIterator[PipecatPeer]:
     """A local model gets a server of its own, so that neither evicts the other's prompts."""
-    logger.disable("pipecat")
+    logger.configure(handlers=[{"sink": sys.stderr, "level": "ERROR"}])
     with contextlib.ExitStack() as stack:
         chat, log = profile["chat_manager"], Log()
         url = chat["llm"] or await asyncio.to_thread(_serve, profile, stack)
-        context = LLMContext([asdict(each) for each in _opening(chat["persona"])])
+        system, *examples = _opening(chat["persona"])
+        context = LLMContext([{"role": each.role, "content": each.content} for each in examples])
         user, assistant = aggregators.LLMContextAggregatorPair(
             context,
             user_params=aggregators.LLMUserAggregatorParams(vad_analyzer=SileroVADAnalyzer()),
         )
         whisper = WhisperSTTService.Settings(model=str(whisper_folder(profile["asr"]["model"])))
-        model = OpenAILLMService.Settings(model=chat["model"], temperature=chat["temperature"])
+        model = OpenAILLMService.Settings(
+            model=chat["model"], temperature=chat["temperature"], system_instruction=system.content
+        )
         microphone = _Microphone(_PARAMS)
         stages = [
             microphone,

@@ -88,6 +88,13 @@ def _measure(name: str, profile: Profile, clips: Path, requests: int, pipecat: b
     ):
         trial = {"profile": name} | line
         times = {key: value for key, value in trial.items() if isinstance(value, float)}
-        print(trial["profile"], trial["turn"], times, file=sys.stderr, flush=True)
+        print(
+            trial["profile"],
+            trial["turn"],
+            times,
+            trial.get("tokens") or "",
+            file=sys.stderr,
+            flush=True,
+        )
         trials.append(trial)
     return trials
