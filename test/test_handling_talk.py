@@ -106,3 +106,10 @@ def test_two_things_of_which_the_user_has_named_neither_are_asked_about():
     conversation, _ = talk(robot, plans=["swap(tennis ball, lemon)"])
     events = turns(conversation, "Switch the two balls around")
     assert speech(events) == "Shall I swap the tennis ball and the lemon?" and not robot.calls
+
+
+def test_the_whole_table_is_told_in_the_users_order_without_the_model():
+    _, conversation, llm = chat("where(table)")
+    said = speech(turns(conversation, "What do you see?"))
+    assert said == "From your left to your right, I see the lemon, the pear and the red bowl."
+    assert not llm.prompts

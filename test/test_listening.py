@@ -17,6 +17,7 @@ from nicol_perception.hearing.listener import Listener
 from nicol_perception.hearing.recogniser import Recogniser
 from nicol_perception.hearing.settings import HearingSettings
 from nicol_perception.hearing.transcript import loops, repeats, sounds_finished, speech_in
+from nicol_perception.hearing.waking import WakeGate
 
 WORDS = ["", "Give me the", "lemon", "", "Stop", "Hello"]  # The third is a cough.
 GIVE, LEMON, COUGH, STOP, HELLO = 0.1, 0.2, 0.3, 0.4, 0.5
@@ -248,3 +249,41 @@ def test_a_held_button_outlasts_a_pause_and_counts_as_being_engaged():
 def test_with_nobody_engaged_a_stop_still_counts_during_a_turn():
     script = [(0, 1), lambda ear: setattr(ear, "robot_busy", True), (STOP, 0.6), (0, 2)]
     assert [kind for kind, *_ in listen(*script, engaged_only=True)] == ["STOP"]
+
+
+@pytest.mark.parametrize(("acting", "stops"), [(True, 1), (False, 0)])
+def test_a_stop_too_short_for_an_utterance_halts_a_moving_arm(acting, stops):
+    script = (
+        lambda listener: setattr(listener, "robot_acts", acting),
+        (0, 1),
+        (STOP, 0.08),
+        (0, 2),
+    )
+    assert [kind for kind, _, _ in listen(*script)] == ["STOP"] * stops
+
+
+@pytest.mark.parametrize(
+    ("moving", "seconds", "text"), [(True, 1, "Stop!"), (False, 1, "Stuff."), (True, 3, "Stuff.")]
+)
+def test_one_word_that_may_be_stop_is_that_while_an_arm_moves(moving, seconds, text):
+    recogniser = Recogniser(lambda *_: Guess("Stuff.", -0.3, 0.0, stop=0.05), hearing())
+    recogniser.expects_stop = moving
+    assert recogniser.transcribe(np.zeros(16000 * seconds, np.float32)) == text
+
+
+def test_with_a_wake_name_it_hears_from_its_name_to_the_end_of_that_conversation():
+    reports, time = [], [0.0]
+    gate = WakeGate("NICOL", reports.append, lambda: time[0])
+
+    def hears(text, at):
+        time[0], reports[:] = at, []
+        for heard in (Heard(Kind.VOICE), Heard(Kind.PARTIAL, "So"), Heard(Kind.FINAL, text)):
+            gate.hear(heard)
+        return bool(reports) and (reports[0].kind, reports[-1].text) == (Kind.VOICE, text)
+
+    assert not hears("That works nicely.", 0)
+    assert hears("What is that, Nicole?", 10) and hears("And that?", 100) and hears("Why?", 200)
+    assert not hears("Let us go.", 400)
+    assert hears("Nickel, hello.", 410)
+    gate.sleep()
+    assert not hears("Hello.", 420)

@@ -84,7 +84,7 @@ class Preparation:
             asked = agent.speaker.asked(news.sentences, words)
             last = Message("user", asked) if asked else _HELLO
             prompts[Slot.TALK] = [*agent.speaker.prefix(situation.history, news), last]
-        for slot, messages in prompts.items():
+        for slot, messages in sorted(prompts.items()):  # Most turns need only the first.
             if messages != self._cached.get(slot):
                 await self._llm.read_ahead(messages, slot)
                 self._cached[slot] = messages

@@ -97,9 +97,10 @@ class Performance:
         self._speech.resume()
 
     def withdraw(self) -> bool:
-        """Falls silent, and tells whether the user has neither heard nor seen anything of it."""
-        self._speech.cut()
-        self.withdrawn = not (self.said or self._acted)
+        """Whether the user has neither heard nor seen anything of it. If so, it falls silent."""
+        self.withdrawn = not (self._speech.was_heard or self._acted)
+        if self.withdrawn:
+            self._speech.cut()
         return self.withdrawn
 
     def end_after_action(self) -> bool:

@@ -28,6 +28,10 @@ class Speech:
         self._partly = ""  # of the part that is playing
         self._record: list[str] = []
 
+    @property
+    def was_heard(self) -> bool:
+        return bool(self.said or self.opening or self._partly)
+
     def prepare(self, text: str) -> None:
         if not self._translate:
             self._robot.prepare(text)

@@ -96,6 +96,10 @@ async def where(task: Task, target: str) -> None:
     if answer := answer_about_place(scene, target):
         await task.say(answer)
         return
+    if target == "thing" and not task.robot.view and 1 < len(scene.labels) <= _MOST_NAMED:
+        in_a_row = sorted(scene.labels, key=lambda thing: -scene.user.sees(thing.position)[1])
+        await task.say(f"From your left to your right, I see {listed(introduced(in_a_row))}.")
+        return
     things = scene.matches(target) or scene.matches(f"thing [{target}]")  # It may be a bare place.
     things = things or resembling(target, list(scene.labels))
     name, bracket, place = target.partition(" [")

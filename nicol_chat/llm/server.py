@@ -13,6 +13,7 @@ from nicol_core.device import on_device
 from nicol_core.errors import NicolError
 
 _SPINS = 300_000  # of a thread that waits for the others, before it sleeps; a few ms
+_BATCH = 8  # tokens for each thread: about a second's work
 
 
 @dataclass(frozen=True)
@@ -83,7 +84,10 @@ class LocalServer:
             params.n_gpu_layers, params.no_op_offload = (
                 (0, True) if device == "cpu" else (-1, False)
             )
-            if device == "cpu":  # For the few tokens of a turn, it is slower there.
+            if device == "cpu":
+                # A reading ahead that a turn has cut short ends only with its batch.
+                params.n_batch = params.n_ubatch = _BATCH * params.cpuparams.n_threads
+                # For the few tokens of a turn, it is slower there.
                 params.flash_attn_type = (
                     xllamacpp.llama_flash_attn_type.LLAMA_FLASH_ATTN_TYPE_DISABLED
                 )
