@@ -43,6 +43,7 @@ setup(
         "filelock>=3.12",
         "numpy",
         "onnxruntime>=1.23",
+        "pydantic>=2.12",
         "pyyaml>=6",
         "regex",
         "tokenizers",
@@ -96,6 +97,7 @@ setup(
             "munkres",
             "torchvision",
         ],
+        "mcp": ["anyio", "jsonschema", "mcp~=2.4"],
         # The baseline of `nicol bench objects`.
         "transformers": ["torch", "transformers"],
         # The peer of `nicol bench latency`. It wants older libraries than constraints.txt has.
@@ -113,10 +115,12 @@ setup(
         "test": [
             "hypothesis",
             "import-linter",
+            "mcp~=2.4",
             "mypy",
-            "playwright",
+            "playwright==1.62.0",  # 1.66 sends a command that Firefox ESR 153 lacks.
             "pytest",
             "ruff",
+            "types-jsonschema",
             "types-psutil",
             "types-PyYAML",
             "types-regex",

@@ -68,6 +68,7 @@ def command_parser() -> argparse.ArgumentParser:
         help="the model on that server; without --llm, a name, GGUF repository or .gguf file",
     )
     talking.add_argument("--language", metavar="CODE", help="of the conversation, such as de")
+    talking.add_argument("--persona", metavar="NAME_OR_FILE", help="who the robot is")
     remembering = _Parser(add_help=False, parents=[talking])
     remembering.add_argument(
         "--remember", action="store_true", help="keep the memory across restarts"
@@ -95,6 +96,13 @@ def command_parser() -> argparse.ArgumentParser:
     chat.add_argument("--jsonl", action="store_true", help="JSON lines in, events out")
     _add_options(chat, "sim", ["log"])
     _add_replay(commands.add_parser("replay", parents=[browsing], help="play a log again"))
+    study = commands.add_parser("study", help="work with the logs of a study")
+    export = study.add_subparsers(dest="action", required=True, metavar="ACTION").add_parser(
+        "export", help="a CSV row for each turn, on standard output"
+    )
+    export.add_argument("folder", type=Path, metavar="DIR", help="that of --log, or one log")
+    mcp = commands.add_parser("mcp", parents=[profile], help="the running robot as an MCP server")
+    _add_options(mcp, "sim", ["port"])
     _add_doctor(commands.add_parser("doctor", parents=[talking], help="check the set-up"))
     wrists = commands.add_parser("wrists", parents=[profile], help="check a real NICOL's wrists")
     _add_options(wrists, "robot", ["host", "bridge_port"])
@@ -131,8 +139,9 @@ def _add_replay(replay: _Parser) -> None:
     replay.add_argument("--llm", metavar="URL", help="ask this server, and show the differences")
     replay.add_argument("--model", metavar="NAME", help="likewise: its model, or a local one")
     replay.add_argument(
-        "--profile", metavar="NAME_OR_FILE", help="settings; a model is else asked with the log's"
+        "--profile", metavar="NAME_OR_FILE", help="likewise with these settings; or the body's"
     )
+    replay.add_argument("--persona", metavar="NAME_OR_FILE", help="ask again as this persona")
     replay.add_argument("--json", action="store_true", help="the whole result, as JSON")
 
 

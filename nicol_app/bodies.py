@@ -94,6 +94,7 @@ def launch_options(command: str) -> list[Option]:
         Option("llm", "", "URL", "an OpenAI-compatible base URL; its key goes in NICOL_LLM_KEY"),
         Option("model", "", "NAME", "the model on that server; without llm, a local one"),
         Option("language", "", "CODE", "of the conversation, such as de"),
+        Option("persona", "", "NAME_OR_FILE", "who the robot is"),
         Option("remember", "", "", "true keeps the memory across restarts", _flag),
         Option("scene", "", "SCENE", "cubes (default), corridor, aircraft or a file")
         if command == "avatar"

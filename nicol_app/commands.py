@@ -36,6 +36,18 @@ def _replay(arguments: Namespace) -> int:
     return run_replay(Request(*(getattr(arguments, f.name) for f in dataclasses.fields(Request))))
 
 
+def _study(arguments: Namespace) -> int:
+    from nicol_app.study.export import run_export
+
+    return run_export(arguments.folder)
+
+
+def _mcp(arguments: Namespace) -> int:
+    from nicol_app.mcp_server import run_mcp
+
+    return run_mcp(arguments.port or load_profile(arguments.profile)["console"]["port"])
+
+
 def _doctor(arguments: Namespace) -> int:
     from nicol_app.doctor.run import run_doctor
 
@@ -84,6 +96,8 @@ COMMANDS: dict[str, Callable[[Namespace], int]] = {
     **dict.fromkeys(("sim", "coppelia", "robot", "avatar"), _robot),
     "chat": _chat,
     "replay": _replay,
+    "study": _study,
+    "mcp": _mcp,
     "doctor": _doctor,
     "wrists": _wrists,
     "memory": _memory,

@@ -108,6 +108,7 @@ def robot_graph(
     profile["console"] |= {
         "nodes": names,
         "scene": profile[body]["scene"] if body in ("sim", "coppelia") else "",
+        "study": profile["recorder"]["folder"] if "recorder" in here else "",
         "microphone": not (microphone and "sound" in names),
         "speaker": not (speaker and "sound" in names),
         "camera": not ("camera" in names or body == "avatar"),

@@ -19,8 +19,9 @@ from nicol_chat.persona import load_persona
 from nicol_chat.pictures.skills import describe
 from nicol_chat.settings import ChatSettings
 from nicol_core.errors import NicolError
+from nicol_core.files import find_config
 from nicol_core.languages import ENGLISH, find_language
-from nicol_core.paths import data_dir
+from nicol_core.paths import config_dir, data_dir
 from nicol_core.profiles import Profile, load_profile
 from nicol_core.skills import Skill
 from nicol_perception.objects.skills import SKILLS
@@ -57,6 +58,7 @@ def chosen_profile(chosen: Mapping[str, Any], avatar: bool) -> Profile:
     """That of a command or launch file that talks, checked before anything slow starts."""
     name = chosen.get("profile") or "default"
     profile = talking_profile(name, chosen.get("llm"), chosen.get("model"))
+    choose_persona(profile, chosen.get("persona"))
     if avatar:
         embody_avatar(profile, chosen.get("scene"))
     if chosen.get("remember"):
@@ -64,6 +66,14 @@ def chosen_profile(chosen: Mapping[str, Any], avatar: bool) -> Profile:
     _set_language(profile, chosen.get("language") or profile["chat_manager"]["language"])
     check_chat(profile)
     return profile
+
+
+def choose_persona(profile: Profile, name_or_file: str | None) -> None:
+    if name_or_file:
+        load_persona(name_or_file)
+        path = find_config("personas", name_or_file)
+        shipped = path.parent == config_dir() / "personas"
+        profile["chat_manager"]["persona"] = path.stem if shipped else str(path.absolute())
 
 
 def _set_language(profile: Profile, code: str) -> None:

@@ -6,17 +6,20 @@ import functools
 import json
 from collections.abc import Callable
 
-from nicol_interfaces.action import Converse, Listen, Picture
+from nicol_interfaces import msg
+from nicol_interfaces.action import Converse, Listen, NewConversation, Picture
 from nicol_interfaces.msg import Audio, Gesture, User
 from nicol_interfaces.srv import GetRequests
 from std_msgs.msg import Bool, Empty, String, UInt32
 from std_srvs.srv import SetBool, Trigger
 
 from nicol_chat.llm.port import LlmError
+from nicol_chat.persona import offered_personas
 from nicol_chat.pictures.skills import describe
 from nicol_chat.pictures.smolvlm import SmolVlm
 from nicol_chat.pictures.viewer import Viewer, picture_server
 from nicol_chat.remote.node import RemoteRobot
+from nicol_chat.reply.parser import Say, Tag
 from nicol_chat.robot import Robot
 from nicol_chat.settings import ChatSettings
 from nicol_chat.turns.activity import ActivityTracker
@@ -24,8 +27,10 @@ from nicol_chat.turns.continuity import Continuity
 from nicol_chat.turns.conversation import Conversation
 from nicol_chat.turns.ears import Ears
 from nicol_chat.turns.events import Event
+from nicol_chat.turns.session import Session, new_session
 from nicol_chat.turns.visits import Visits
 from nicol_chat.understanding.asides import Asides
+from nicol_chat.understanding.plan import step
 from nicol_core.errors import NicolError
 from nicol_core.hearing import Heard, Kind
 from nicol_core.keep import Keep
@@ -55,8 +60,47 @@ async def _recognise(asr: ActionCaller, recording: Audio) -> str:
     return str(result.text)
 
 
+def _dictated(goal: Converse.Goal) -> str | Say | Tag | None:
+    """What an operator or another agent has written, if the goal is theirs."""
+    if goal.skill:
+        return step(goal.skill, ", ".join(goal.arguments))
+    return Say(" ".join(goal.speech.split())) if goal.speech else goal.reply or None
+
+
+def _write_session(conversation: Conversation, settings: ChatSettings) -> msg.Session:
+    session, personas = conversation.session, []
+    with contextlib.suppress(NicolError):  # The first persona's file may have been moved.
+        personas = list(offered_personas(settings.persona))
+    return msg.Session(
+        id=session.id,
+        participant=session.participant,
+        condition=session.condition,
+        persona=session.persona_source,
+        robot_name=session.persona.name,
+        personas=personas,
+    )
+
+
+def _serve_new_conversations(
+    node: RosNode, conversation: Conversation, settings: ChatSettings, reset: Callable[..., None]
+) -> None:
+    async def begin(goal: NewConversation.Goal, _: object) -> NewConversation.Result:
+        try:
+            session = new_session(settings, goal.participant, goal.condition, goal.persona)
+        except NicolError as error:
+            return NewConversation.Result(ok=False, message=str(error))
+        changed = session.persona != conversation.session.persona
+        reset(session)
+        if changed and settings.warm_up:  # The participant's first turn is not to wait for this.
+            with contextlib.suppress(LlmError):  # That turn meets the fault, and reports it.
+                await conversation.warm_up()
+        return NewConversation.Result(ok=True)
+
+    serve_action(node, NewConversation, "chat/new_conversation", begin, lambda result: result.ok)
+
+
 def _serve_operator(
-    node: RosNode, conversation: Conversation, reset: Callable[[], None], save: Callable[[], None]
+    node: RosNode, conversation: Conversation, reset: Callable[..., None], save: Callable[[], None]
 ) -> None:
     operated = node.publisher(Bool, "chat/operated", LATCHED)
     operated.publish(Bool(data=conversation.operated))
@@ -74,7 +118,8 @@ def _serve_operator(
         )
 
     def erase() -> None:
-        reset()  # The conversation would tell the same things again.
+        # The conversation would tell the same things again.
+        reset(conversation.session.successor(same_participant=True))
         try:
             conversation.memory.erase()
         finally:
@@ -133,6 +178,8 @@ async def main(node: RosNode) -> None:
     resets = node.publisher(Empty, "chat/was_reset", STREAM)
     first_turns = node.publisher(UInt32, "chat/first_turn", LATCHED)
     first_turns.publish(UInt32(data=conversation.first_turn))
+    sessions = node.publisher(msg.Session, "chat/session", LATCHED)
+    sessions.publish(_write_session(conversation, settings))
 
     async def take_turn(text: str, delay: float) -> None:
         await conversation.turn(text, delay)
@@ -146,8 +193,8 @@ async def main(node: RosNode) -> None:
 
         recorded = functools.partial(_recognise, asr, goal.recording)
         try:
-            if goal.reply:
-                turn = await conversation.perform(goal.reply, activity.begin, tell)
+            if dictated := _dictated(goal):
+                turn = await conversation.perform(dictated, activity.begin, tell)
             else:
                 utterance = recorded if goal.recording.samples else goal.text
                 turn = await conversation.turn(utterance, 0.0, tell)
@@ -176,19 +223,25 @@ async def main(node: RosNode) -> None:
         if not ears.speaking and await conversation.greet(activity.begin, waved):
             conversation.rest()
 
-    def reset() -> None:
+    def reset(session: Session | None = None) -> None:
+        conversation.reset(session)
         ears.forget()
-        conversation.reset()
         conversation.rest()
+
+    def await_next_visitor() -> None:
+        reset(conversation.session.successor(same_participant=False))
 
     def on_afresh() -> None:
         continuity.save()
         first_turns.publish(UInt32(data=conversation.first_turn))
+        sessions.publish(_write_session(conversation, settings))
         resets.publish(Empty())
 
     conversation.on_afresh, conversation.on_unprompted = on_afresh, activity.begin
 
-    visits = Visits(lambda: node.spawn(greet(waved=False)), reset, continuity.user_present)
+    visits = Visits(
+        lambda: node.spawn(greet(waved=False)), await_next_visitor, continuity.user_present
+    )
 
     def see_visitor(user: User) -> None:
         visits.see_user(user.present)
@@ -231,6 +284,7 @@ async def main(node: RosNode) -> None:
         if continuity.resumed:
             visits.follow("done")
     _serve_operator(node, conversation, reset, continuity.save)
+    _serve_new_conversations(node, conversation, settings, reset)
     node.spawn(_listen(node, asr, on_heard))
     node.ready()
 

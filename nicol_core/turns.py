@@ -5,6 +5,7 @@ from typing import Any
 from nicol_core.errors import NicolError
 
 MAX_TEXT = 8000  # characters
+MAX_SPEECH = 1000  # characters that the voice takes at once
 MAX_RECORDING = 120.0  # s
 
 

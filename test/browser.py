@@ -1,16 +1,20 @@
-"""Headless Chromium for the tests of the console's pages."""
+"""Headless Chromium and Firefox for the tests of the console's pages."""
 
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 import pytest
-from playwright.sync_api import Browser, ConsoleMessage, Page, sync_playwright
+from playwright.sync_api import Browser, ConsoleMessage, Page, Playwright, sync_playwright
 
 LAPTOP = {"viewport": {"width": 1440, "height": 900}}
 TABLET = {"viewport": {"width": 820, "height": 1180}, "has_touch": True}
+PHONE = {"viewport": {"width": 390, "height": 720}, "has_touch": True}
 
-_NAMES = ("chromium", "chromium-browser", "google-chrome")
+_PROGRAMS = {
+    "chromium": ("chromium", "chromium-browser", "google-chrome"),
+    "firefox": ("firefox-esr", "firefox"),
+}
 _FLAGS = (
     "--disable-quic",
     "--no-first-run",
@@ -25,7 +29,7 @@ _FLAGS = (
 _PATIENCE = 60_000  # ms; the browser may share two cores with the whole robot
 
 
-class Chromium:
+class Window:
     def __init__(self, browser: Browser) -> None:
         self.browser = browser
         self.errors: list[str] = []  # of all pages: exceptions, console.error, breaches of the CSP
@@ -48,15 +52,25 @@ class Chromium:
             self.errors.append(message.text)
 
 
+def _launch(playwright: Playwright, name: str, program: str, flags: tuple[str, ...]) -> Browser:
+    if name == "chromium":
+        return playwright.chromium.launch(executable_path=program, args=[*_FLAGS, *flags])
+    # This channel drives a stock Firefox, through WebDriver BiDi.
+    preferences = {"webgl.force-enabled": True}
+    return playwright.firefox.launch(
+        channel="moz-firefox", executable_path=program, firefox_user_prefs=preferences
+    )
+
+
 @contextmanager
-def chromium(*flags: str) -> Iterator[Chromium]:
-    """Skips the test if none is on PATH. While it is open, its thread cannot call `asyncio.run`."""
-    program = next(filter(None, map(shutil.which, _NAMES)), None)
+def open_browser(name: str, *flags: str) -> Iterator[Window]:
+    """Skips the test if it is not on PATH. While it is open, its thread cannot `asyncio.run`."""
+    program = next(filter(None, map(shutil.which, _PROGRAMS[name])), None)
     if program is None:
-        pytest.skip("Chromium is not installed.")
+        pytest.skip(f"{name} is not installed.")
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=program, args=[*_FLAGS, *flags])
+        browser = _launch(playwright, name, program, flags)
         try:
-            yield Chromium(browser)
+            yield Window(browser)
         finally:
             browser.close()

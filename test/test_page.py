@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pytest
 import soundfile
-from browser import TABLET, chromium
+from browser import TABLET, open_browser
 from cartoon import draw
 from fakes import LEMON_WAV, LlmServer, clip
 from PIL import Image
@@ -31,7 +31,8 @@ def browser(tmp_path_factory):
     folder = tmp_path_factory.mktemp("devices")
     soundfile.write(folder / "voice.wav", np.pad(clip(LEMON_WAV.name).samples, 32000), 16000)
     Image.fromarray(draw(body())).save(folder / "visitor.mjpeg", "JPEG")
-    with chromium(
+    with open_browser(
+        "chromium",
         "--use-fake-ui-for-media-stream",
         "--use-fake-device-for-media-stream",
         f"--use-file-for-fake-audio-capture={folder / 'voice.wav'}%noloop",

@@ -4,7 +4,7 @@ import io
 
 import numpy as np
 import pytest
-from browser import chromium
+from browser import open_browser
 from PIL import Image
 from stack import until
 from stage_site import TABLE, Site, listed
@@ -14,7 +14,7 @@ SMALL = {"width": 720, "height": 480}
 
 @pytest.fixture(scope="module")
 def shared():
-    with Site() as site, chromium() as browser:
+    with Site() as site, open_browser("chromium") as browser:
         yield site, browser
 
 

@@ -167,6 +167,7 @@
     nodes: [""]               # those that make the robot ready; the starters fill this in
     logs: ""                  # the folder of the nodes' logs; the starters fill this in
     scene: ""                 # the simulator's, for its meshes; the starters fill this in
+    study: ""                 # the folder of the logs; the starters fill this in
     camera: true              # the page offers one; the starters set this from camera.source
     engaged_only: false       # the page shows who is heard; the starters copy asr.engaged_only
     microphone: true          # the page offers one; the starters set this from sound.microphone

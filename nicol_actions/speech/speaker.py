@@ -10,8 +10,8 @@ import numpy as np
 
 from nicol_core.audio import SPEECH_RATE, Sound
 from nicol_core.skills import SkillError
+from nicol_core.turns import MAX_SPEECH
 
-MAX_SENTENCE = 1000  # characters
 _AHEAD = 32  # sentences
 _ONSET = 0.02  # s kept before the first audible sample
 
@@ -32,7 +32,7 @@ class Speaker:
 
     def prepare(self, text: str) -> None:
         """Start synthesising a sentence that will probably be said."""
-        if text in self._prepared or len(text) > MAX_SENTENCE:
+        if text in self._prepared or len(text) > MAX_SPEECH:
             return
         if len(self._prepared) >= _AHEAD:
             self._prepared.pop(next(iter(self._prepared))).cancel()
@@ -43,8 +43,8 @@ class Speaker:
 
         `on_played` gets the words so far: none as the sound begins, and then one more at a time.
         """
-        if len(text) > MAX_SENTENCE:
-            raise SkillError(f"I can say at most {MAX_SENTENCE} characters at once.")
+        if len(text) > MAX_SPEECH:
+            raise SkillError(f"I can say at most {MAX_SPEECH} characters at once.")
         self.prepare(text)
         try:
             sound = await self._prepared.pop(text)

@@ -42,6 +42,8 @@ class Access:
             url = URL.build(scheme="https", host=address, port=port, path="/")
             lines.append(f"Console:   {url.with_query(token=self.keys.control)}")
             lines.append(f"View only: {(url / 'view').with_query(token=self.keys.view)}")
+            participant = (url / "participant").with_query(token=self.keys.participant)
+            lines.append(f"Participant: {participant}")
         return [*lines, f"The certificate's SHA-256 fingerprint is {self.fingerprint}."]
 
 
@@ -64,8 +66,11 @@ def open_access(address: str, certificate: str) -> Access | None:
         raise NicolError(
             f"{file} must be a PEM file with a certificate and its key, without a password."
         ) from None
-    view = hmac.new(token.encode(), b"view", "sha256").hexdigest()[:32]
-    keys = Keys(token, view, frozenset(_names(shown)))
+    view, participant = (
+        hmac.new(token.encode(), role, "sha256").hexdigest()[:32]
+        for role in (b"view", b"participant")
+    )
+    keys = Keys(token, view, participant, frozenset(_names(shown)))
     return Access(addresses, keys, tls, shown.fingerprint(hashes.SHA256()).hex())
 
 

@@ -4,19 +4,28 @@ import contextlib
 import errno
 import fnmatch
 import hmac
+import html
 import ipaddress
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
+from typing import Literal
 
 from aiohttp import web
 from aiohttp.typedefs import Middleware
 
 from nicol_core.errors import NicolError
 
+Role = Literal["control", "view", "participant"]
+
 MAX_BODY = 50_000_000  # bytes; two minutes of 48 kHz stereo in floats
 
 _LOOPBACK = ("127.0.0.1", "localhost", "::1")
-_FOR_VIEWERS = ("/view", "/view/live", "/static/*", "/stage/*", "/api/state")
+_PAGES = {"control": "/", "view": "/view", "participant": "/participant"}
+_ROUTES: dict[Role, tuple[str, ...]] = {
+    "control": ("*",),
+    "view": ("/view", "/view/live", "/static/*", "/stage/*", "/api/state"),
+    "participant": ("/participant", "/participant/*", "/static/*", "/stage/*"),
+}
 _COOKIE_AGE = 30 * 86_400  # s
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src 'self' blob: data:; "
@@ -26,6 +35,15 @@ _HEADERS = {
     "Referrer-Policy": "same-origin",
     "Cache-Control": "no-cache",
 }
+_REFUSAL_PAGE = """<!doctype html>
+<html lang="en">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta name="color-scheme" content="dark">
+<title>No access</title>
+<h1>No access</h1>
+<p>{reason}</p>
+</html>
+"""
 
 
 class RefusalError(NicolError):
@@ -40,6 +58,7 @@ class Keys:
 
     control: str
     view: str
+    participant: str
     names: frozenset[str]  # of the certificate, which may hold wildcards
 
 
@@ -55,7 +74,8 @@ def guard(keys: Keys | None) -> Middleware:
                 raise RefusalError(413, f"A body can have at most {MAX_BODY:,} bytes.")
             response = await handler(request) if welcome is None else welcome
         except NicolError as error:
-            response = _refusal(error.status if isinstance(error, RefusalError) else 400, error)
+            status = error.status if isinstance(error, RefusalError) else 400
+            response = _refusal(status, error, as_page=request.path in _PAGES.values())
         except web.HTTPClientError as error:
             response = _refusal(error.status, error.text or error.reason)
         except web.RequestPayloadError:
@@ -88,14 +108,14 @@ def _check_site(request: web.Request, keys: Keys | None) -> None:
 
 def _admit(request: web.Request, keys: Keys) -> web.Response | None:
     """A link's token is swapped for a cookie, which keeps it out of the address bar."""
-    linked = request.query.get("token", "") if request.path in ("/", "/view") else ""
+    linked = request.query.get("token", "") if request.path in _PAGES.values() else ""
     scheme, _, bearer = request.headers.get("Authorization", "").partition(" ")
-    roles = {"control": keys.control, "view": keys.view}
+    roles: dict[Role, str] = {role: getattr(keys, role) for role in _ROUTES}
     cookies = {role: f"__Host-nicol-{role}" for role in roles}
     granted = set()
     for role, token in roles.items():
         if _same(linked, token):
-            page = request.path if role == "control" else "/view"
+            page = request.path if role == "control" else _PAGES[role]
             welcome = web.Response(status=303, headers={"Location": page})
             welcome.set_cookie(
                 cookies[role],
@@ -111,9 +131,8 @@ def _admit(request: web.Request, keys: Keys) -> web.Response | None:
             granted.add(role)
     if not granted:
         raise RefusalError(401, "This needs the token: open the link that the robot printed.")
-    viewing = any(fnmatch.fnmatch(request.path, route) for route in _FOR_VIEWERS)
-    if "control" not in granted and not (viewing and request.method in ("GET", "HEAD")):
-        raise RefusalError(403, "This token is only for watching, at /view.")
+    if not any(fnmatch.fnmatch(request.path, route) for role in granted for route in _ROUTES[role]):
+        raise RefusalError(403, f"This token is only for the page {_PAGES[min(granted)]}.")
     return None
 
 
@@ -121,6 +140,9 @@ def _same(offered: str, token: str) -> bool:
     return offered.isascii() and hmac.compare_digest(offered, token)
 
 
-def _refusal(status: int, reason: object) -> web.Response:
+def _refusal(status: int, reason: object, as_page: bool = False) -> web.Response:
     headers = {"WWW-Authenticate": "Bearer"} if status == 401 else None
+    if as_page:
+        page = _REFUSAL_PAGE.format(reason=html.escape(str(reason)))
+        return web.Response(text=page, status=status, headers=headers, content_type="text/html")
     return web.json_response({"error": str(reason)}, status=status, headers=headers)

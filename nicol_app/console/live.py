@@ -18,7 +18,8 @@ import numpy as np
 from aiohttp import WSCloseCode, WSMsgType, web
 from numpy.typing import NDArray
 
-from nicol_app.console.guard import RefusalError
+from nicol_app.console import participant
+from nicol_app.console.guard import RefusalError, Role
 from nicol_core.audio import Sound, check_rate
 from nicol_core.errors import NicolError
 from nicol_core.keep import Keep
@@ -50,18 +51,35 @@ class Jobs:
 
 @dataclass(eq=False)
 class _Page:
-    messages: deque[str | bytes]
-    # Of these two, only the newest are worth sending.
-    changes: dict[str, object]
-    pictures: dict[bytes, bytes]
+    role: Role
     stop: Callable[[], None] | None  # None for one that only watches
+    messages: deque[str | bytes] = field(default_factory=lambda: deque(maxlen=_BACKLOG))
+    # Of these two, only the newest are worth sending.
+    changes: dict[str, object] = field(default_factory=dict)
+    pictures: dict[bytes, bytes] = field(default_factory=dict)
     news: asyncio.Event = field(default_factory=asyncio.Event)
     playing: bool = False  # the voice
     talking: bool = False  # its push-to-talk button is held
 
     def send(self, message: str | bytes) -> None:
-        self.messages.append(message)
+        if self.role == "participant" and isinstance(message, str):
+            message = participant.spoken_part(message)
+        if message:
+            self.messages.append(message)
+            self.news.set()
+
+    def show(self, name: str, value: object) -> None:
+        if self.role == "participant" and name not in participant.STATE:
+            return
+        if self.role == "view" and name == "typed":  # The persona's filter has not seen it yet.
+            return
+        self.changes[name] = value
         self.news.set()
+
+    def show_picture(self, camera: bytes, jpeg: bytes) -> None:
+        if self.role != "participant" or camera in participant.CAMERAS:
+            self.pictures[camera] = jpeg
+            self.news.set()
 
 
 class Live:
@@ -117,8 +135,7 @@ class Live:
     def show(self, name: str, value: object) -> None:
         self._shown[name] = value
         for page in self._pages:
-            page.changes[name] = value
-            page.news.set()
+            page.show(name, value)
 
     def sound(self, sound: Sound) -> None:
         if page := self._player():
@@ -131,22 +148,20 @@ class Live:
         """`camera` has four letters. Without a JPEG, its picture is withdrawn."""
         self._pictures[camera] = jpeg
         for page in self._pages:
-            page.pictures[camera] = jpeg
-            page.news.set()
+            page.show_picture(camera, jpeg)
 
     async def serve(
-        self, request: web.Request, stop: Callable[[], None] | None = None
+        self, request: web.Request, role: Role = "view", stop: Callable[[], None] | None = None
     ) -> web.WebSocketResponse:
         """Without `stop`, the page may only watch."""
         # Those who watch must not crowd out the one who can stop the robot.
-        if sum(bool(each.stop) == bool(stop) for each in self._pages) >= MAX_PAGES:
+        if sum(each.role == role for each in self._pages) >= MAX_PAGES:
             raise RefusalError(429, f"{MAX_PAGES} such pages are open already.")
         socket = web.WebSocketResponse(heartbeat=10, max_msg_size=MAX_MESSAGE, compress=False)
         await socket.prepare(request)
         jobs = self._jobs if stop else Jobs(False, False, False, False)
-        shown = {name: value for name, value in self._shown.items() if name != "gesture"}
-        page = _Page(deque(maxlen=_BACKLOG), shown, dict(self._pictures), stop)
-        page.messages += [json.dumps({"event": "jobs", **asdict(jobs)}), *self._events]
+        page = _Page(role, stop)
+        self._catch_up(page, jobs)
         self._pages.insert(0, page)  # Until it is clicked, its browser may not let it play.
         self._assign_voice()
         if len(self._pages) == 1:
@@ -178,13 +193,31 @@ class Live:
                 self._on_watched(False)
         return socket
 
+    def _catch_up(self, page: _Page, jobs: Jobs) -> None:
+        for line in [json.dumps({"event": "jobs", **asdict(jobs)}), *self._events]:
+            page.send(line)
+        for name, value in self._shown.items():
+            if name != "gesture":  # It is long over.
+                page.show(name, value)
+        for camera, jpeg in self._pictures.items():
+            page.show_picture(camera, jpeg)
+
     def _player(self) -> _Page | None:
-        """A browser is surest to cancel the echo of what the listening page itself plays."""
-        last = next((page for page in reversed(self._pages) if page.stop), None)
-        return (self._microphone or last) if self._jobs.speaker else None
+        """A participant's page keeps the voice, whatever the operator does.
+
+        A browser is surest to cancel the echo of what the listening page itself plays.
+        """
+        pages = [page for page in self._pages if page.role == "participant"]
+        pages = pages or [page for page in self._pages if page.role == "control"]
+        if not (pages and self._jobs.speaker):
+            return None
+        return self._microphone if self._microphone in pages else pages[-1]
 
     def _assign_voice(self) -> None:
         player = self._player()
+        attended = any(page.role == "participant" for page in self._pages)
+        if attended != self._shown.get("participant_page", False):
+            self.show("participant_page", attended)
         for page in self._pages:
             if page.playing != (page is player):
                 page.playing = page.changes["voice_here"] = page is player

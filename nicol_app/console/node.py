@@ -34,6 +34,7 @@ class Settings:
     nodes: list[str]
     logs: str
     scene: str
+    study: str
     microphone: bool
     speaker: bool
     camera: bool
@@ -94,6 +95,7 @@ def _live(node: RosNode, settings: Settings, state: State, orders: Orders) -> Li
         jobs=Jobs(settings.microphone, settings.speaker, settings.push_to_talk, settings.camera),
     )
     state.set("avatar", avatar)
+    state.set("logging", "recorder" in settings.nodes)
     state.set("engaged_only", settings.engaged_only)
     state.set("suggestions", [each for each in settings.suggestions if each])
     state.on_change = live.show
@@ -115,6 +117,7 @@ async def main(node: RosNode) -> None:
         _live(node, settings, state, orders),
         access.keys if access else None,
         settings.scene,
+        settings.study,
     )
     runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.2)
     await runner.setup()

@@ -13,12 +13,24 @@ from aiohttp import web
 
 from nicol_app.console.guard import MAX_BODY, Keys, RefusalError, guard
 from nicol_app.console.live import Live
+from nicol_app.console.request_bodies import (
+    is_text,
+    read_arguments,
+    read_fields,
+    read_flag,
+    read_label,
+    read_name,
+    read_objects,
+    read_placed,
+)
+from nicol_app.study.export import read_study
 from nicol_core.audio import Sound, read_sound
 from nicol_core.errors import NicolError
-from nicol_core.scene import MAX_NAME_LENGTH, TableObject, parse_objects
-from nicol_core.turns import MAX_RECORDING, check_text
+from nicol_core.scene import TableObject
+from nicol_core.turns import MAX_RECORDING, MAX_SPEECH, check_text
 
-_MAX_JSON = 1_000_000  # bytes
+_LONGEST_PATH = 1000  # characters
+_MOST_TYPED = 8  # of a participant's turns that have not ended
 _DRAWING = threading.Lock()  # The library that simplifies meshes keeps one at a time.
 _WEB = Path(__file__).with_name("web")
 
@@ -30,11 +42,19 @@ class Robot(Protocol):
 
     async def perform(self, reply: str) -> list[dict[str, Any]]: ...
 
+    async def speak(self, text: str) -> list[dict[str, Any]]: ...
+
+    async def act(self, skill: str, arguments: list[str]) -> list[dict[str, Any]]: ...
+
+    def skills(self) -> list[dict[str, Any]]: ...
+
+    async def picture(self) -> bytes: ...
+
     async def requests(self, turn: int) -> list[dict[str, Any]]: ...
 
     def stop(self) -> None: ...
 
-    async def reset(self) -> None: ...
+    async def reset(self, participant: str, condition: str, persona: str) -> None: ...
 
     async def operate(self, operated: bool) -> None: ...
 
@@ -60,10 +80,11 @@ class Robot(Protocol):
 
 
 class _Api:
-    """Each route returns what to answer as JSON, or None for a plain success."""
+    """Each route returns a response, what to answer as JSON, or None for a plain success."""
 
     def __init__(self, robot: Robot) -> None:
         self._robot, self._stops = robot, 0
+        self._participants_turns: set[asyncio.Task[object]] = set()
 
     def halt(self) -> None:
         self._stops += 1
@@ -71,6 +92,12 @@ class _Api:
 
     async def state(self, _: web.Request) -> object:
         return self._robot.state()
+
+    async def skills(self, _: web.Request) -> object:
+        return {"skills": self._robot.skills()}
+
+    async def camera(self, _: web.Request) -> object:
+        return web.Response(body=await self._robot.picture(), content_type="image/jpeg")
 
     async def say(self, request: web.Request) -> object:
         stops, body = self._stops, await request.read()
@@ -81,74 +108,110 @@ class _Api:
         if declared or binary or body.startswith(b"RIFF"):
             utterance = await asyncio.to_thread(read_sound, io.BytesIO(body), MAX_RECORDING)
         else:
-            utterance = check_text((await _fields(request, "text"))["text"])
+            utterance = check_text((await read_fields(request, "text"))["text"])
         self._unless_stopped(stops)
         return await self._robot.converse(utterance)
 
+    async def say_as_participant(self, request: web.Request) -> None:
+        """The turn's events and its length would tell who has answered, so neither is given."""
+        stops, text = self._stops, check_text((await read_fields(request, "text"))["text"])
+        if not self._robot.state()["ready"] or len(self._participants_turns) >= _MOST_TYPED:
+            raise RefusalError(503, "The robot cannot listen just now. Try again in a moment.")
+        self._unless_stopped(stops)
+        self._participants_turns.add(turn := asyncio.create_task(self._robot.converse(text)))
+        turn.add_done_callback(self._participants_turns.discard)
+
+    async def is_ready(self, _: web.Request) -> object:
+        return {"ready": self._robot.state()["ready"]}
+
     async def reply(self, request: web.Request) -> object:
-        stops, text = self._stops, check_text((await _fields(request, "text"))["text"])
+        stops, text = self._stops, check_text((await read_fields(request, "text"))["text"])
         self._unless_stopped(stops)
         return await self._robot.perform(text)
+
+    async def speak(self, request: web.Request) -> object:
+        stops, text = self._stops, check_text((await read_fields(request, "text"))["text"])
+        if len(text) > MAX_SPEECH:
+            raise NicolError(f"The voice takes {MAX_SPEECH:,} characters at once.")
+        self._unless_stopped(stops)
+        return await self._robot.speak(text)
+
+    async def act(self, request: web.Request) -> object:
+        stops, fields = self._stops, await read_fields(request, "skill", optional=["arguments"])
+        self._unless_stopped(stops)
+        return await self._robot.act(read_name(fields, "skill"), read_arguments(fields))
 
     async def requests(self, request: web.Request) -> object:
         return {"requests": await self._robot.requests(int(request.match_info["turn"]))}
 
-    async def stop(self, _: web.Request) -> None:
-        self.halt()
+    async def stop(self, request: web.Request) -> None:
+        self.halt()  # before the body is read, whatever it holds
+        try:
+            await read_fields(request)
+        except NicolError as error:
+            raise NicolError(f"The robot has stopped. {error}") from None
 
-    async def reset(self, _: web.Request) -> None:
-        await self._robot.reset()
+    async def reset(self, request: web.Request) -> None:
+        fields = await read_fields(request, optional=["participant", "condition", "persona"])
+        await self._robot.reset(
+            read_label(fields, "participant"),
+            read_label(fields, "condition"),
+            read_label(fields, "persona", _LONGEST_PATH),
+        )
 
     async def operator(self, request: web.Request) -> None:
-        await self._robot.operate(_flag(await _fields(request, "enabled"), "enabled"))
+        await self._robot.operate(read_flag(await read_fields(request, "enabled"), "enabled"))
 
     async def mute(self, request: web.Request) -> None:
-        fields = await _fields(request)
-        if not fields or fields.keys() - {"microphone", "voice"}:
-            raise NicolError('The body must have "microphone", "voice" or both, and nothing else.')
-        for what, muted in [(what, _flag(fields, what)) for what in fields]:
+        if not (fields := await read_fields(request, optional=["microphone", "voice"])):
+            raise NicolError('The body must have "microphone", "voice" or both.')
+        for what, muted in [(what, read_flag(fields, what)) for what in fields]:
             self._robot.mute(what, muted)
 
     async def enable(self, request: web.Request) -> None:
-        await self._robot.enable(_flag(await _fields(request, "enabled"), "enabled"))
+        await self._robot.enable(read_flag(await read_fields(request, "enabled"), "enabled"))
 
     async def scene(self, request: web.Request) -> None:
-        await self._robot.set_scene(parse_objects((await _fields(request, "objects"))["objects"]))
+        fields = await read_fields(request, "objects")
+        await self._robot.set_scene(read_objects(fields["objects"]))
 
     async def add(self, request: web.Request) -> object:
-        thing = _placed(await _fields(request, "name", "x", "y"), "")
+        thing = read_placed(await read_fields(request, "name", "x", "y"), "")
         return {"ok": True, "id": await self._robot.edit_scene(thing)}
 
     async def move(self, request: web.Request) -> None:
-        fields = await _fields(request, "x", "y") | {"name": "object"}
-        await self._robot.edit_scene(_placed(fields, _name(dict(request.match_info), "id")))
+        fields = await read_fields(request, "x", "y") | {"name": "object"}
+        await self._robot.edit_scene(read_placed(fields, read_name(dict(request.match_info), "id")))
 
     async def remove(self, request: web.Request) -> None:
-        thing = TableObject(_name(dict(request.match_info), "id"), "", (0.0, 0.0, 0.0))
+        await read_fields(request)
+        thing = TableObject(read_name(dict(request.match_info), "id"), "", (0.0, 0.0, 0.0))
         await self._robot.edit_scene(thing, remove=True)
 
     async def vocabulary(self, _: web.Request) -> object:
         return {"vocabulary": await self._robot.vocabulary()}
 
     async def set_vocabulary(self, request: web.Request) -> None:
-        names = (await _fields(request, "vocabulary"))["vocabulary"]
-        if not isinstance(names, list) or not all(map(_is_text, names)):
+        names = (await read_fields(request, "vocabulary"))["vocabulary"]
+        if not isinstance(names, list) or not all(map(is_text, names)):
             raise NicolError('"vocabulary" must be a list of names in printable text.')
         await self._robot.set_vocabulary(names)
 
     async def teach(self, request: web.Request) -> None:
-        fields = await _fields(request, "name")
+        fields = await read_fields(request, "name", optional=["id"])
         await self._robot.teach(
-            _name(fields, "name"), _name(fields, "id") if "id" in fields else ""
+            read_name(fields, "name"), read_name(fields, "id") if "id" in fields else ""
         )
 
     async def forget(self, request: web.Request) -> None:
-        await self._robot.forget(_name(dict(request.match_info), "name"))
+        await read_fields(request)
+        await self._robot.forget(read_name(dict(request.match_info), "name"))
 
     async def memory(self, _: web.Request) -> object:
         return {"memory": await self._robot.memory()}
 
-    async def erase_memory(self, _: web.Request) -> None:
+    async def erase_memory(self, request: web.Request) -> None:
+        await read_fields(request)
         await self._robot.erase_memory()
 
     def _unless_stopped(self, stops: int) -> None:
@@ -157,13 +220,19 @@ class _Api:
 
 
 def console_app(
-    robot: Robot, live: Live, keys: Keys | None = None, scene: str = ""
+    robot: Robot, live: Live, keys: Keys | None = None, scene: str = "", study: str = ""
 ) -> web.Application:
+    """`scene` is the simulator's, and `study` the folder of the logs."""
     api = _Api(robot)
     routes: list[tuple[str, str, Callable[[web.Request], Awaitable[object]]]] = [
         ("GET", "state", api.state),
         ("POST", "say", api.say),
         ("POST", "reply", api.reply),
+        ("POST", "speak", api.speak),
+        ("POST", "act", api.act),
+        ("GET", "skills", api.skills),
+        ("GET", "camera", api.camera),
+        ("GET", "study.csv", functools.partial(_study_table, study)),
         ("GET", r"turns/{turn:[0-9]{1,9}}/requests", api.requests),
         ("POST", "stop", api.stop),
         ("POST", "reset", api.reset),
@@ -185,11 +254,19 @@ def console_app(
     app.add_routes(
         [
             *(web.route(verb, f"/api/{path}", _as_json(work)) for verb, path, work in routes),
-            web.get("/", _page),
-            web.get("/view", _page),
+            web.get("/", functools.partial(_page, "index.html")),
+            web.get("/view", functools.partial(_page, "index.html")),
+            web.get("/participant", functools.partial(_page, "participant.html")),
+            web.get("/participant/api/state", _as_json(api.is_ready)),
+            web.post("/participant/api/say", _as_json(api.say_as_participant)),
+            web.post("/participant/api/stop", _as_json(api.stop)),
+            web.get(
+                "/participant/live",
+                functools.partial(live.serve, role="participant", stop=api.halt),
+            ),
             web.static("/static", _WEB),
             web.get("/stage/{part:model|prop}", functools.partial(_stage, scene)),
-            web.get("/live", functools.partial(live.serve, stop=api.halt)),
+            web.get("/live", functools.partial(live.serve, role="control", stop=api.halt)),
             web.get("/view/live", live.serve),
         ]
     )
@@ -201,13 +278,24 @@ def _as_json(
 ) -> Callable[[web.Request], Awaitable[web.Response]]:
     async def handle(request: web.Request) -> web.Response:
         answer = await work(request)
+        if isinstance(answer, web.Response):
+            return answer
         return web.json_response({"ok": True} if answer is None else answer)
 
     return handle
 
 
-async def _page(_: web.Request) -> web.StreamResponse:
-    return web.FileResponse(_WEB / "index.html")
+async def _page(file: str, _: web.Request) -> web.StreamResponse:
+    return web.FileResponse(_WEB / file)
+
+
+async def _study_table(folder: str, _: web.Request) -> web.Response:
+    if not folder:
+        raise RefusalError(404, "No log is kept on this machine. Start the robot with --log DIR.")
+    table = await asyncio.to_thread(read_study, Path(folder), lambda _: None)
+    if table.unreadable:
+        raise NicolError(f"{table.unreadable[0]} `nicol study export` gives the other logs.")
+    return web.Response(body=table.csv(), content_type="text/csv", charset="utf-8")
 
 
 async def _stage(scene: str, request: web.Request) -> web.Response:
@@ -223,40 +311,3 @@ def _drawing(prop: str | None, scene: str) -> str:
         from nicol_app.console.model import prop_model, stage_model
 
         return json.dumps(stage_model(scene) if prop is None else prop_model(prop, scene))
-
-
-async def _fields(request: web.Request, *keys: str) -> dict[str, Any]:
-    if (request.content_length or 0) > _MAX_JSON or len(body := await request.read()) > _MAX_JSON:
-        raise RefusalError(413, f"A JSON body can have at most {_MAX_JSON:,} bytes.")
-    try:
-        fields = json.loads(body)
-    except (ValueError, RecursionError):
-        fields = None
-    if not isinstance(fields, dict) or not fields.keys() >= set(keys):
-        wanted = ", ".join(f'"{key}"' for key in keys)
-        raise NicolError(f"The body must be a JSON object{f' with {wanted}' * bool(keys)}.")
-    return fields
-
-
-def _flag(fields: dict[str, Any], key: str) -> bool:
-    if not isinstance(flag := fields[key], bool):
-        raise NicolError(f'"{key}" must be true or false.')
-    return flag
-
-
-def _name(fields: dict[str, Any], key: str) -> str:
-    if not _is_text(name := fields[key]) or not 0 < len(name) <= MAX_NAME_LENGTH:
-        raise NicolError(f'"{key}" must be printable text of 1 to {MAX_NAME_LENGTH} characters.')
-    return str(name)
-
-
-def _is_text(name: object) -> bool:
-    """ROS cannot carry a NUL or half a surrogate pair. The rest is for the nodes to judge."""
-    return isinstance(name, str) and "".join(name.split()).isprintable()
-
-
-def _placed(fields: dict[str, Any], identity: str) -> TableObject:
-    try:
-        return parse_objects([fields | {"id": identity}])[0]
-    except NicolError as error:
-        raise NicolError(str(error).partition(": ")[2]) from None

@@ -84,6 +84,7 @@ def _visit(options: Mapping[str, Any]) -> Visit:
     if coppelia:
         apply_options("coppelia", profile, options)
     chat = profile["chat_manager"]
+    chat["persona"] = options.get("persona") or chat["persona"]
     chat["llm"] = options.get("llm") or chat["llm"]
     if options.get("model"):
         (chat if chat["llm"] else profile["llm"])["model"] = options["model"]

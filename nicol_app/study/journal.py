@@ -30,6 +30,8 @@ class _Log:
     date: datetime = field(default_factory=lambda: datetime.now().astimezone())
     path: Path | None = None  # until there is something to log
     gap: str = ""  # why lines are missing, if that is still to be written
+    session: str = ""  # the chat manager's id for the conversation
+    labels: dict[str, str] = field(default_factory=dict)  # participant, condition and persona
     turns: set[int] = field(default_factory=set)  # that have not ended
 
 
@@ -120,6 +122,15 @@ class Journal:
         self._early.clear()
         self._keep.save(self._log)
 
+    def starts_another(self, session: str) -> bool:
+        return self._log.session not in ("", session)
+
+    def label(self, session: str, participant: str, condition: str, persona: str) -> None:
+        """For the first line of this conversation's log."""
+        self._log.session = session
+        self._log.labels = {"participant": participant, "condition": condition, "persona": persona}
+        self._keep.save(self._log)
+
     def close(self) -> None:
         self.note("end")
 
@@ -150,7 +161,7 @@ class Journal:
     def _header(self) -> Entry:
         began = self._log.date.isoformat(timespec="milliseconds")
         start = {"format": FORMAT, "version": VERSION, "record": "start", "at": 0.0}
-        return {**start, "began": began, **self._about}
+        return {**start, "began": began, **self._log.labels, **self._about}
 
     def _masked(self, value: Any) -> Any:
         """A user may paste the key, and a server may repeat it."""

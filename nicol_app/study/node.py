@@ -125,11 +125,14 @@ async def main(node: RosNode) -> None:
     node.cleanup.callback(journal.close)
     node.cleanup.callback(recording.close)
 
-    def reset(_: Empty) -> None:
-        recording.close()
-        journal.reset()
+    def on_session(session: msg.Session) -> None:
+        if journal.starts_another(session.id):
+            recording.close()
+            journal.reset()
+        journal.label(session.id, session.participant, session.condition, session.persona)
 
-    node.subscribe(Empty, "chat/was_reset", reset, STREAM)
+    node.publisher(String, "recording", LATCHED).publish(String(data=",".join(settings.media)))
+    node.subscribe(msg.Session, "chat/session", on_session, LATCHED)
     _log(node, journal)
     if "audio" in settings.media:
         _record_audio(node, journal, recording)

@@ -53,6 +53,20 @@ class Turn:
         return float(self.events[0]["at"])
 
     @property
+    def began(self) -> float:
+        """When the user's input ended, or the reply was sent."""
+        return self.at - float(self.events[0]["t"])
+
+    @property
+    def author(self) -> str:
+        """`model`, `operator`, `agent` or `nobody`. Early logs do not say, but show it."""
+        if self.heard and self.situation.operated and not self.done.get("timings", {}).get("asked"):
+            return "nobody"
+        if isinstance(by := self.done.get("by"), str):
+            return by
+        return "model" if self.heard or "asked" in self.done.get("timings", {}) else "operator"
+
+    @property
     def heard(self) -> str:
         return str(next((e["text"] for e in self.events if e["event"] == "heard"), ""))
 
@@ -137,7 +151,7 @@ class _Reader:
         if (kind := event["event"]) not in _EVENTS:
             return
         require(event, **_EVENTS[kind])
-        require({"timings": {}} | event, timings=dict)
+        require({"timings": {}, "labels": []} | event, timings=dict, labels=[str])
         # A chat manager that was restarted may use a number again.
         if kind == "heard" or event["turn"] not in self._running:
             self.turns.append(turn := Turn(self._situation))

@@ -18,8 +18,8 @@ from nicol_chat.agent.task import Author, Faculties, Task
 from nicol_chat.agent.waiting import Waiting
 from nicol_chat.llm.port import Llm, LlmError, Message
 from nicol_chat.memory.memory import Memory
-from nicol_chat.persona import load_persona
-from nicol_chat.reply.parser import Tag
+from nicol_chat.persona import Persona
+from nicol_chat.reply.parser import Say, Tag
 from nicol_chat.robot import Robot
 from nicol_chat.scene.pointing import MOMENT
 from nicol_chat.settings import ChatSettings
@@ -44,34 +44,52 @@ _IS_PERSONAL = 0.8  # the chance that words tell of their speaker, from which th
 
 class Agent:
     def __init__(
-        self, llm: Llm, robot: Robot, settings: ChatSettings, clock: Callable[[], float]
+        self,
+        llm: Llm,
+        robot: Robot,
+        settings: ChatSettings,
+        clock: Callable[[], float],
+        persona: Persona,
     ) -> None:
         self.llm, self.robot, self.settings, self.clock = llm, robot, settings, clock
-        self._persona = load_persona(settings.persona)
-        self.manners = Manners(self._persona.avoid)
         self.asides = Asides(llm, settings.avatar, settings.language != ENGLISH)
         self.interpreter = Interpreter(self.asides, settings.language)
         self.memory = Memory(self.asides, settings)
-        self.queries = Queries(llm, self._persona, settings)
-        self.speaker = Speaker(llm, robot, self._persona, settings, self._opening)
-        self._inline = InlineReplies(self.speaker, settings)
-        self._planned = PlannedReplies(self.speaker, settings)
-        self._faculties = Faculties(
-            robot, self.memory, self.asides, self.interpreter, settings, clock, self._deflection
-        )
+        self._take_on(persona)
         self.situation = Situation(settings.history, clock)
         self.performance: Performance | None = None  # of the running turn
         self.on_erased: Callable[[], None] = lambda: None  # by another process
         self.sees_user = False  # and so could see a pointing
 
-    def reset(self) -> None:
+    def reset(self, persona: Persona) -> None:
+        if persona != self._persona:
+            self._take_on(persona)
         self.memory.reset()
         self._begin()
+
+    def _take_on(self, persona: Persona) -> None:
+        llm, robot, settings = self.llm, self.robot, self.settings
+        self._persona, self.manners = persona, Manners(persona.avoid)
+        self.queries = Queries(llm, persona, settings)
+        self.speaker = Speaker(llm, robot, persona, settings, self._opening)
+        self._inline = InlineReplies(self.speaker, settings)
+        self._planned = PlannedReplies(self.speaker, settings)
+        self._faculties = Faculties(
+            robot,
+            self.memory,
+            self.asides,
+            self.interpreter,
+            settings,
+            self.clock,
+            self._deflection,
+            knows_venue=bool(persona.venue),
+        )
 
     def state(self) -> tuple[Situation, object]:
         return self.situation, self.memory.state()
 
-    def resume(self, state: tuple[Situation, Any]) -> None:
+    def resume(self, state: tuple[Situation, Any], persona: Persona) -> None:
+        self._take_on(persona)
         self.situation, memory = state
         self.memory.resume(memory)
 
@@ -149,18 +167,26 @@ class Agent:
                     await task.say(self._persona.no_answer)
                 raise
 
-    async def perform(self, reply: str, emit: Emit) -> None:
-        """An operator's reply. Its tags are checked, and its words are taken as they are."""
+    async def perform(self, reply: str | Say | Tag, emit: Emit) -> None:
+        """An operator's reply, or one step from another agent.
+
+        Tags are checked, and words are taken to be true.
+        """
         self.catch_up()
         situation, history = self.situation, self.situation.history
         asked = self.speaker.wrapped(situation.overheard) or perceived(["I go on."])
         history.private, situation.overheard = True, ""
-        with self._task(emit, author=Author(operator=True)) as task:
+        author = Author(external=True, operator=isinstance(reply, str))
+        with self._task(emit, author=author) as task:
             try:
-                await task.performance.recite(reply)
+                if isinstance(reply, str):
+                    await task.performance.dictate(reply)
+                else:
+                    await task.performance.perform_alone(reply)
             finally:
-                history.make_room(len(asked) + len(reply))
-                history.add(asked, " ".join(task.performance.record))
+                record = " ".join(task.performance.record)
+                history.make_room(len(asked) + len(record))
+                history.add(asked, record)
 
     async def deflect(self, emit: Emit) -> None:
         """Answers what the persona avoids. The model learns nothing of it."""

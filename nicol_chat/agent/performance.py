@@ -48,6 +48,12 @@ class Director(Protocol):
     def doubts(self, sentence: str) -> str:
         """If a sentence claims something that is not so, or not yet: what is so."""
 
+    def aloud(self, text: str) -> str:
+        """The text as it is to be spoken."""
+
+    def labels(self, call: Call) -> list[str]:
+        """The arguments, for people who read along."""
+
 
 class Performance:
     def __init__(
@@ -72,12 +78,13 @@ class Performance:
         self.question = ""  # that it has put to the user, which ends it too
         self.withdrawn = False  # the turn was taken back, and is to leave no trace
         self._robot, self._director, self._emit, self._overlap = robot, director, emit, overlap
-        self._speech, self._deflect = Speech(robot, emit, translate), deflect
+        self._speech, self._deflect = Speech(robot, emit, director.aloud, translate), deflect
         self._clauses = overlap and not translate  # Only a whole sentence translates well.
         self._held: list[str] = []  # claims that the next action may make true
         self._acting = self._acted = self._ending = False
         self._reported: SkillError | None = None  # the failure of an action, which has its event
         self._reading: asyncio.Task[None] | None = None
+        self._steps: asyncio.Queue[Step | None] = asyncio.Queue()  # that are still to come
 
     @property
     def said(self) -> list[str]:
@@ -105,10 +112,11 @@ class Performance:
 
     def end_after_action(self) -> bool:
         """If an action is running: falls silent, and cancels the turn once that is over."""
-        if self._acting and self._reading:
+        if self._acting:
             self._ending = True
             self._speech.cut()
-            self._reading.cancel()
+            if self._reading:
+                self._reading.cancel()
         return self._acting
 
     async def play(self, chunks: AsyncGenerator[str, None], acts: bool = True) -> None:
@@ -118,7 +126,7 @@ class Performance:
         """
         self.record, self.failure, self._held, self.question = [], None, [], ""
         earlier = list(self.said)
-        steps: asyncio.Queue[Step | None] = asyncio.Queue()
+        steps = self._steps = asyncio.Queue()
         reading = self._reading = asyncio.create_task(self._read(chunks, steps))
         reading.add_done_callback(lambda _: steps.put_nowait(None))
         try:
@@ -150,6 +158,22 @@ class Performance:
             yield reply
 
         await self.play(chunks())
+
+    async def dictate(self, reply: str) -> None:
+        """Plays an operator's reply, and reports what a failure has left undone."""
+        await self.recite(reply)
+        left = [self._steps.get_nowait() for _ in range(self._steps.qsize())]
+        if rest := [step.text for step in left if step and not isinstance(step, Clause)]:
+            reason = "Left out, since the step before it has ended the reply."
+            self._emit("rejected", text=" ".join(rest), reason=reason)
+
+    async def perform_alone(self, step: Say | Tag) -> None:
+        """One step that no parser has read, so words stay words whatever they look like."""
+        try:
+            await self._perform(step)
+            await self._speech.finish()
+        finally:
+            self._speech.cut()
 
     @property
     def _over(self) -> bool:
@@ -259,7 +283,8 @@ class Performance:
 
         It is reported after the sentence that came before it, even if it is over sooner.
         """
-        observation = ""
+        observation, labels = "", self._director.labels(call)
+        distinct = {"labels": labels} if labels != call.words else {}
         await self._speech.unpaused()
         try:
             observation = await self._try(call)
@@ -279,6 +304,7 @@ class Performance:
                 object_ids=[thing.id for thing in call.objects],
                 ok=self.failure is None,
                 message=str(self.failure or observation),
+                **distinct,
             )
         if self.failure:
             self._reported = self.failure

@@ -12,7 +12,7 @@ from nicol_core.skills import Skill
 
 def opening(persona: Persona, skills: Sequence[Skill], guidance: str = "") -> list[Message]:
     """For a model that writes tags. Every turn shares it, so the server caches it."""
-    lines = [persona.identity]
+    lines = [persona.introduction]
     if skills:
         lines.append("You act by writing a tag between your sentences:")
     for skill in sorted(skills, key=lambda skill: skill.name):
@@ -24,7 +24,7 @@ def opening(persona: Persona, skills: Sequence[Skill], guidance: str = "") -> li
 def speaking_opening(persona: Persona, skills: Sequence[Skill], guidance: str) -> list[Message]:
     """For a model that only speaks. The tags of the persona's examples become what was done."""
     abilities = " ".join(skill.description.partition("\n")[0] for skill in skills) or "Nothing."
-    system = "\n".join([persona.identity, guidance.format(skills=abilities), persona.rules])
+    system = "\n".join([persona.introduction, guidance.format(skills=abilities), persona.rules])
     messages, names = [Message("system", system)], {skill.name for skill in skills}
     for asked, answer in zip(persona.examples[::2], persona.examples[1::2], strict=True):
         parser = ReplyParser(())

@@ -14,12 +14,18 @@ class Speech:
     """A sentence may be played in parts, as its clauses arrive. It is reported once."""
 
     def __init__(
-        self, robot: Robot, emit: Callable[..., None], translate: Translate | None = None
+        self,
+        robot: Robot,
+        emit: Callable[..., None],
+        reword: Callable[[str], str],
+        translate: Translate | None = None,
     ) -> None:
+        """`reword` turns written text into what is spoken and reported."""
         self.said: list[str] = []  # in English, as the model has written it
         self.sounded = self.asked = False  # Any words, or a question, have gone to the voice.
         self.opening = ""  # what has been played of a sentence that is not yet whole
         self._robot, self._emit, self._translate = robot, emit, translate
+        self._reword = reword
         self._translated = ""  # what has been played of the sentence's translation
         self._unpaused = asyncio.Event()
         self._unpaused.set()
@@ -34,7 +40,7 @@ class Speech:
 
     def prepare(self, text: str) -> None:
         if not self._translate:
-            self._robot.prepare(text)
+            self._robot.prepare(self._reword(text))
 
     def pause(self) -> None:
         self._unpaused.clear()
@@ -81,6 +87,7 @@ class Speech:
 
     async def _play(self, text: str, whole: bool) -> None:
         if any(map(str.isalnum, rest := text.removeprefix(self.opening).strip())):
+            rest = self._reword(rest)
             await self._sound(rest, await self._translate(rest) if self._translate else rest)
         self.opening, self._partly = text, ""
         if whole:
@@ -118,5 +125,6 @@ class Speech:
         if text:
             self.said.append(text)
             self._record.append(text)
+            text = self._reword(text)
             words = {"text": translated, "english": text} if self._translate else {"text": text}
             self._emit("say", **words, **keys)

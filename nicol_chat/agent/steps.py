@@ -8,6 +8,7 @@ from nicol_chat.agent.grounding import BadTagError, listed_arguments
 from nicol_chat.agent.performance import ASK
 from nicol_chat.agent.task import Task
 from nicol_chat.agent.waiting import LONGEST_WAIT, Waiting
+from nicol_chat.memory.memory import NOTHING_RECALLED
 from nicol_chat.scene.names import introduced, resembling, spoken
 from nicol_chat.scene.resolve import AbsentError
 from nicol_chat.scene.whereabouts import answer_about_place, arrangement
@@ -43,7 +44,7 @@ async def refuse(task: Task) -> None:
 @skill(example="<unknown()>")
 async def unknown(task: Task) -> None:
     """The robot cannot see or know that."""
-    task.tell("I have no way to see or know that.", opening="I don't know")
+    task.tell_unknown("I have no way to see or know that.")
 
 
 @skill(example="<offer(cup)>")
@@ -74,7 +75,11 @@ async def count(task: Task, objects: str) -> None:
         return
     things = [thing for thing in scene.labels if (thing.id in meant) != objects.startswith(_BUT)]
     if not things:
-        await task.say(scene.absence(selectors[0] if len(selectors) == 1 and not meant else ""))
+        absence = scene.absence(selectors[0] if len(selectors) == 1 and not meant else "")
+        if task.knows_venue:  # "Is there a lift?" may not be about the table.
+            task.tell(absence)
+        else:
+            await task.say(absence)
     else:
         names = f": {listed(introduced(things))}" if len(things) <= _MOST_NAMED else ""
         await task.say(f"I count {len(things)}{names}.")
@@ -107,7 +112,7 @@ async def where(task: Task, target: str) -> None:
         kind = replace(scene, labels={t: scene.labels[t] for t in await task.of_kind(name)})
         things = kind.matches(f"thing{bracket}{place}")
     if not things:
-        task.tell(f"I see no such thing {scene.where}, and nothing beyond.", opening="I don't know")
+        task.tell_unknown(f"I see no such thing {scene.where}, and nothing beyond.")
         return
     if not task.robot.view and len(told := arrangement(list(scene.labels), things)) == len(things):
         await task.say(" ".join(told))
@@ -125,7 +130,10 @@ async def note(task: Task, topics: str) -> None:
 async def recall(task: Task, keywords: str) -> None:
     """Look up what was said or done earlier."""
     task.recalled = task.memory.recall(keywords, task.heard)
-    task.tell(task.recalled)
+    if task.recalled == NOTHING_RECALLED and task.knows_venue:
+        task.tell_unknown(task.recalled)
+    else:
+        task.tell(task.recalled)
 
 
 @skill(example="<when(the user says so)>")

@@ -15,13 +15,13 @@ from nicol_chat.memory.memory import Memory
 from nicol_chat.reply.parser import Tag
 from nicol_chat.robot import Robot
 from nicol_chat.scene.nameless import is_doubtful
-from nicol_chat.scene.names import choice, introduced, mentioned, named, spoken
+from nicol_chat.scene.names import argument_labels, choice, introduced, mentioned, named, spoken
 from nicol_chat.scene.pointing import Pointing
 from nicol_chat.scene.resolve import AbsentError, AmbiguousError, Scene
 from nicol_chat.scene.selector import Relation, parse_selector
 from nicol_chat.scene.table import USER, table_graph
 from nicol_chat.scene.text import describe
-from nicol_chat.scene.view import called, entry, whereabouts
+from nicol_chat.scene.view import called, entry, whereabouts, without_ids
 from nicol_chat.settings import ChatSettings
 from nicol_chat.understanding.asides import MOST_JUDGED, Asides
 from nicol_chat.understanding.interpreter import Interpreter
@@ -37,6 +37,7 @@ _PLACES = 400  # characters of the spatial graph
 # Steps that steer the others.
 _BRANCHING = ("seen", "else")
 _DEFERRING = ("when", "after", "cancel")
+_FROM_THE_VENUE = "I answer from what I know of this place, or else say that I don't know."
 _ASSENTS = ("sure", "of course", "okay", "certainly")
 
 
@@ -51,6 +52,7 @@ class Faculties:
     settings: ChatSettings
     clock: Callable[[], float]
     deflect: Callable[[str], str]  # what to say in place of words that must not be shown
+    knows_venue: bool  # The persona has facts about the place.
 
 
 @dataclass(frozen=True)
@@ -58,7 +60,8 @@ class Author:
     """How far the writer of the steps is trusted, and what it may use."""
 
     steps: Sequence[Skill] = ()  # beside the body's skills
-    operator: bool = False  # A person's words and names are taken as they are.
+    external: bool = False  # It is not our model, so its words and intentions are not doubted.
+    operator: bool = False  # A person, who may also name things loosely, and use any word.
     plans_ahead: bool = False  # Otherwise an observation goes back to it at once.
     # For what is not in view.
     search: Callable[["Task", str], Awaitable[list[TableObject]]] | None = None
@@ -77,11 +80,12 @@ class Task:
         self.situation, self.heard, self.now = situation, heard, faculties.clock()
         self._settings, self._author = faculties.settings, author
         deflect = (lambda _: "") if author.operator else faculties.deflect
-        translates = faculties.interpreter.translates and not author.operator
+        translates = faculties.interpreter.translates and not author.external
         translate = faculties.interpreter.from_english if translates else None
         self.performance = Performance(
             self.robot, self, emit, self._settings.overlap, deflect, translate
         )
+        self.knows_venue = faculties.knows_venue
         self.pointing: Pointing | None = None
         self.notes: list[str] = []  # for the model that speaks
         self.recalled = ""  # from the memory, in this turn
@@ -106,6 +110,19 @@ class Task:
     def tell(self, note: str, opening: str = "") -> None:
         self.notes.append(note)
         self.opening = opening or self.opening
+
+    def tell_unknown(self, note: str) -> None:
+        """The robot's senses have no answer. What it knows of the place may still have one."""
+        if self.knows_venue:
+            self.tell(_FROM_THE_VENUE)
+        else:
+            self.tell(note, opening="I don't know")
+
+    def aloud(self, text: str) -> str:
+        return without_ids(text, self.situation.sights.known.values()) if self.robot.view else text
+
+    def labels(self, call: Call) -> list[str]:
+        return argument_labels(call, self.scene().labels)
 
     async def say(self, sentence: str) -> None:
         await self.performance.say(sentence)
@@ -257,14 +274,14 @@ class Task:
             remark, self.observation = self.observation, ""
             await self.say(str(remark))
         self.situation.sights.look(self.robot.view)
-        if not (self._author.plans_ahead or self._author.operator):
+        if not (self._author.plans_ahead or self._author.external):
             learned = self._settings.deliberate != "never" and (self.observation or self.robot.view)
             changed = "table" in call.arguments and _differ(before, self.robot.objects)
             self.outdated = bool(learned or (changed and self._settings.hints))
         return self.observation
 
     def doubts(self, sentence: str) -> str:
-        if self._author.operator or not self._settings.hints:
+        if self._author.external or not self._settings.hints:
             return ""
         waiting = [*self.situation.agenda.waiting, *filter(None, [self.waiting])]
         record = Record(
@@ -280,7 +297,7 @@ class Task:
     def _check(self, skill: Skill, call: Call, later: bool = False) -> None:
         if any(_identity(call) == _identity(earlier) for earlier in self.settled):
             raise BadTagError("That was done already.")
-        if self._author.operator:
+        if self._author.external:
             return
         if self.unasked and call.objects:
             raise BadTagError("Nobody has asked for that.")

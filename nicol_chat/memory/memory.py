@@ -26,6 +26,7 @@ BRIEFING = 1200  # and a capable one with any turn
 
 _LASTING = ("_store", "_erasures", "_scene")
 _LULL = 3.0  # s; a shorter silence is mostly the user drawing breath
+NOTHING_RECALLED = "I remember nothing about that."
 _LATEST = 240  # characters of facts that the planner always knows
 _LONGEST_FACT = BUDGET - len(Entry("fact", "").told)  # A longer one could never be told.
 _MOST_CUES = 6
@@ -111,7 +112,7 @@ class Memory:
             turn.recalls = True
             found = found or [fact.told for fact in turn.facts]  # It is not stored yet.
         if not found:
-            return "I remember nothing about that."
+            return NOTHING_RECALLED
         return f"I remember, oldest first: {' '.join(found)} If that does not tell, I do not know."
 
     def briefing(self, text: str, before: float) -> list[str]:

@@ -11,7 +11,7 @@ from nicol_interfaces.action import Step
 from std_msgs.msg import String
 
 from nicol_chat.scene.nameless import described
-from nicol_chat.scene.names import mentioned, renamed_by
+from nicol_chat.scene.names import argument_labels, mentioned, renamed_by
 from nicol_chat.trace import current_trace
 from nicol_chat.turns.activity import ActivityTracker
 from nicol_core.ros import messages
@@ -85,7 +85,8 @@ class RemoteRobot:
         if call.name != "look":
             self._look_at(call.objects)
         (trace := current_trace()).mark("first_action")
-        self._tell(trace.turn, "action", name=call.name, args=call.words)
+        labels = argument_labels(call, self.objects)
+        self._tell(trace.turn, "action", name=call.name, args=call.words, labels=labels)
         action, goals = actions[call.name], self._goals
         with self._activity.acting():
             result = await self._actions[action](write_call(call))

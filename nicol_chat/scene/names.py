@@ -1,7 +1,7 @@
 """What each object is called, and which objects a name fits."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from nicol_chat.scene.nameless import is_doubtful, is_nameless, stranger
@@ -10,6 +10,7 @@ from nicol_chat.scene.table import USER
 from nicol_chat.scene.view import called, qualities
 from nicol_chat.wording import listed, with_article, words_of
 from nicol_core.scene import DOUBTFUL, NAMING, TableObject
+from nicol_core.skills import Call
 
 ANYTHING = frozenset({"thing", "object", "one"})  # in a selector, these stand for any name
 
@@ -155,11 +156,18 @@ def _distinct(things: Sequence[TableObject], user: str, users: str) -> list[str]
 
 
 def _told_apart(thing: TableObject, things: Sequence[TableObject]) -> str:
+    """Its name, with its colour if that differs among its namesakes."""
     name = " ".join([*(q for q in qualities(thing) if q != thing.colour), thing.name])
     name = " ".join(dict.fromkeys(name.split()))
     colours = {other.colour for other in things if other.name == thing.name}
     useful = len(colours) > 1 and all(colours) and not _COLOURS.intersection(_stems(name)[:-1])
     return called(thing) if useful else name
+
+
+def argument_labels(call: Call, among: Iterable[TableObject]) -> list[str]:
+    """As a reader can tell them apart, such as `red cube`."""
+    things = [*among, *call.objects]
+    return [a if isinstance(a, str) else _told_apart(a, things) for a in call.arguments]
 
 
 def _whereabouts(thing: TableObject, same: Sequence[TableObject], user: str, users: str) -> str:

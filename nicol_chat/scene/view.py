@@ -4,7 +4,7 @@ import heapq
 import math
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -50,6 +50,19 @@ def called(thing: TableObject) -> str:
     words = [word for each in qualities(thing) for word in each.split()]
     own = thing.name.casefold().split()
     return " ".join([*(word for word in dict.fromkeys(words) if word not in own), thing.name])
+
+
+def without_ids(text: str, things: Iterable[TableObject]) -> str:
+    """For the voice: `seat-12a` becomes `blue seat`, and is dropped if it stands in brackets."""
+    for thing in things:
+        identity = str(thing.id)
+        if identity not in text or identity.isdecimal():  # A number may mean anything.
+            continue
+        text = text.replace(f" ({identity})", "")
+        if not identity.replace(" ", "").isalpha():  # A plain word can be said as it is.
+            parts = re.split(rf"(?<![\w-]){re.escape(identity)}(?![\w-])", text)
+            text = called(thing).join(parts)
+    return text
 
 
 def viewpoint(view: View) -> Viewpoint:

@@ -15,11 +15,13 @@ from nicol_chat.agent.agent import Agent
 from nicol_chat.agent.waiting import Waiting
 from nicol_chat.llm.client import LlmClient
 from nicol_chat.llm.port import Llm, LlmError
+from nicol_chat.reply.parser import Say, Tag
 from nicol_chat.robot import Robot
 from nicol_chat.settings import ChatSettings
 from nicol_chat.trace import TRACE, Trace, current_trace
 from nicol_chat.turns.events import Event, TurnEvents
 from nicol_chat.turns.pauses import Pauses
+from nicol_chat.turns.session import Session, new_session
 from nicol_core.errors import NicolError
 from nicol_core.hearing import only_says_stop, says_stop
 from nicol_core.turns import check_text, cut_short
@@ -56,7 +58,8 @@ class Conversation:
             settings.timeout,
             own_server=settings.warm_up,
         )
-        self._agent = Agent(llm, robot, settings, clock)
+        self._settings, self.session = settings, new_session(settings)
+        self._agent = Agent(llm, robot, settings, clock, self.session.persona)
         self._pauses = Pauses(self._agent, self._is_busy, lambda: self.operated, self._fulfil)
         self.llm, self.memory, self.asides = llm, self._agent.memory, self._agent.asides
         self.operated = False  # The model stays silent, and an operator answers.
@@ -66,36 +69,41 @@ class Conversation:
         self.on_turn: Callable[[int], None] = lambda _: None  # before any of its events
         self.on_unprompted: Callable[[int], None] = lambda _: None  # a request for later begins
         self.on_afresh: Callable[[], None] = lambda: None  # after a reset or an erasure
-        self._agent.on_erased = lambda: self._start_at(current_trace().turn or self._last_turn + 1)
+        self._agent.on_erased = self._follow_erasure
         self._floor = asyncio.Lock()
         self._turns: dict[asyncio.Task[None], _Turn] = {}
         self._running: asyncio.Task[None] | None = None  # the one that has the floor
         self._greets = settings.queries_in_idle  # Otherwise only the user's words wake the model.
         self._reserved_until = -math.inf
 
-    def reset(self) -> None:
+    def reset(self, session: Session | None = None) -> None:
         """A new conversation. Only an action that is running goes on to its end."""
+        self.session = session or new_session(self._settings)
         self._pauses.end()
         for task, turn in self._turns.items():
             turn.remembered = False
             if task is not self._running:
                 task.cancel()
         self.interrupt()
-        self._agent.reset()
+        self._agent.reset(self.session.persona)
         self._start_at(self._last_turn + 1)
+
+    def _follow_erasure(self) -> None:
+        self.session = self.session.successor(same_participant=True)
+        self._start_at(current_trace().turn or self._last_turn + 1)
 
     def _start_at(self, turn: int) -> None:
         self.first_turn = turn
         self._traces = deque((each for each in self._traces if each.turn >= turn), _TRACED)
         self.on_afresh()
 
-    def state(self) -> tuple[object, bool, int]:
+    def state(self) -> tuple[object, bool, int, Session]:
         """All that `resume` needs. It can be pickled."""
-        return self._agent.state(), self.operated, self.first_turn
+        return self._agent.state(), self.operated, self.first_turn, self.session
 
-    def resume(self, state: tuple[Any, bool, int], last_turn: int) -> None:
-        agent, self.operated, self.first_turn = state
-        self._agent.resume(agent)
+    def resume(self, state: tuple[Any, bool, int, Session], last_turn: int) -> None:
+        agent, self.operated, self.first_turn, self.session = state
+        self._agent.resume(agent, self.session.persona)
         self._last_turn = last_turn
 
     def end_lost_turn(self, number: int, events: Sequence[Event]) -> None:
@@ -199,7 +207,7 @@ class Conversation:
         self._pauses.anticipate(text)
 
     async def warm_up(self) -> None:
-        """For a server that has just started."""
+        """For a server that has just started, or has not read the persona."""
         self._pauses.end()
         async with self._floor:
             await self._pauses.warm_up()
@@ -250,21 +258,24 @@ class Conversation:
 
     async def perform(
         self,
-        reply: str,
+        reply: str | Say | Tag,
         on_begin: Callable[[int], None] = lambda _: None,
         on_event: Callable[[Event], None] = lambda _: None,
     ) -> list[Event]:
-        """Carry out an operator's reply, in a turn that has no `heard`.
+        """Carry out an operator's reply or another agent's step, in a turn that has no `heard`.
 
         `on_begin` gets the turn's number.
         """
         if self._refuses(emit := self._events(0.0, on_event)):
             return emit.sent
+        emit.author = "operator" if isinstance(reply, str) else "agent"
 
         async def work() -> None:
             async with self._have_floor():
                 on_begin(emit.number)
-                await self._agent.perform(check_text(reply), emit)
+                await self._agent.perform(
+                    check_text(reply) if isinstance(reply, str) else reply, emit
+                )
 
         return await self._run(work(), _Turn(""), emit)
 
@@ -330,7 +341,8 @@ class Conversation:
                         self.memory.follow(_in_english(event, turn))
             finally:
                 tokens = {"tokens": emit.trace.tokens} if emit.trace.tokens else {}
-                emit("done", reason=reason, timings=dict(emit.trace.timings), **tokens)
+                timings = dict(emit.trace.timings)
+                emit("done", reason=reason, by=emit.author, timings=timings, **tokens)
         return emit.sent
 
     @contextlib.asynccontextmanager
@@ -356,6 +368,7 @@ class Conversation:
                 self._turns[self._running].reason = "stopped"
                 raise asyncio.CancelledError
             if self.operated:
+                emit.author = "nobody"
                 self._agent.overhear(self._agent.manners.masked(text))
             elif self._running:
                 await self._answer(text, self._turns[self._running], emit)

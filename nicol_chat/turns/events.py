@@ -20,6 +20,7 @@ class TurnEvents:
     ) -> None:
         self.number, self.began = number, began
         self.sent: list[Event] = []
+        self.author = "model"  # of the answer; or `operator`, `agent` or `nobody`
         self.trace = Trace(number, self._elapsed)
         self._clock, self._send, self._manners = clock, send, manners
 

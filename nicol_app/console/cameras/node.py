@@ -21,7 +21,26 @@ Show = Callable[[bytes, bytes], None]  # the camera's four letters, and a JPEG o
 
 _EYE, _USER = 0.35, 0.2  # s between pictures, at least
 _OFF = 2.0  # s without a frame of the user, after which the last one is withdrawn
-_SIDE = 800  # px
+_SIDE, _SNAPSHOT_SIDE = 800, 1600  # px
+_DRAWING = 1.5  # s that the avatar may take for a new picture
+
+
+async def take_picture(node: RosNode, avatar: bool) -> bytes:
+    """A JPEG of what the robot's eye or the avatar sees now."""
+    if avatar:
+        views: asyncio.Queue[bytes] = asyncio.Queue()
+        showing = node.spawn(show_view(node, lambda _, jpeg: views.put_nowait(jpeg)))
+        try:
+            jpeg = await views.get()
+            with contextlib.suppress(TimeoutError):  # The latched one may be from long ago.
+                jpeg = await asyncio.wait_for(views.get(), _DRAWING)
+            return jpeg
+        finally:
+            showing.cancel()
+    with contextlib.closing(CameraFeed(node, EYE_FRAME, expected=False)) as feed:
+        frame = await feed.next()
+    (picture := Image.fromarray(frame.picture())).thumbnail((_SNAPSHOT_SIDE, _SNAPSHOT_SIDE))
+    return await asyncio.to_thread(encode_jpeg, picture, quality=90)
 
 
 async def show_view(node: RosNode, show: Show) -> None:

@@ -1,17 +1,19 @@
 """The part of the `console` node that passes requests on to the other nodes."""
 
+import asyncio
 import json
 from collections.abc import Awaitable, Callable
 from typing import Any
 
 from nicol_interfaces import msg
-from nicol_interfaces.action import Converse, Step
+from nicol_interfaces.action import Converse, NewConversation, Step
 from nicol_interfaces.srv import EditScene, GetRequests, SetScene
 from rcl_interfaces.msg import Parameter, ParameterType, ParameterValue
 from rcl_interfaces.srv import GetParameters, SetParameters
 from std_msgs.msg import Bool, Empty
 from std_srvs.srv import SetBool, Trigger
 
+from nicol_app.console.cameras.node import take_picture
 from nicol_app.console.guard import RefusalError
 from nicol_app.console.state.node import State
 from nicol_core.audio import Sound
@@ -23,6 +25,7 @@ from nicol_core.ros.runtime import LATCHED, STREAM, RosNode
 from nicol_core.scene import TableObject
 from nicol_core.turns import cut_short
 
+_NEW_PICTURE = 8.0  # s
 _NO_CHAT = "The chat manager is starting or has ended; see /api/state."
 _NO_OBJECTS = "The objects node is starting or has ended; see /api/state."
 
@@ -43,13 +46,17 @@ class Orders:
 
             return after_restart
 
-        self._state, self.state = state, state.public
+        self._node, self._state, self.state = node, state, state.public
+        self._typed: dict[object, str] = {}  # what waits for its turn
+        self._new_conversation = _or_refusal(
+            ActionCaller(node, NewConversation, "chat/new_conversation"), _NO_CHAT
+        )
         self._converse = ActionCaller(node, Converse, "converse")
         self._requests = of_node("chat_manager", GetRequests, "chat/requests")
         self._operate = of_node("chat_manager", SetBool, "chat/operate")
         self._triggers = {
             name: of_node("chat_manager", Trigger, f"chat/{name}")
-            for name in ("reset", "list_memory", "erase_memory")
+            for name in ("list_memory", "erase_memory")
         }
         self._set_scene = service(SetScene, "sim/set_scene", "No simulator is running.")
         self.editor = ServiceCaller(node, EditScene, "sim/edit_scene")
@@ -71,11 +78,27 @@ class Orders:
 
     async def converse(self, utterance: str | Sound) -> list[dict[str, Any]]:
         if isinstance(utterance, str):
-            return await self._turn(Converse.Goal(text=utterance))
+            return await self._typed_turn(utterance)
         return await self._turn(Converse.Goal(recording=messages.write_audio(utterance)))
 
     async def perform(self, reply: str) -> list[dict[str, Any]]:
         return await self._turn(Converse.Goal(reply=reply))
+
+    async def speak(self, text: str) -> list[dict[str, Any]]:
+        return await self._turn(Converse.Goal(speech=text))
+
+    async def act(self, skill: str, arguments: list[str]) -> list[dict[str, Any]]:
+        return await self._turn(Converse.Goal(skill=skill, arguments=arguments))
+
+    def skills(self) -> list[dict[str, Any]]:
+        return list(self._state.values.get("skills", []))
+
+    async def picture(self) -> bytes:
+        try:
+            async with asyncio.timeout(_NEW_PICTURE):
+                return await take_picture(self._node, avatar=self._state.values["avatar"])
+        except TimeoutError:
+            raise RefusalError(503, "The camera gives no picture.") from None
 
     async def requests(self, turn: int) -> list[dict[str, Any]]:
         response = await self._requests(GetRequests.Request(turn=turn))
@@ -86,8 +109,10 @@ class Orders:
     def stop(self) -> None:
         self._stop.publish(Empty())
 
-    async def reset(self) -> None:
-        await self._trigger("reset")
+    async def reset(self, participant: str, condition: str, persona: str) -> None:
+        goal = NewConversation.Goal(participant=participant, condition=condition, persona=persona)
+        await self._state.until_restarted("chat_manager")
+        _done(await self._new_conversation(goal))
 
     async def operate(self, operated: bool) -> None:
         await self._operate(SetBool.Request(data=operated))
@@ -137,11 +162,32 @@ class Orders:
     async def erase_memory(self) -> None:
         await self._trigger("erase_memory")
 
-    async def _turn(self, goal: Converse.Goal) -> list[dict[str, Any]]:
+    async def _typed_turn(self, text: str) -> list[dict[str, Any]]:
+        """The pages show the text while it waits behind another turn."""
+
+        def withdraw() -> None:
+            self._typed.pop(key, None)
+            self._state.set("typed", list(self._typed.values()))
+
+        self._typed[key := object()] = text
+        self._state.set("typed", list(self._typed.values()))
+        try:
+            return await self._turn(Converse.Goal(text=text), on_event=withdraw)
+        finally:
+            withdraw()
+
+    async def _turn(
+        self, goal: Converse.Goal, on_event: Callable[[], None] = lambda: None
+    ) -> list[dict[str, Any]]:
         events: list[dict[str, Any]] = []
+
+        def on_feedback(feedback: Converse.Feedback) -> None:
+            events.append(json.loads(feedback.event))
+            on_event()
+
         await self._state.until_restarted("chat_manager")
         try:
-            result = await self._converse(goal, lambda told: events.append(json.loads(told.event)))
+            result = await self._converse(goal, on_feedback)
         except UnavailableError:
             if not events:
                 raise RefusalError(503, _NO_CHAT) from None

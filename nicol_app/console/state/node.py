@@ -11,14 +11,19 @@ from sensor_msgs.msg import JointState
 from std_msgs.msg import Bool, String
 
 from nicol_app.console.state.health import Health
+from nicol_chat.persona import short_name
 from nicol_chat.scene.names import in_tags
+from nicol_chat.scene.view import called
 from nicol_core.ros import messages
 from nicol_core.ros.peers import RESTART, Peers
 from nicol_core.ros.runtime import LATCHED, LATCHED_BY_MANY, SENSOR, STREAM, RosNode
 from nicol_core.ros.skills import read_skill
 from nicol_core.scene import TableObject
 
-_PUBLIC = "objects held truth user gesture expression activity joints body operator muted taught"
+_PUBLIC = (
+    "objects held truth user gesture expression activity joints body operator muted taught "
+    "conversation recording"
+)
 _MOST_NAMED = 50  # objects for the operator to choose from
 _HEALTH = 0.5  # s between looks at the nodes, while a page is open
 
@@ -40,6 +45,8 @@ class State:
             "operator": False,
             "muted": {"microphone": False, "voice": False},
             "taught": [],
+            "conversation": {"participant": "", "condition": "", "persona": ""},
+            "recording": [],
         }
         self.things: dict[str, list[TableObject]] = {}  # named and unnamed
         self._node, self._health = node, Health(logs)
@@ -56,6 +63,8 @@ class State:
         self._follow(String, "activity", "activity", lambda m: m.data)
         self._follow(Bool, "chat/operated", "operator", lambda m: m.data)
         self._follow(String, "objects/taught", "taught", lambda m: m.data.splitlines())
+        self._follow(String, "recording", "recording", lambda m: m.data.replace(",", " ").split())
+        self._follow(msg.Session, "chat/session", "conversation", self._session)
         self._follow(String, "hearing/partial", "partial", lambda m: m.data, STREAM)
         self._follow(msg.SkillSet, "skills", "skills", self._offered, LATCHED_BY_MANY)
         self._follow(msg.Gesture, "gestures", "gesture", self._gesture, STREAM)
@@ -105,8 +114,15 @@ class State:
             "held", next((t.id for each in self.things.values() for t in each if t.held), None)
         )
         if key == "objects":
-            self.set("labels", in_tags(things[:_MOST_NAMED]))
+            self.set("targets", _targets(things[:_MOST_NAMED], self.values.get("avatar", False)))
         return _listed(objects)
+
+    def _session(self, session: msg.Session) -> dict[str, str]:
+        self.set("robot_name", session.robot_name)
+        self.set("personas", list(session.personas))
+        self.set("persona_source", session.persona)
+        labels = {"participant": session.participant, "condition": session.condition}
+        return labels | {"persona": short_name(session.persona)}
 
     def _posture(self, key: str, state: JointState) -> dict[str, float]:
         joints = messages.read_joints(state).items()
@@ -138,6 +154,18 @@ class State:
         ours = self._node.ros.get_namespace().strip("/") == namespace.replace(".", "/")
         if ours and log.level >= Log.WARN:
             self._health.warn(name, log.msg, self._node.loop.time())
+
+
+def _targets(things: list[TableObject], avatar: bool) -> list[tuple[str, str]]:
+    """For the operator's menu: each object as a tag names it, and as the menu does."""
+    if not avatar:
+        return [(selector, selector) for selector in in_tags(things)]
+    # The avatar walks about, so left and right would not hold. Its ids do.
+    names = [called(thing) for thing in things]
+    return sorted(
+        (str(thing.id), name if names.count(name) == 1 else f"{name} ({thing.id})")
+        for thing, name in zip(things, names, strict=True)
+    )
 
 
 def _body(state: msg.BodyState) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 import { $, notify } from "./dom.js";
 import { api, connect, state, viewOnly, watch } from "./link.js";
+import "./header.js";
 import "./health.js";
 import "./pictures.js";
 import "./transcript.js";
@@ -9,7 +10,7 @@ import "./transcript.js";
 document.body.classList.toggle("view-only", viewOnly);
 for (const control of viewOnly ? document.querySelectorAll("[data-control]") : []) control.remove();
 if (!viewOnly) {
-  const parts = ["composer", "controls", "devices", "memory", "operator", "sight", "tabs"];
+  const parts = ["composer", "controls", "devices", "memory", "operator", "sight", "stop", "study", "tabs"];
   await Promise.all(parts.map((name) => import(`./${name}.js`)));
 }
 

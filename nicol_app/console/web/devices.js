@@ -19,12 +19,14 @@ const claim = () => voice.context.state === "running" && send("used");
 function showSound() {
   const silent = voice.context.state !== "running";
   $("sound").hidden = !speaker || !state.connected || (state.voice_here && !silent);
-  $("sound").lastChild.textContent = state.voice_here ? "Turn sound on" : "Another tab has the sound. Take it";
+  $("sound").disabled = Boolean(state.participant_page);
+  const elsewhere = state.participant_page ? "The participant has the sound" : "Another tab has the sound. Take it";
+  $("sound").lastChild.textContent = state.voice_here ? "Turn sound on" : elsewhere;
 }
 for (const type of ["click", "keydown"]) addEventListener(type, () => voice.context.resume().then(claim));
 for (const listener of [showSound, claim]) voice.context.addEventListener("statechange", listener);
 $("sound").onclick = () => state.voice_here || voice.context.resume().then(() => send("take"));
-watch("voice_here connected", () => {
+watch("voice_here connected participant_page", () => {
   showSound();
   if (!state.voice_here) voice.silence();
 });

@@ -7,6 +7,7 @@ const PING = 4000; // ms
 const MOST_UNANSWERED = 3;
 
 export const viewOnly = location.pathname === "/view";
+export const participant = location.pathname === "/participant";
 export const state = { connected: false };
 
 const watchers = [];
@@ -32,7 +33,7 @@ export async function api(method, route, body) {
   let response;
   try {
     const headers = { "Content-Type": "application/json" };
-    response = await fetch(`/api/${route}`, { method, headers, body: JSON.stringify(body) });
+    response = await fetch(`${participant ? "/participant" : ""}/api/${route}`, { method, headers, body: JSON.stringify(body) });
   } catch {
     throw new Error("The robot cannot be reached.");
   }
@@ -63,7 +64,7 @@ function receive(data) {
 }
 
 export function connect() {
-  const own = (socket = new WebSocket(`${location.origin.replace("http", "ws")}${viewOnly ? "/view" : ""}/live`));
+  const own = (socket = new WebSocket(`${location.origin.replace("http", "ws")}${location.pathname.replace(/\/$/, "")}/live`));
   let unanswered = 0;
   // A tablet that has slept or changed its network is told of no loss.
   const pinging = setInterval(() => (++unanswered > MOST_UNANSWERED ? lose() : send("ping")), PING);

@@ -14,24 +14,32 @@ watch("operator", ({ operator }) => {
   $("tab-operator").classList.toggle("flagged", operator);
 });
 
-function field({ name, objects, choices, number }, labels) {
+function field({ name, objects, choices, number }, targets) {
   const label = { "aria-label": name, name, required: "" };
   if (!objects && !choices.length) return make("input", label, { placeholder: name }, number && { type: "number", step: "any" });
-  return make("select", label, ...[...(objects ? labels : []), ...choices].map((word) => make("option", word)));
+  const options = [...(objects ? targets : []), ...choices.map((word) => [word, word])];
+  return make("select", label, ...options.map(([value, text]) => make("option", { value }, text)));
 }
 
-function showArguments({ skills = [], labels = [] }) {
+let [shownSkill, chosenByHand] = [undefined, false];
+$("arguments").onchange = () => { chosenByHand = true; };
+
+function showArguments({ skills = [], targets = [] }) {
   const skill = skills.find(({ name }) => name === $("skill").value);
   const before = new FormData($("trigger"));
+  const sameSkill = shownSkill === skill?.name && chosenByHand;
+  if (shownSkill !== skill?.name) [shownSkill, chosenByHand] = [skill?.name, false];
   $("skill").title = skill?.description ?? "";
-  fill($("arguments"), (skill?.parameters ?? []).map((each) => [each, each.objects && labels]), ([each, names]) => {
+  fill($("arguments"), (skill?.parameters ?? []).map((each) => [each, each.objects && targets]), ([each, names]) => {
     const [made, value] = [field(each, names), before.get(each.name)];
-    if (value && (!made.options || [...made.options].some((option) => option.value === value))) made.value = value;
+    // If the chosen object is gone, nothing is chosen: Run must not fall to another one.
+    if (before.has(each.name) || sameSkill) made.value = value ?? "";
+    if (made.options && made.selectedIndex < 0 && !sameSkill) made.selectedIndex = 0;
     return made;
   });
 }
 
-watch("skills labels", (state) => {
+watch("skills targets", (state) => {
   const chosen = $("skill").value;
   const names = (state.skills ?? []).map(({ name }) => name);
   fill($("skill"), names, (name) => make("option", name));

@@ -37,8 +37,25 @@ watch("boxes", ({ boxes }) => {
       box.style.inset = [top, 1 - right, 1 - bottom, left].map((part) => `${100 * part}%`).join(" ");
       return box;
     });
+    spreadLabels(figure);
   }
 });
+
+// A name that would cover another goes below its box, or else is left out.
+function spreadLabels(figure) {
+  const placed = [];
+  const covers = (a) => placed.some((b) => a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom);
+  for (const label of figure.querySelectorAll(".box span")) {
+    for (const place of ["above", "below", "left-out"]) {
+      label.className = place;
+      if (!covers(label.getBoundingClientRect())) break;
+    }
+    if (label.className !== "left-out") placed.push(label.getBoundingClientRect());
+  }
+}
+
+const resizes = new ResizeObserver((entries) => entries.forEach(({ target }) => spreadLabels(target)));
+for (const figure of figures("eye")) resizes.observe(figure);
 
 watch("skeleton", ({ skeleton }) => {
   for (const camera of Object.values(CAMERAS)) {

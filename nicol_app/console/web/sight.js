@@ -70,3 +70,5 @@ $("words").onsubmit = async (event) => {
   if (await changeVocabulary((names) => [...added, ...names])) $("word").value = "";
 };
 $("tab-sight").addEventListener("click", () => changeVocabulary());
+// A restart of the robot or of its sight brings the profile's names back.
+watch("connected ready health", ({ connected, ready }) => connected && ready && !$("sight").hidden && changeVocabulary());

@@ -1,7 +1,7 @@
 // The conversation as it happens: a block for each turn, with a line for each step.
 
 import { $, icon, make, write } from "./dom.js";
-import { on, viewOnly, watch } from "./link.js";
+import { on, participant, viewOnly, watch } from "./link.js";
 import { showRequests } from "./requests.js";
 
 const MOST_TURNS = 100;
@@ -14,14 +14,23 @@ const ENDINGS = { interrupted: "Interrupted", stopped: "Stopped", failed: "Faile
 const [scroller, transcript] = [$("scroller"), $("transcript")];
 const turns = new Map();
 const seconds = (t) => `${t.toFixed(t < 1 ? 2 : 1)} s`;
-const call = ({ name, args }) => `${name}(${args.join(", ")})`;
+const call = ({ name, args, labels = args }) => `${name}(${labels.join(", ")})`;
 
 // It follows the newest line, unless the reader has scrolled back.
 let following = true;
+let lastTop = 0;
 scroller.onscroll = () => {
-  following = viewOnly || scroller.scrollHeight - scroller.scrollTop - scroller.clientHeight < 80;
+  const { scrollHeight, scrollTop, clientHeight } = scroller;
+  // Our own scrolling is reported late, when more lines may have come. Only a reader scrolls up.
+  if (viewOnly || scrollHeight - scrollTop - clientHeight < 20) following = true;
+  else if (scrollTop < lastTop) following = false;
+  lastTop = scrollTop;
 };
-const follow = () => following && (scroller.scrollTop = scroller.scrollHeight);
+function follow() {
+  if (!following) return;
+  scroller.scrollTop = scroller.scrollHeight;
+  lastTop = scroller.scrollTop;
+}
 const resizes = new ResizeObserver(follow);
 for (const element of scroller.children) resizes.observe(element);
 resizes.observe(scroller);
@@ -82,7 +91,7 @@ function show(message, steps) {
     case "done":
       for (const line of steps.querySelectorAll(".running")) line.remove();
       if (message.reason in ENDINGS) steps.append(make("li.ending", ENDINGS[message.reason]));
-      if (!viewOnly) steps.append(make("li", timing(message)));
+      if (!viewOnly && !participant) steps.append(make("li", timing(message)));
   }
 }
 

@@ -9,9 +9,9 @@ from collections.abc import Callable, Sequence
 from typing import Protocol
 
 from nicol_app.bodiless import Chat, Line
+from nicol_app.console_client import Console, RefusedError
 from nicol_app.study.format import Entry, read_things
 from nicol_app.study.reading import Situation
-from nicol_app.study.replay.console import Console, RefusedError
 from nicol_app.transcript import tell
 from nicol_chat.robot import Robot
 from nicol_chat.settings import ChatSettings

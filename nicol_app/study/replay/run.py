@@ -13,11 +13,11 @@ from pathlib import Path
 
 from nicol_app.bodies import apply_options
 from nicol_app.bodiless import open_chat
-from nicol_app.llm import check_chat, embody_avatar, talking_profile
+from nicol_app.console_client import Console
+from nicol_app.llm import check_chat, choose_persona, embody_avatar, talking_profile
 from nicol_app.study.reading import Log, read_log
 from nicol_app.study.replay.bodies import Body, NoBody, WholeRobot
 from nicol_app.study.replay.compare import Comparison, LogClock, compare, difference, summary
-from nicol_app.study.replay.console import Console
 from nicol_app.study.replay.play import play
 from nicol_app.transcript import printable, tell
 from nicol_chat.persona import load_persona
@@ -40,6 +40,7 @@ class Request:
     profile: str | None
     llm: str | None
     model: str | None
+    persona: str | None
     port: int | None
     driver: str | None
     no_browser: bool
@@ -48,9 +49,15 @@ class Request:
 
 def run_replay(request: Request) -> int:
     """Differences are a result. The exit status is 1 only if the log's end was not reached."""
-    comparing = bool(request.llm or request.model)
+    on_a_body = request.body not in (None, "none") or request.port is not None
+    # With a body, the profile is that body's.
+    comparing = bool(request.llm or request.model or request.persona) or (
+        bool(request.profile) and not on_a_body
+    )
     if comparing and request.body not in (None, "none"):
-        raise NicolError("Another model is asked without a body; leave out --body, or the model.")
+        raise NicolError(
+            "The turns are asked again without a body; leave out --body, or the model or persona."
+        )
     if request.driver and request.body != "robot":
         raise NicolError("--driver is only for --body robot.")
     log = read_log(request.file, tell)
@@ -58,7 +65,9 @@ def run_replay(request: Request) -> int:
         raise NicolError(f"{log.path} holds no turn.")
     profile = talking_profile(request.profile or "default", request.llm, request.model)
     if comparing and not request.profile:
-        profile["chat_manager"] |= _logged_settings(log, local=not profile["chat_manager"]["llm"])
+        local = not profile["chat_manager"]["llm"]
+        profile["chat_manager"] |= _logged_settings(log, local, request.persona)
+    choose_persona(profile, request.persona)
     if profile["chat_manager"]["memory"].lower() == "keep":  # The user's own stays out of it.
         profile["chat_manager"]["memory"] = "conversation"
     return _compare(log, profile, request) if comparing else _play(log, profile, request)
@@ -115,7 +124,9 @@ def _compare(log: Log, profile: Profile, request: Request) -> int:
 
     avatar, clock = _avatar(log, profile, request), LogClock()
     check_chat(profile)
-    model = request.model or profile["chat_manager"]["model"] or "the server's model"
+    chat_settings = profile["chat_manager"]
+    model = chat_settings["model"] if chat_settings["llm"] else profile["llm"]["model"]
+    model = model or "the server's model"
     with open_chat(profile, robot=avatar, clock=clock) as (chat, runner):
         if not request.json:
             print(printable(f"- {log.header.get('model') or 'the model'}, as logged"))
@@ -137,7 +148,7 @@ def _compare(log: Log, profile: Profile, request: Request) -> int:
     return 0
 
 
-def _logged_settings(log: Log, local: bool) -> dict[str, object]:
+def _logged_settings(log: Log, local: bool, persona: str | None) -> dict[str, object]:
     """Those of the chat manager that this release knows, checked as a profile's are.
 
     `local` tells whether the model that is now asked is the local one.
@@ -146,6 +157,10 @@ def _logged_settings(log: Log, local: bool) -> dict[str, object]:
     if local == bool(log.header.get("llm")):  # How a model plans was chosen for the other kind.
         keys.remove("plan")
     logged = {key: value for key in keys if (value := log.setting("chat_manager", key)) is not None}
+    if isinstance(log.header.get("persona"), str):  # It may have been chosen after the start.
+        logged["persona"] = log.header["persona"]
+    if persona:  # The logged one is not needed, and its file may be elsewhere.
+        logged.pop("persona", None)
     with tempfile.TemporaryDirectory() as folder:
         write_profile({"chat_manager": logged}, file := Path(folder, "logged.yaml"))
         try:

@@ -9,11 +9,10 @@ from nicol_app.study.reading import Turn
 from nicol_chat.agent.performance import ASK
 from nicol_chat.scene.names import in_tags
 from nicol_core.scene import TableObject
-from nicol_core.turns import MAX_TEXT
+from nicol_core.turns import MAX_SPEECH, MAX_TEXT
 from nicol_perception.objects.skills import SKILLS
 
 _LESSONS = {skill.name for skill in SKILLS}
-_LONGEST = 1000  # characters of one step, as for the voice
 
 
 def left_out(action: Entry) -> str:
@@ -33,7 +32,7 @@ def passages(turn: Turn) -> Iterator[list[Entry]]:
         acts = kind == "action" and event["name"] != ASK and not left_out(event)
         if acts or kind in ("say", "thought"):
             passage.append(event)
-        if acts or (len(passage) + 1) * (_LONGEST + 10) > MAX_TEXT:
+        if acts or (len(passage) + 1) * (MAX_SPEECH + 10) > MAX_TEXT:
             yield passage
             passage = []
     if passage:
@@ -74,4 +73,4 @@ def _called(thing: TableObject, now: Sequence[TableObject]) -> str:
 
 def _plain(text: str) -> str:
     """Words stay words: none of this may become a tag or a thought."""
-    return " ".join(re.sub(r"[<>()\[\]\0]", " ", text).split())[:_LONGEST]
+    return " ".join(re.sub(r"[<>()\[\]\0]", " ", text).split())[:MAX_SPEECH]

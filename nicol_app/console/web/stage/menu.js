@@ -1,4 +1,4 @@
-// The menu of objects to add. Escape and Space belong to the page, so it closes when it loses the focus.
+// The menu of objects to add. Escape closes it, and still stops the robot.
 import { element } from "./element.js";
 
 const COLUMNS = 2;
@@ -30,6 +30,7 @@ export class AddMenu {
       event.preventDefault();
       items.at(to % items.length).focus();
     });
+    this.root.addEventListener("keydown", ({ key }) => key === "Escape" && this.#show(false));
     this.button.type = "button";
     this.button.setAttribute("aria-haspopup", "menu");
     this.button.addEventListener("click", () => this.#show(!this.open));
