@@ -57,7 +57,9 @@ def load_persona(name_or_file: str, avatar: bool = False) -> Persona:
     if content["identity"].split() != defaults["identity"].split():
         # The file may be a copy of ours, so our name is dropped wherever it still stands.
         own_words = {turn["robot"] for turn in shipped_examples if turn.get("about_identity")}
-        turns = [turn for turn in turns if turn["robot"] not in own_words]
+        kept = [turn for turn in turns if turn["robot"] not in own_words]
+        inherited = kept != turns or "examples" not in given
+        turns = [*kept, _reminder(content["identity"])] if inherited else kept
         if content["name"] not in content["identity"] and content["name"] == defaults["name"]:
             content["name"] = ""
     examples: list[Message] = []
@@ -81,6 +83,12 @@ def offered_personas(first: str) -> dict[str, str]:
 def short_name(name_or_file: str) -> str:
     """As it is shown and logged."""
     return Path(name_or_file).stem
+
+
+def _reminder(identity: str) -> dict[str, str]:
+    """Without a turn that shows it, a small model says that it has no name."""
+    told = f"[{identity.strip()}] Give your name whenever somebody asks who you are."
+    return {"user": told, "robot": "I will."}
 
 
 def _checked(defaults: dict[str, Any], given: dict[Any, Any]) -> dict[str, Any]:

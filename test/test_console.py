@@ -19,6 +19,8 @@ from nicol_core.audio import Sound
 from nicol_core.errors import NicolError
 from nicol_drivers.sim.props import PROPS, _shape
 
+MESHED = {"name": "pear", "x": 0.5, "y": 0, "mesh": "pear.obj"}
+
 
 class Robot:
     def __init__(self):
@@ -44,6 +46,13 @@ class Robot:
 
     def mute(self, what, muted):
         self.got.append((what, muted))
+
+    async def reset(self, *labels):
+        self.got.append(labels)
+
+    async def act(self, skill, arguments):
+        self.got.append((skill, arguments))
+        return []
 
     operate = teach = None
 
@@ -81,6 +90,15 @@ def test_a_wav_body_is_known_however_it_is_labelled(kind):
     ("method", "route", "options", "expected", "cause"),
     [
         ("POST", "/api/say", {"data": "{"}, 400, "JSON object"),
+        ("POST", "/api/say", {"json": {"text": "Hi", "participant": "P1"}}, 400, "Unknown key"),
+        ("POST", "/api/reset", {"json": {"partcipant": "P1"}}, 400, "Unknown key"),
+        ("POST", "/api/reset", {"json": {"condition": ["a"]}}, 400, "printable text"),
+        ("POST", "/api/enable", {"json": {"enabled": True, "for": 3}}, 400, "Unknown key"),
+        ("DELETE", "/api/memory", {"json": {"only": "P1"}}, 400, "takes none"),
+        ("PUT", "/api/scene", {"json": {"objects": [MESHED]}}, 400, "Unknown key 'mesh'"),
+        ("POST", "/api/act", {"json": {"skill": "put", "arguments": ["a, b", "c"]}}, 400, "comma"),
+        ("POST", "/api/speak", {"json": {"text": "x" * 1001}}, 400, "1,000"),
+        ("GET", "/api/study.csv", {}, 404, "--log"),
         ("POST", "/api/say", {"json": {"text": 5}}, 400, "must be text"),
         ("POST", "/api/say", {"json": {"text": "x" * 8001}}, 400, "8,000"),
         ("POST", "/api/say", {"data": b"RIFF"}, 400, "not a readable"),
@@ -461,3 +479,60 @@ def test_a_bad_frame_closes_its_page_with_the_reason(message, cause):
 
     pages.run(scenario)
     assert pages.seen == []
+
+
+@pytest.mark.parametrize(
+    ("options", "labels"),
+    [
+        ({}, ("", "", "")),
+        ({"json": {"participant": 7, "condition": "B", "persona": "pia"}}, ("7", "B", "pia")),
+    ],
+)
+def test_a_new_conversation_takes_its_labels(options, labels):
+    assert request("POST", "/api/reset", **options)[::2] == (200, [labels])
+
+
+def test_a_stop_with_a_wrong_body_is_refused_but_stops():
+    status, text, got = request("POST", "/api/stop", json={"now": True})
+    assert (status, got) == (400, ["stop"]) and "has stopped" in text
+
+
+def test_a_participants_page_is_sent_only_the_words_and_keeps_the_voice():
+    async def received(socket):
+        await socket.send_str("ping")
+        await asyncio.sleep(0.2)  # for the changes of state, which are paced
+        await socket.send_str("ping")
+        messages, pongs = [], 0
+        while pongs < 2:
+            data = (await socket.receive()).data
+            pongs += "pong" in str(data)
+            messages.append(data)
+        return messages
+
+    async def scenario():
+        live = Live()
+        async with TestClient(TestServer(console_app(Robot(), live))) as client:
+            participant = await client.ws_connect("/participant/live")
+            console = await client.ws_connect("/live")
+            for command in ("used", "take", "listen"):
+                await console.send_str(command)
+            await received(console)
+            live.show("operator", True)
+            for event in (
+                {"event": "heard", "text": "Hi", "turn": 1, "t": 0},
+                {"event": "done", "by": "nobody", "reason": "finished", "turn": 1, "t": 0},
+                {"event": "rejected", "text": "<give(lemmon)>", "reason": "", "turn": 2, "t": 0},
+                {"event": "say", "text": "Hello.", "turn": 2, "t": 1},
+            ):
+                live.event(json.dumps(event))
+            live.sound(Sound(np.zeros(10, np.float32), 16000))
+            return await received(participant), await received(console)
+
+    seen, on_console = asyncio.run(scenario())
+    assert [json.loads(each) for each in seen if '"turn"' in str(each)] == [
+        {"event": "heard", "text": "Hi", "turn": 0},
+        {"event": "done", "turn": 0},
+        {"event": "say", "text": "Hello.", "turn": 0},
+    ]
+    assert "operator" not in str(seen) and "operator" in str(on_console)
+    assert bytes in map(type, seen) and bytes not in map(type, on_console)

@@ -115,3 +115,30 @@ def test_bad_settings_say_what_is_wanted(folder, tmp_path):
     (folder / "token").write_text("1234")
     with pytest.raises(NicolError, match="16 or more"):
         open_access(ADDRESS, "")
+
+
+def test_a_participants_token_opens_only_their_page(served):
+    async def scenario(client, keys):
+        async def status(method, route, **options):
+            answer = await client.request(
+                method, route, headers=bearer(keys.participant), **options
+            )
+            return answer.status
+
+        assert await status("GET", "/participant") == 200
+        assert await status("POST", "/participant/api/say", json={"text": "Hi"}) == 200
+        assert await status("POST", "/participant/api/stop") == 200
+        for route in ("/", "/view", "/live", "/view/live", "/api/state", "/api/study.csv"):
+            assert await status("GET", route) == 403
+
+    assert served(scenario) == ["Hi", "stop"]
+
+
+def test_a_wrong_token_gets_a_page_in_a_browser_and_json_in_a_program(served):
+    async def scenario(client, _):
+        page, route = await client.get("/?token=wrong"), await client.get("/api/state")
+        assert (page.status, page.content_type) == (401, "text/html")
+        assert "open the link" in await page.text()
+        assert (route.status, route.content_type) == (401, "application/json")
+
+    served(scenario)

@@ -14,9 +14,10 @@ def test_a_reply_is_carried_out_without_the_model_and_its_tags_are_checked():
     reply = "I will stop here. <point(lemon)> <fly()> (Easy.) <give(hammer)> Not said."
     events = run_virtually(conversation.perform(reply))
     assert [event["event"] for event in events] == (
-        ["say", "action", "rejected", "thought", "rejected", "done"]
+        ["say", "action", "rejected", "thought", "rejected", "rejected", "done"]
     )
-    assert events[-1]["reason"] == "finished" and "no hammer" in events[-2]["reason"]
+    assert events[-1]["reason"] == "finished" and "no hammer" in events[-3]["reason"]
+    assert events[-2]["text"] == "Not said." and events[-1]["by"] == "operator"
     assert robot.calls == ["<point(lemon)>"] and not llm.prompts
 
 

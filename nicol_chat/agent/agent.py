@@ -82,7 +82,7 @@ class Agent:
             settings,
             self.clock,
             self._deflection,
-            knows_venue=bool(persona.venue),
+            venue=" ".join(persona.venue),
         )
 
     def state(self) -> tuple[Situation, object]:

@@ -76,7 +76,7 @@ async def count(task: Task, objects: str) -> None:
     things = [thing for thing in scene.labels if (thing.id in meant) != objects.startswith(_BUT)]
     if not things:
         absence = scene.absence(selectors[0] if len(selectors) == 1 and not meant else "")
-        if task.knows_venue:  # "Is there a lift?" may not be about the table.
+        if task.venue:  # "Is there a lift?" may not be about the table.
             task.tell(absence)
         else:
             await task.say(absence)
@@ -130,7 +130,7 @@ async def note(task: Task, topics: str) -> None:
 async def recall(task: Task, keywords: str) -> None:
     """Look up what was said or done earlier."""
     task.recalled = task.memory.recall(keywords, task.heard)
-    if task.recalled == NOTHING_RECALLED and task.knows_venue:
+    if task.recalled == NOTHING_RECALLED and task.venue:
         task.tell_unknown(task.recalled)
     else:
         task.tell(task.recalled)

@@ -52,7 +52,7 @@ class Faculties:
     settings: ChatSettings
     clock: Callable[[], float]
     deflect: Callable[[str], str]  # what to say in place of words that must not be shown
-    knows_venue: bool  # The persona has facts about the place.
+    venue: str  # the persona's facts about the place
 
 
 @dataclass(frozen=True)
@@ -85,7 +85,7 @@ class Task:
         self.performance = Performance(
             self.robot, self, emit, self._settings.overlap, deflect, translate
         )
-        self.knows_venue = faculties.knows_venue
+        self.venue = faculties.venue
         self.pointing: Pointing | None = None
         self.notes: list[str] = []  # for the model that speaks
         self.recalled = ""  # from the memory, in this turn
@@ -113,7 +113,7 @@ class Task:
 
     def tell_unknown(self, note: str) -> None:
         """The robot's senses have no answer. What it knows of the place may still have one."""
-        if self.knows_venue:
+        if self.venue:
             self.tell(_FROM_THE_VENUE)
         else:
             self.tell(note, opening="I don't know")
@@ -289,7 +289,7 @@ class Task:
             [*self.memory.deeds(), *self.situation.deeds],
             [each.name for request in waiting for each in request.steps],
             list(self.scene().labels),
-            f"{self.recalled} {self.observation}".casefold(),
+            f"{self.recalled} {self.observation} {self.venue}".casefold(),
             self.heard.casefold(),
         )
         return correction(sentence, record)
