@@ -8,6 +8,7 @@ from scipy.interpolate import PchipInterpolator
 from scipy.ndimage import minimum_filter1d
 
 from nicol_core.body import Array, Group, Trajectory
+from nicol_core.settings.actions import ArmSettings
 
 SAMPLE_PERIOD = 0.04  # s
 
@@ -21,6 +22,10 @@ _SHARES = np.linspace(0, 1, 200)
 class Limits:
     speed: float  # rad/s
     acceleration: float = 12.0  # rad/s²
+
+    @classmethod
+    def of(cls, settings: ArmSettings) -> "Limits":
+        return cls(settings.speed, settings.acceleration)
 
 
 def shares_along(path: Array) -> Array:

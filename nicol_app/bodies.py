@@ -114,7 +114,7 @@ def read_layout(body: str, profile: "Profile", chosen: Mapping[str, Any]) -> Lay
 
 def apply_options(command: str, profile: "Profile", chosen: Mapping[str, object]) -> str:
     """Write the chosen options into the profile, and return the body that they select."""
-    from nicol_core.settings import find_setting
+    from nicol_core.settings.registry import find_setting
 
     body = str(chosen.get("driver") or "nicol") if command == "robot" else command
     for option in OPTIONS[command]:

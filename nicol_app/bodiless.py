@@ -10,15 +10,15 @@ from dataclasses import dataclass, field
 
 from nicol_actions.skills import give, hold_out, pick, put, release, restore, swap
 from nicol_app.llm import offered_skills, use_local_llm
-from nicol_chat.llm.server import LocalServer, ServerSettings
+from nicol_chat.llm.server import LocalServer
 from nicol_chat.pictures.skills import NO_PICTURE, describe
 from nicol_chat.robot import Robot
-from nicol_chat.settings import ChatSettings
 from nicol_chat.turns.conversation import Conversation
 from nicol_chat.turns.events import Event
 from nicol_core.errors import NicolError
 from nicol_core.profiles import Profile
 from nicol_core.scene import HELD, IN, ON, TableObject, parse_objects
+from nicol_core.settings.conversation import ChatSettings, ServerSettings
 from nicol_core.skills import Call, HaltError, Skill
 from nicol_core.turns import check_text
 from nicol_core.view import View

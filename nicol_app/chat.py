@@ -14,12 +14,13 @@ from typing import Any, TextIO
 
 from nicol_app.bodiless import Chat, Line, in_a_row, open_chat, parse_line
 from nicol_app.study.journal import Journal
-from nicol_app.study.settings import LogSettings, prepare_log
+from nicol_app.study.preparation import prepare_log
 from nicol_app.transcript import event_line, tell
 from nicol_chat.turns.events import Event
 from nicol_core.errors import NicolError
 from nicol_core.profiles import Profile
 from nicol_core.scene import TableObject
+from nicol_core.settings.conversation import LogSettings
 
 _MAX_LINE = 1_000_000  # characters
 

@@ -8,9 +8,10 @@ from tqdm import tqdm
 
 from nicol_core.kinematics import Kinematics
 from nicol_core.models import stored
+from nicol_core.settings.perception import ObjectSettings
 from nicol_drivers.sim.photos import Studio
 from nicol_drivers.sim.props import FAMILIAR, FEATURELESS
-from nicol_perception.objects.backends import ObjectSettings, open_model, open_portraits
+from nicol_perception.objects.backends import open_model, open_portraits
 from nicol_perception.objects.boxes import overlap
 from nicol_perception.objects.examples import Examples
 from nicol_perception.objects.finding import sighting

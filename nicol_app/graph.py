@@ -12,7 +12,7 @@ from nicol_app.layout import WHOLE, Layout
 from nicol_app.llm import use_local_llm
 from nicol_app.models import prepare_models
 from nicol_app.ports import free_port
-from nicol_app.study.settings import prepare_log
+from nicol_app.study.preparation import prepare_log
 from nicol_core import network
 from nicol_core.errors import NicolError
 from nicol_core.keep import begin_run
@@ -186,7 +186,7 @@ def _check_motion(profile: Profile) -> None:
     """Its libraries would slow the refusals that come before it."""
     from nicol_actions.arms import moveit
     from nicol_actions.arms.planner import Planner
-    from nicol_actions.arms.settings import ArmSettings
+    from nicol_core.settings.actions import ArmSettings
 
     settings = ArmSettings(**profile["arms"])
     Planner(settings.user_zone)

@@ -17,12 +17,12 @@ from nicol_chat.llm.weights import gguf_file
 from nicol_chat.memory.memory import check_memory
 from nicol_chat.persona import load_persona
 from nicol_chat.pictures.skills import describe
-from nicol_chat.settings import ChatSettings
 from nicol_core.errors import NicolError
 from nicol_core.files import find_config
 from nicol_core.languages import ENGLISH, find_language
 from nicol_core.paths import config_dir, data_dir
 from nicol_core.profiles import Profile, load_profile
+from nicol_core.settings.conversation import ChatSettings
 from nicol_core.skills import Skill
 from nicol_perception.objects.skills import SKILLS
 

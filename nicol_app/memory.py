@@ -5,8 +5,8 @@ import sys
 
 from nicol_chat.memory.memory import listing, memory_path
 from nicol_chat.memory.store import MemoryFile
-from nicol_chat.settings import ChatSettings
 from nicol_core.profiles import Profile
+from nicol_core.settings.conversation import ChatSettings
 
 
 def run_memory(profile: Profile, erase: bool, as_json: bool) -> int:

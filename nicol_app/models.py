@@ -4,10 +4,10 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from nicol_app.transcript import tell
-from nicol_chat.settings import ChatSettings
 from nicol_core.languages import ENGLISH, find_language
 from nicol_core.models import DownloadError
 from nicol_core.profiles import Profile
+from nicol_core.settings.conversation import ChatSettings
 
 
 def prepare_models(profile: Profile, nodes: Collection[str]) -> None:
@@ -15,16 +15,15 @@ def prepare_models(profile: Profile, nodes: Collection[str]) -> None:
     if "speech" in nodes:
         _prepare_voice(profile)
     if "asr" in nodes:
+        from nicol_core.settings.perception import HearingSettings
         from nicol_perception.hearing.backends import fetch_engine
-        from nicol_perception.hearing.settings import HearingSettings
 
         fetch_engine(HearingSettings(**profile["asr"]))
     if "people" in nodes:
+        from nicol_core.settings.perception import PeopleSettings
         from nicol_perception.people.backends import fetch_pose_model
-        from nicol_perception.people.pose import PoseSettings
 
-        people = profile["people"]
-        fetch_pose_model(PoseSettings(people["backend"], people["model"], people["device"]))
+        fetch_pose_model(PeopleSettings(**profile["people"]))
     # A chat manager without sight beside it fetches this when it is first asked.
     if {"chat_manager", "objects"} <= set(nodes) and ChatSettings(
         **profile["chat_manager"]
@@ -34,7 +33,8 @@ def prepare_models(profile: Profile, nodes: Collection[str]) -> None:
         smolvlm_folder()
     if "objects" in nodes:
         from nicol_app.examples import simulator_examples
-        from nicol_perception.objects.backends import ObjectSettings, fetch_model
+        from nicol_core.settings.perception import ObjectSettings
+        from nicol_perception.objects.backends import fetch_model
 
         fetch_model(objects := ObjectSettings(**profile["objects"]))
         if not objects.examples and (examples := simulator_examples(objects)).is_file():
@@ -43,7 +43,8 @@ def prepare_models(profile: Profile, nodes: Collection[str]) -> None:
 
 def _prepare_voice(profile: Profile) -> None:
     """Another language takes its own voice, unless the profile has chosen one."""
-    from nicol_actions.speech.voice import VoiceSettings, fetch_voice
+    from nicol_actions.speech.voice import fetch_voice
+    from nicol_core.settings.actions import VoiceSettings
 
     speech, code = profile["speech"], profile["chat_manager"]["language"]
     if code != ENGLISH and speech["backend"] == "piper":

@@ -7,9 +7,9 @@ from pathlib import Path
 from nicol_core.audio import read_sound
 from nicol_core.errors import NicolError
 from nicol_core.profiles import Profile
+from nicol_core.settings.perception import HearingSettings
 from nicol_perception.hearing.backends import open_engine
 from nicol_perception.hearing.recogniser import Recogniser
-from nicol_perception.hearing.settings import HearingSettings
 
 _LONGEST = 600.0  # s
 

@@ -2,8 +2,8 @@
 
 from nicol_core.errors import NicolError
 from nicol_core.profiles import Profile
+from nicol_core.settings.hardware import NicolSettings
 from nicol_drivers.nicol.probe import read_posture
-from nicol_drivers.nicol.settings import Settings
 from nicol_drivers.nicol.wrists import check_wrists
 
 
@@ -15,7 +15,7 @@ def run_wrists(profile: Profile, host: str | None, port: int | None) -> int:
     read_posture(profile)
     print("End every other program that moves the robot. Keep a hand on the emergency stop.")
     try:
-        check_wrists(Settings(**nicol), input)
+        check_wrists(NicolSettings(**nicol), input)
     except EOFError:
         raise NicolError("The check was not finished, so the robot stays disabled.") from None
     print(f"The wrists agree with nicol.wrist_ratio {nicol['wrist_ratio']:g}.")

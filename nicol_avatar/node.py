@@ -2,7 +2,6 @@
 
 import asyncio
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
 
 from nicol_interfaces.msg import View
 from PIL import Image
@@ -19,18 +18,13 @@ from nicol_core.pictures import encode_jpeg
 from nicol_core.ros import messages
 from nicol_core.ros.runtime import LATCHED, LATEST, STREAM, RosNode, run_node
 from nicol_core.ros.skills import serve_skills
+from nicol_core.settings.simulators import AvatarSettings
 
 _VIEW, _PICTURE = "avatar/view", "avatar/image/compressed"
 # Periods in seconds.
 _VIEWS, _PICTURES = 0.5, 0.05  # at least, while something moves
 _STILL = 0.15  # without a change, after which the picture is drawn with smooth edges
 _WATCHED = 0.5  # between looks at whether anyone wants a picture that is due
-
-
-@dataclass(frozen=True)
-class Settings:
-    scene: str
-    engine: str
 
 
 class _Simulation:
@@ -114,7 +108,7 @@ def _relay(node: RosNode) -> None:
 
 
 async def main(node: RosNode) -> None:
-    settings = node.settings(Settings)
+    settings = node.settings(AvatarSettings)
     if settings.engine == "external":
         _relay(node)
     else:

@@ -21,7 +21,6 @@ from nicol_chat.pictures.viewer import Viewer, picture_server
 from nicol_chat.remote.node import RemoteRobot
 from nicol_chat.reply.parser import Say, Tag
 from nicol_chat.robot import Robot
-from nicol_chat.settings import ChatSettings
 from nicol_chat.turns.activity import ActivityTracker
 from nicol_chat.turns.continuity import Continuity
 from nicol_chat.turns.conversation import Conversation
@@ -38,6 +37,7 @@ from nicol_core.ros.actions import ActionCaller, UnavailableError, serve_action
 from nicol_core.ros.peers import RESTART, Peers
 from nicol_core.ros.runtime import LATCHED, STREAM, RosNode, run_node
 from nicol_core.ros.skills import serve_skills
+from nicol_core.settings.conversation import ChatSettings
 from nicol_core.turns import loss
 
 

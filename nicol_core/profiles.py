@@ -1,6 +1,5 @@
-"""Profiles: ROS parameter files, laid over the defaults in `config/profiles/default.yaml`."""
+"""Profiles: ROS parameter files, laid over the defaults in `nicol_core.settings`."""
 
-import copy
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -9,7 +8,7 @@ import yaml
 
 from nicol_core.errors import NicolError
 from nicol_core.files import find_config, read_yaml
-from nicol_core.settings import OF_ROS, declared, find_setting, node_name
+from nicol_core.settings.registry import OF_ROS, declared, find_setting, node_name
 
 Profile = dict[str, dict[str, Any]]  # node to parameter to value
 
@@ -18,7 +17,7 @@ _EVERY_NODE = ("*", "**")
 
 def load_profile(name_or_file: str = "default") -> Profile:
     profile = {
-        node: {key: copy.copy(setting.default) for key, setting in settings.items()}
+        node: {key: setting.default for key, setting in settings.items()}
         for node, settings in declared().items()
     }
     path = find_config("profiles", name_or_file)

@@ -12,11 +12,11 @@ from nicol_app.bench.virtual import run_virtually
 from nicol_app.bodiless import ImaginedRobot
 from nicol_chat.llm.port import Decision, Slot
 from nicol_chat.llm.reasoning import ReasoningFilter
-from nicol_chat.settings import ChatSettings
 from nicol_chat.turns.conversation import Conversation
 from nicol_core.audio import read_sound
 from nicol_core.profiles import load_profile
 from nicol_core.scene import parse_objects
+from nicol_core.settings.conversation import ChatSettings
 from nicol_core.skills import SkillError
 
 CASES = Path(__file__).parent / "cases"

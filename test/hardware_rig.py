@@ -20,7 +20,7 @@ from nicol_core.body import GROUPS
 from nicol_core.profiles import load_profile, write_profile
 from nicol_core.ros import messages
 from nicol_core.ros.runtime import LATCHED, STREAM
-from nicol_drivers.nicol.settings import Settings
+from nicol_core.settings.hardware import NicolSettings
 from nicol_drivers.nicol.start import prepare
 from nicol_drivers.nicol.wrists import record
 
@@ -45,7 +45,7 @@ class Rig:
         profile = load_profile()
         profile["nicol"] |= {"port": bridge.port, **settings}
         prepare(profile, folder)
-        record(Settings(**profile["nicol"]), passed=checked)
+        record(NicolSettings(**profile["nicol"]), passed=checked)
         write_profile(profile, folder / "parameters.yaml")
 
     def __enter__(self):

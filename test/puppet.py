@@ -5,14 +5,14 @@ import numpy as np
 from nicol_core.body import EYE_FRAME, HEAD
 from nicol_core.camera import Camera
 from nicol_core.kinematics import Kinematics
-from nicol_core.profiles import load_profile
+from nicol_core.settings.perception import PeopleSettings
 from nicol_drivers.sim.stage import EYE_LENS
 from nicol_perception.people.figure import INDEX, unit
 from nicol_perception.people.pose import KEYPOINTS, Pose
-from nicol_perception.people.settings import PeopleSettings
+from nicol_perception.people.webcam import separate_camera
 
 SEAT = np.array([1.45, 0.0, 1.05])  # between the shoulders
-WEBCAM = PeopleSettings(**load_profile()["people"]).camera(640, 480)
+WEBCAM = separate_camera(PeopleSettings(), 640, 480)
 _KINEMATICS = Kinematics()
 
 # A hand is its wrist (ahead of, outward from and above the middle of the shoulders), and the

@@ -7,12 +7,13 @@ from fakes import run_virtually
 
 from nicol_actions.arms.arms import Arms
 from nicol_actions.arms.planner import Planner
-from nicol_actions.arms.settings import ArmSettings
 from nicol_actions.gaze.head import Head
 from nicol_actions.sight import User
+from nicol_actions.timing import Limits
 from nicol_core.body import REST
 from nicol_core.profiles import load_profile
 from nicol_core.scene import parse_objects
+from nicol_core.settings.actions import ArmSettings
 from nicol_drivers.sim.world import World
 
 SETTINGS = ArmSettings(**load_profile()["arms"])
@@ -30,7 +31,9 @@ class Rig:
         self.world.advance(3)
         self.sent, self.glances, self.contacts = [], [], set()
         self.user = User(lambda: asyncio.get_running_loop().time())
-        self.arms = Arms(self, self, self.user, Planner(zone, router), SETTINGS.limits, self.glance)
+        self.arms = Arms(
+            self, self, self.user, Planner(zone, router), Limits.of(SETTINGS), self.glance
+        )
 
     def head(self, linger=3, attentive=True):
         return Head(self, self, self.user, speed=1.5, linger=linger, attentive=attentive)

@@ -11,11 +11,11 @@ from nicol_core.camera import Camera
 from nicol_core.kinematics import Kinematics
 from nicol_core.profiles import load_profile
 from nicol_core.scene import TABLE_Z, TableObject
+from nicol_core.settings.perception import ObjectSettings
 from nicol_drivers.sim.optics import Optics
 from nicol_drivers.sim.render import Renderer
 from nicol_drivers.sim.stage import EYE_LENS
 from nicol_drivers.sim.world import World
-from nicol_perception.objects.backends import ObjectSettings
 from nicol_perception.objects.proposals import Proposals, unit
 from nicol_perception.objects.sight import Sight
 

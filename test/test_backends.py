@@ -18,16 +18,17 @@ import onnxruntime
 import pytest
 
 from nicol_actions.speech import coqui_voice
-from nicol_actions.speech.voice import VoiceSettings, fetch_voice, open_voice
+from nicol_actions.speech.voice import fetch_voice, open_voice
 from nicol_core.device import on_device
 from nicol_core.errors import NicolError
 from nicol_core.models import DownloadError, download_url
 from nicol_core.onnx import open_session
 from nicol_core.profiles import load_profile
+from nicol_core.settings.actions import VoiceSettings
+from nicol_core.settings.perception import HearingSettings
 from nicol_perception.hearing.backends import fetch_engine, open_engine
 from nicol_perception.hearing.engine import FULL_WINDOW
 from nicol_perception.hearing.openai_whisper import checkpoint_file
-from nicol_perception.hearing.settings import HearingSettings
 from nicol_perception.hearing.weights import whisper_repository
 
 SENTENCE = "there is a green apple on the table in front of you"

@@ -22,16 +22,18 @@ from nicol_core.errors import NicolError
 from nicol_core.kinematics import Kinematics
 from nicol_core.paths import cache_dir
 from nicol_core.profiles import load_profile
+from nicol_core.settings.simulators import CoppeliaSettings
 from nicol_drivers.coppelia.link import CallError, Link, SilenceError
 from nicol_drivers.coppelia.rig import find_rig
-from nicol_drivers.coppelia.settings import Settings
 from nicol_drivers.coppelia.start import prepare
 
 CLIENTS = {1: "0.0.4", 2: "2.0.4"}
 
 
 def settings(port, **changes):
-    return Settings(**load_profile()["coppelia"] | {"port": port, "timeout": 20.0} | changes)
+    return CoppeliaSettings(
+        **load_profile()["coppelia"] | {"port": port, "timeout": 20.0} | changes
+    )
 
 
 def prepared(folder, port, **changes):

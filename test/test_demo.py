@@ -9,18 +9,19 @@ import pytest
 import soxr
 from fakes import LEMON_WAV, Robot, clip, now, of_kind, run_virtually, speech, talk, turns
 
-from nicol_actions.speech.voice import VoiceSettings, open_voice
+from nicol_actions.speech.voice import open_voice
 from nicol_chat.persona import load_persona
 from nicol_chat.turns.manners import Manners
 from nicol_chat.turns.visits import Visits
 from nicol_core.audio import Sound
 from nicol_core.hearing import Kind
 from nicol_core.profiles import load_profile
+from nicol_core.settings.actions import VoiceSettings
+from nicol_core.settings.perception import HearingSettings
 from nicol_perception.hearing.backends import open_engine
 from nicol_perception.hearing.crowd import Crowd, faces_robot
 from nicol_perception.hearing.listener import Listener
 from nicol_perception.hearing.recogniser import Recogniser
-from nicol_perception.hearing.settings import HearingSettings
 from nicol_perception.hearing.transcript import words_of
 from nicol_perception.hearing.vad import SileroVad
 

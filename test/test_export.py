@@ -9,9 +9,9 @@ from fakes import CASES, Robot, ScriptedLlm, now, play, settings
 
 from nicol_app.study.export import read_study, run_export
 from nicol_app.study.journal import Journal
-from nicol_app.study.settings import LogSettings
 from nicol_chat.turns.conversation import Conversation
 from nicol_core.errors import NicolError
+from nicol_core.settings.conversation import LogSettings
 
 
 def rows(folder):

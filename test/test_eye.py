@@ -24,11 +24,11 @@ from nicol_core.pictures import decode_picture
 from nicol_core.profiles import load_profile, write_profile
 from nicol_core.ros import messages
 from nicol_core.ros.runtime import LATEST, STREAM, RosNode
+from nicol_core.settings.hardware import EyeSettings
 from nicol_drivers.camera import sources
 from nicol_drivers.eye import node as eye
 from nicol_drivers.eye.calibration import read_calibration
 from nicol_drivers.eye.foreign import on_our_clock
-from nicol_drivers.eye.settings import EyeSettings
 from nicol_drivers.eye.start import prepare
 
 CALIBRATION = Path(__file__).parent / "cases/calibration.yaml"

@@ -15,6 +15,7 @@ from nicol_actions.arms.planner import Planner
 from nicol_actions.catalogue import skills_of
 from nicol_actions.sight import User
 from nicol_actions.skills import FINGERS_DOWN, Orientation
+from nicol_actions.timing import Limits
 from nicol_app.bench.motion.rig import Rig
 from nicol_app.bench.motion.tables import Table
 from nicol_app.bench.motion.trials import try_give, try_pick, try_put
@@ -31,7 +32,7 @@ LEMON, PEAR, BOWL = ("lemon", 0.52, -0.1), ("pear", 0.55, 0.13), ("red bowl", 0.
 def lay(*objects, grasping="simulated"):
     table = Table(things(*objects), [0.0] * len(objects), 0)
     planner, random = Planner(SETTINGS.user_zone), np.random.default_rng(0)
-    return Rig(table, planner, SETTINGS.limits, random, grasping)
+    return Rig(table, planner, Limits.of(SETTINGS), random, grasping)
 
 
 def do(rig, deed, *arguments):
@@ -82,7 +83,7 @@ def stop(rig):
 
 
 def restart_arms(rig):
-    rig.arms = Arms(rig, rig, User(lambda: 0.0), Planner(SETTINGS.user_zone), SETTINGS.limits)
+    rig.arms = Arms(rig, rig, User(lambda: 0.0), Planner(SETTINGS.user_zone), Limits.of(SETTINGS))
 
 
 @pytest.mark.parametrize("name", ["apple", "banana", "jello box", "tomato soup can", "strawberry"])

@@ -26,15 +26,15 @@ from nicol_core.supports import with_supports
 from nicol_drivers.nicol import settings as nicol_settings
 from nicol_drivers.nicol.segments import Segments
 from nicol_drivers.nicol.wiring import limbs
+from nicol_drivers.ros2_control.mapping import read_robot_map
 from nicol_drivers.ros2_control.robot import Robot
-from nicol_drivers.ros2_control.settings import read_settings
 
 TICK = 0.01  # s
 
 
 class NicolDriver:
     def __init__(self, profile):
-        settings = nicol_settings.Settings(**profile["nicol"])
+        settings = nicol_settings.NicolSettings(**profile["nicol"])
         self.speed = min(settings.arm_speed, settings.hand_speed)
         self.robot, self.limbs = Nicol(), [Segments(each, settings) for each in limbs(settings)]
 
@@ -55,7 +55,7 @@ class NicolDriver:
 
 class Ros2ControlDriver:
     def __init__(self, profile):
-        settings, self.now = read_settings(profile["ros2_control"]), 0.0
+        settings, self.now = read_robot_map(profile["ros2_control"]), 0.0
         self.speed = settings.speeds[ARMS["left"]]
         self.controllers = {
             part.topic: TrajectoryController({name: REST[name] for name in part.joints})
@@ -160,7 +160,7 @@ class CoppeliaBody:
 def test_in_coppelia_a_thing_is_held_through_a_stop_and_put_into_the_hollow_bowl():
     planner = Planner(SETTINGS.user_zone)
     laid = Table(things(LEMON, BOWL), [0.0, 0.0], 0)
-    known = Rig(laid, planner, SETTINGS.limits, np.random.default_rng(0)).truth()
+    known = Rig(laid, planner, Limits.of(SETTINGS), np.random.default_rng(0)).truth()
 
     async def scenario():
         async with driving(server.port) as (robot, watcher):
@@ -170,7 +170,7 @@ def test_in_coppelia_a_thing_is_held_through_a_stop_and_put_into_the_hollow_bowl
             robot.set_objects(table(LEMON, BOWL))
             await until(lambda: watcher.objects)
             body = CoppeliaBody(robot, watcher, known)
-            arms = Arms(body, body, User(time.monotonic), planner, SETTINGS.limits)
+            arms = Arms(body, body, User(time.monotonic), planner, Limits.of(SETTINGS))
             lemon, bowl = await body.next_look()
             assert await arms.grasp(lemon) == "The lemon is in my hand."
             robot.hold(REST.keys())

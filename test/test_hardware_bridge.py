@@ -11,11 +11,11 @@ from yarl import URL
 from nicol_core.body import ARMS, GROUPS, HEAD, REST, Trajectory
 from nicol_core.errors import NicolError
 from nicol_core.profiles import load_profile
+from nicol_core.settings.hardware import NicolSettings
 from nicol_drivers.nicol import bridge as bridge_module
 from nicol_drivers.nicol import probe
 from nicol_drivers.nicol import robot as robot_module
 from nicol_drivers.nicol.robot import Robot
-from nicol_drivers.nicol.settings import Settings
 from nicol_drivers.nicol.start import prepare
 
 LEFT = ARMS["left"]
@@ -55,7 +55,7 @@ def drive(bridge, scenario, **changes):
 
     async def run():
         faults, warnings = [], []
-        settings = Settings(**profile_for(bridge.port, **changes)["nicol"])
+        settings = NicolSettings(**profile_for(bridge.port, **changes)["nicol"])
         robot = Robot(settings, faults.append, warnings.append)
         assert faults[0]
         async with asyncio.TaskGroup() as tasks:

@@ -11,8 +11,8 @@ from hardware_standin import AFTER_ARM, ARM, HAND_ONLY, Nicol
 from nicol_core.body import ARMS, HANDS, HEAD, REST, Trajectory
 from nicol_core.errors import NicolError
 from nicol_core.profiles import load_profile
+from nicol_core.settings.hardware import NicolSettings
 from nicol_drivers.nicol.segments import Segments
-from nicol_drivers.nicol.settings import Settings
 from nicol_drivers.nicol.wiring import limbs
 
 DEFAULTS = load_profile()["nicol"]
@@ -22,7 +22,7 @@ FINGERS = np.array([0.1, 0.2, 0.3, 0.4, 0.5])
 
 
 def settings(**changes):
-    return Settings(**DEFAULTS | changes)
+    return NicolSettings(**DEFAULTS | changes)
 
 
 def eased(group, offsets, seconds, bow=0.0):

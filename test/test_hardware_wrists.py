@@ -7,8 +7,8 @@ from hardware_standin import Rosbridge
 
 from nicol_core.errors import NicolError
 from nicol_core.profiles import load_profile
+from nicol_core.settings.hardware import NicolSettings
 from nicol_drivers.nicol import wrists
-from nicol_drivers.nicol.settings import Settings
 
 
 @pytest.fixture
@@ -20,7 +20,7 @@ def bridge(monkeypatch, tmp_path):
 
 
 def settings(bridge, **changes):
-    return Settings(**load_profile()["nicol"] | {"port": bridge.port, **changes})
+    return NicolSettings(**load_profile()["nicol"] | {"port": bridge.port, **changes})
 
 
 def measuring(bridge, factor=1.0):

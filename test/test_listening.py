@@ -11,11 +11,11 @@ from fakes import now, run_virtually
 from nicol_core.audio import Sound
 from nicol_core.hearing import Heard, Kind
 from nicol_core.profiles import load_profile
+from nicol_core.settings.perception import HearingSettings
 from nicol_perception.hearing.audience import Audience
 from nicol_perception.hearing.engine import Guess
 from nicol_perception.hearing.listener import Listener
 from nicol_perception.hearing.recogniser import Recogniser
-from nicol_perception.hearing.settings import HearingSettings
 from nicol_perception.hearing.transcript import loops, repeats, sounds_finished, speech_in
 from nicol_perception.hearing.waking import WakeGate
 

@@ -14,12 +14,13 @@ from test_cli import LEMON, nicol
 
 from nicol_app.study import recording
 from nicol_app.study.journal import Journal
+from nicol_app.study.preparation import prepare_log
 from nicol_app.study.reading import read_log
-from nicol_app.study.settings import LogSettings, prepare_log
 from nicol_core.audio import Sound
 from nicol_core.errors import NicolError
 from nicol_core.profiles import load_profile
 from nicol_core.scene import TableObject
+from nicol_core.settings.conversation import LogSettings
 
 
 def lines(path):

@@ -10,10 +10,10 @@ from fakes import LEMON_WAV, clip, run_virtually
 from nicol_core.audio import Sound
 from nicol_core.hearing import Kind
 from nicol_core.profiles import load_profile
+from nicol_core.settings.perception import HearingSettings
 from nicol_perception.hearing.backends import open_engine
 from nicol_perception.hearing.listener import Listener
 from nicol_perception.hearing.recogniser import Recogniser
-from nicol_perception.hearing.settings import HearingSettings
 from nicol_perception.hearing.transcript import words_of
 from nicol_perception.hearing.vad import SileroVad
 

@@ -5,9 +5,10 @@ import pytest
 from puppet import LAP, MODELS, RAISED, SEAT, WEBCAM, SeeingModel, body, eye, holding, seen, waving
 
 from nicol_core.profiles import load_profile
+from nicol_core.settings.perception import PeopleSettings
 from nicol_perception.people.figure import INDEX
-from nicol_perception.people.settings import PeopleSettings
 from nicol_perception.people.watcher import PeopleWatcher
+from nicol_perception.people.webcam import separate_camera
 
 
 def at(x, y, z=SEAT[2]):
@@ -180,7 +181,7 @@ def test_a_thing_that_is_shown_while_speaking_is_no_stop(activity, expected):
 def test_the_separate_cameras_pose_is_roll_pitch_and_yaw():
     settings = load_profile()["people"] | {"camera_position": [0.0, 0.0, 2.0], "camera_fov": 1.0}
     settings["camera_rotation"] = [0.0, np.pi / 4, np.pi / 2]
-    camera = PeopleSettings(**settings).camera(800, 600)
+    camera = separate_camera(PeopleSettings(**settings), 800, 600)
     assert camera.on_plane([400, 300], 0)[0] == pytest.approx([0, 2, 0])
     left, right = camera.rays([[0, 300], [800, 300]])
     assert np.arccos(left @ right) == pytest.approx(1.0) and left[0] < 0

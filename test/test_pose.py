@@ -11,14 +11,15 @@ from nicol_core.body import ARMS, HEAD, Trajectory
 from nicol_core.errors import NicolError
 from nicol_core.models import DownloadError
 from nicol_core.scene import TABLE_Z, TableObject
+from nicol_core.settings.perception import PeopleSettings
 from nicol_drivers.sim.render import Renderer
 from nicol_drivers.sim.world import World
 from nicol_perception.people.backends import fetch_pose_model, open_pose_model
 from nicol_perception.people.blazepose_networks import Square
 from nicol_perception.people.blazepose_weights import FACES, LANDMARKS, PEOPLE
-from nicol_perception.people.pose import KEYPOINTS, Pose, PoseSettings
+from nicol_perception.people.pose import KEYPOINTS, Pose
 
-DEFAULT = PoseSettings("blazepose", "", "auto")
+DEFAULT = PeopleSettings()
 PHOTO = Image.open(Path(__file__).parent / "cases/astronaut.jpg").convert("RGB")
 FACE = {"nose": (167, 96), "left_eye": (184, 77), "right_eye": (152, 76)}  # model-labelled
 

@@ -22,8 +22,8 @@ from nicol_core.errors import NicolError
 from nicol_core.profiles import load_profile, write_profile
 from nicol_core.ros.messages import seconds
 from nicol_core.ros.runtime import LATCHED, SENSOR
+from nicol_drivers.ros2_control.mapping import read_robot_map
 from nicol_drivers.ros2_control.robot import Robot
-from nicol_drivers.ros2_control.settings import read_settings
 from nicol_drivers.ros2_control.start import prepare
 
 LEFT, HAND = ARMS["left"], HANDS["left"]
@@ -69,7 +69,7 @@ class Rig:
         self.now, self.broadcasting, self.losing, self.sag = 0.0, True, 0, 0.0
         self.controllers = {topic: TrajectoryController(each) for topic, each in POSTURES.items()}
         self.left = self.controllers["/left/joint_trajectory"]
-        settings = read_settings(profile_with(**changes)["ros2_control"])
+        settings = read_robot_map(profile_with(**changes)["ros2_control"])
         self.robot = Robot(settings, self._send, lambda: self.now)
         self.run(0.01)
 

@@ -13,7 +13,7 @@ from nicol_core.errors import NicolError
 from nicol_core.kinematics import top_speed
 from nicol_core.pictures import LIVE_RATE
 from nicol_core.profiles import load_profile
-from nicol_core.settings import declared
+from nicol_core.settings.registry import declared
 
 ALL = [setting for node in declared().values() for setting in node.values()]
 GAZE = [

@@ -12,13 +12,9 @@ from nicol_app.bench.objects.tables import Contender, crowded_tables, show_table
 from nicol_app.examples import simulator_examples
 from nicol_core.profiles import load_profile
 from nicol_core.scene import TableObject
+from nicol_core.settings.perception import ObjectSettings
 from nicol_drivers.sim.props import FAMILIAR, FEATURELESS, STRANGERS
-from nicol_perception.objects.backends import (
-    ObjectSettings,
-    open_detector,
-    open_model,
-    open_portraits,
-)
+from nicol_perception.objects.backends import open_detector, open_model, open_portraits
 from nicol_perception.objects.examples import Examples
 from nicol_perception.objects.naming import Namer
 from nicol_perception.objects.vocabulary import Texts, check_vocabulary

@@ -14,13 +14,14 @@ from PIL import Image
 from test_backends import needs
 
 from nicol_core.errors import NicolError
+from nicol_core.settings.perception import PeopleSettings
 from nicol_perception import yolo
 from nicol_perception.objects import yoloe
 from nicol_perception.objects.boxes import overlap
 from nicol_perception.objects.proposals import unit
 from nicol_perception.people import mmpose_pose, ultralytics_pose
 from nicol_perception.people.layouts import AI_CHALLENGER, COCO, to_pose
-from nicol_perception.people.pose import KEYPOINTS, PoseSettings
+from nicol_perception.people.pose import KEYPOINTS
 
 host, empty_cache = test_backends.host, test_backends.empty_cache
 pytestmark = pytest.mark.usefixtures("empty_cache")
@@ -30,7 +31,7 @@ PICTURE = np.asarray(Image.fromarray(_BLOBS).resize((700, 450), Image.Resampling
 
 
 def settings(model=""):
-    return PoseSettings("", str(model), "cpu")
+    return PeopleSettings(model=str(model), device="cpu")
 
 
 def point(pose, name):

@@ -17,7 +17,6 @@ from nicol_actions.arms.plan import Plan
 from nicol_actions.arms.planner import Planner
 from nicol_actions.arms.player import Berth, lies_still
 from nicol_actions.arms.pushed import Pushed
-from nicol_actions.arms.settings import Grasping
 from nicol_actions.sight import Sight, User
 from nicol_actions.skills import Orientation, Relation
 from nicol_actions.timing import Limits
@@ -25,6 +24,7 @@ from nicol_core.body import Body
 from nicol_core.keep import Keep
 from nicol_core.kinematics import Kinematics
 from nicol_core.scene import TableObject, Vector
+from nicol_core.settings.actions import Grasping
 from nicol_core.skills import HaltError, Remark, SkillError
 
 _GIVEN = 0.08  # m that an object must be seen to have moved; two looks each have an error

@@ -10,10 +10,10 @@ from std_srvs.srv import Trigger
 
 from nicol_actions.arms.arms import Arms
 from nicol_actions.arms.planner import Planner
-from nicol_actions.arms.settings import ArmSettings
 from nicol_actions.catalogue import skills_of
 from nicol_actions.sight import User
 from nicol_actions.skills import clear_view
+from nicol_actions.timing import Limits
 from nicol_core.body import ARMS, HANDS
 from nicol_core.ros import messages
 from nicol_core.ros.body import RosBody
@@ -21,6 +21,7 @@ from nicol_core.ros.runtime import LATCHED, LATEST, STREAM, RosNode, run_node
 from nicol_core.ros.sight import RosSight, follow_watched, watch_user
 from nicol_core.ros.skills import serve_skills
 from nicol_core.scene import TableObject, Vector
+from nicol_core.settings.actions import ArmSettings
 from nicol_core.skills import HaltError
 
 
@@ -52,7 +53,9 @@ async def main(node: RosNode) -> None:
 
     handled = node.publisher(TableObjects, "arms/handled", LATCHED)
     planner = Planner(settings.user_zone, router)
-    arms = Arms(body, RosSight(node), user, planner, settings.limits, glance, settings.grasp, tell)
+    arms = Arms(
+        body, RosSight(node), user, planner, Limits.of(settings), glance, settings.grasp, tell
+    )
     node.subscribe(Empty, "stop", lambda _: arms.doubt_table(), STREAM)
     node.serve(Trigger, "stop", stop)
     serve_skills(

@@ -1,7 +1,5 @@
 """The `gaze` node: the skill `look`."""
 
-from dataclasses import dataclass
-
 from geometry_msgs.msg import Point
 from nicol_interfaces import msg
 from std_msgs.msg import Empty, String
@@ -15,17 +13,11 @@ from nicol_core.ros.body import RosBody
 from nicol_core.ros.runtime import LATCHED, STREAM, RosNode, run_node
 from nicol_core.ros.sight import RosSight, watch_user
 from nicol_core.ros.skills import serve_skills
-
-
-@dataclass(frozen=True)
-class Settings:
-    speed: float
-    linger: float
-    attentive: bool
+from nicol_core.settings.actions import GazeSettings
 
 
 async def main(node: RosNode) -> None:
-    settings = node.settings(Settings)
+    settings = node.settings(GazeSettings)
     body, user = RosBody(node, HEAD), User(node.loop.time)
     watch_user(node, user.see)
     head = Head(body, RosSight(node), user, settings.speed, settings.linger, settings.attentive)

@@ -7,11 +7,12 @@ from nicol_interfaces.msg import Audio
 from std_msgs.msg import String
 
 from nicol_actions.speech.speaker import Speaker
-from nicol_actions.speech.voice import VoiceSettings, open_voice
+from nicol_actions.speech.voice import open_voice
 from nicol_core.audio import Sound
 from nicol_core.ros import messages
 from nicol_core.ros.runtime import STREAM, RosNode, run_node
 from nicol_core.ros.skills import SendFeedback, serve_steps
+from nicol_core.settings.actions import VoiceSettings
 from nicol_core.skills import SkillError
 
 

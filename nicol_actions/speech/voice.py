@@ -1,7 +1,6 @@
 """Chooses the speech synthesis back end that the settings name."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -11,17 +10,7 @@ from nicol_actions.speech.piper_voice import DEFAULT_VOICE, Piper, piper_folder
 from nicol_actions.speech.pronunciation import Pronunciation
 from nicol_core.audio import SPEECH_RATE, Sound
 from nicol_core.device import on_device, torch_sees_gpu
-
-
-@dataclass(frozen=True)
-class VoiceSettings:
-    """Described in `config/profiles/default.yaml`."""
-
-    backend: str
-    voice: str
-    speed: float
-    device: str
-    language: str = ""
+from nicol_core.settings.actions import VoiceSettings
 
 
 def fetch_voice(settings: VoiceSettings) -> None:

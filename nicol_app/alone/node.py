@@ -7,7 +7,7 @@ from rclpy.signals import SignalHandlerOptions
 from rclpy.utilities import remove_ros_args
 
 from nicol_core.errors import NicolError
-from nicol_core.settings import OF_ROS
+from nicol_core.settings.registry import OF_ROS
 
 _USAGE = "Give a node its settings as --ros-args -p KEY:=VALUE, or --ros-args --params-file FILE."
 

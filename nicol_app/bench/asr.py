@@ -14,10 +14,10 @@ from nicol_app.bench.result import Result, at_most
 from nicol_core.audio import Sound
 from nicol_core.hearing import Heard, Kind
 from nicol_core.profiles import Profile
+from nicol_core.settings.perception import HearingSettings
 from nicol_perception.hearing.backends import open_engine
 from nicol_perception.hearing.engine import FULL_WINDOW
 from nicol_perception.hearing.recogniser import Recogniser
-from nicol_perception.hearing.settings import HearingSettings
 from nicol_perception.hearing.transcript import speech_in, words_of
 
 _MOST_POINTS = 2.0

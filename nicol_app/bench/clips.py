@@ -10,10 +10,10 @@ from nicol_core.audio import SPEECH_RATE, Samples, Sound, read_sound
 from nicol_core.errors import NicolError
 from nicol_core.files import read_text
 from nicol_core.hearing import Heard
+from nicol_core.settings.perception import HearingSettings
 from nicol_perception.hearing.engine import FULL_WINDOW
 from nicol_perception.hearing.listener import Listener
 from nicol_perception.hearing.recogniser import Recogniser
-from nicol_perception.hearing.settings import HearingSettings
 from nicol_perception.hearing.transcript import words_of
 from nicol_perception.hearing.vad import FRAME, SileroVad
 

@@ -17,10 +17,10 @@ from nicol_app.bodiless import Chat, open_chat
 from nicol_chat.llm.client import LlmClient
 from nicol_chat.llm.pieces import Piece
 from nicol_chat.llm.port import Message
-from nicol_chat.settings import ChatSettings
 from nicol_chat.turns.conversation import Conversation
 from nicol_core.errors import NicolError
 from nicol_core.profiles import Profile
+from nicol_core.settings.conversation import ChatSettings
 
 _PAUSE = 30.0  # s
 _BETWEEN_PAUSES = 40  # turns

@@ -15,8 +15,9 @@ from nicol_core.body import Array
 from nicol_core.errors import NicolError
 from nicol_core.pictures import read_picture
 from nicol_core.profiles import Profile
+from nicol_core.settings.perception import PeopleSettings
 from nicol_perception.people.backends import open_pose_model
-from nicol_perception.people.pose import Pose, PoseSettings
+from nicol_perception.people.pose import Pose
 
 # COCO's spread of each keypoint between labellers, as a share of the person's size.
 _SIGMAS = np.r_[0.026, np.repeat([0.025, 0.035, 0.079, 0.072, 0.062, 0.107, 0.087, 0.089], 2)]
@@ -52,7 +53,7 @@ def bench_people(profile: Profile, folder: Path) -> Result:
     if not any([_people(photo) for photo in photos]):  # noqa: C419  Each photo is checked.
         raise NicolError(f"Nobody in {folder} has labelled keypoints.")
     settings = profile["people"]
-    model = open_pose_model(PoseSettings(*(settings[k] for k in ("backend", "model", "device"))))
+    model = open_pose_model(PeopleSettings(**settings))
     model.find(read_picture(photos[0].path))  # A first run is slower.
     trials: list[_Trial] = []
     seconds: dict[str, list[float]] = {"find": [], "follow": []}

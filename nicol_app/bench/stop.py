@@ -12,9 +12,9 @@ from nicol_app.bench.result import Result, at_least, at_most
 from nicol_core.audio import SPEECH_RATE, Sound
 from nicol_core.hearing import Kind, says_stop
 from nicol_core.profiles import Profile
+from nicol_core.settings.perception import HearingSettings
 from nicol_perception.hearing.backends import open_engine
 from nicol_perception.hearing.recogniser import Recogniser
-from nicol_perception.hearing.settings import HearingSettings
 
 _HEARD, _FALSE = 0.98, 0.03
 _HISS = 0.001

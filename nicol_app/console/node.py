@@ -2,7 +2,6 @@
 
 import asyncio
 import functools
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -23,26 +22,10 @@ from nicol_core.errors import NicolError
 from nicol_core.keep import Keep
 from nicol_core.ros import messages
 from nicol_core.ros.runtime import LATCHED, LATEST, STREAM, RosNode, run_node
+from nicol_core.settings.conversation import ConsoleSettings
 
 
-@dataclass(frozen=True)
-class Settings:
-    port: int
-    address: str
-    certificate: str
-    suggestions: list[str]
-    nodes: list[str]
-    logs: str
-    scene: str
-    study: str
-    microphone: bool
-    speaker: bool
-    camera: bool
-    push_to_talk: bool
-    engaged_only: bool
-
-
-def _live(node: RosNode, settings: Settings, state: State, orders: Orders) -> Live:
+def _live(node: RosNode, settings: ConsoleSettings, state: State, orders: Orders) -> Live:
     microphone = node.publisher(Audio, "audio/in", STREAM)
     talk = node.publisher(Bool, "audio/talk", STREAM)
     avatar = "avatar" in settings.nodes
@@ -109,7 +92,7 @@ def _live(node: RosNode, settings: Settings, state: State, orders: Orders) -> Li
 
 
 async def main(node: RosNode) -> None:
-    settings = node.settings(Settings)
+    settings = node.settings(ConsoleSettings)
     access = open_access(settings.address, settings.certificate)
     orders = Orders(node, state := State(node, settings.nodes, settings.logs))
     app = console_app(

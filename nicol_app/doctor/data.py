@@ -25,7 +25,7 @@ def check_folder(_: Visit) -> str:
 def check_remembered(visit: Visit) -> str:
     from nicol_chat.memory.memory import memory_path
     from nicol_chat.memory.store import MemoryFile
-    from nicol_chat.settings import ChatSettings
+    from nicol_core.settings.conversation import ChatSettings
 
     settings, found = ChatSettings(**visit.profile["chat_manager"]), []
     for avatar in (False, True):
@@ -38,7 +38,8 @@ def check_remembered(visit: Visit) -> str:
 
 
 def check_taught(visit: Visit) -> str:
-    from nicol_perception.objects.backends import ObjectSettings, taught_folder
+    from nicol_core.settings.perception import ObjectSettings
+    from nicol_perception.objects.backends import taught_folder
 
     folder, names = taught_folder(ObjectSettings(**visit.profile["objects"])), set()
     _check_room(folder, "set objects.taught to another folder")

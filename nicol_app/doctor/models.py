@@ -26,8 +26,8 @@ def check_language(visit: Visit) -> str:
 
 
 def check_hearing(visit: Visit) -> str:
+    from nicol_core.settings.perception import HearingSettings
     from nicol_perception.hearing.backends import fetch_engine
-    from nicol_perception.hearing.settings import HearingSettings
 
     settings = HearingSettings(**visit.profile["asr"])
     library = "ctranslate2" if settings.backend == "faster-whisper" else ""
@@ -35,7 +35,8 @@ def check_hearing(visit: Visit) -> str:
 
 
 def check_voice(visit: Visit) -> str:
-    from nicol_actions.speech.voice import VoiceSettings, fetch_voice
+    from nicol_actions.speech.voice import fetch_voice
+    from nicol_core.settings.actions import VoiceSettings
 
     settings = VoiceSettings(**visit.profile["speech"])
     library = "piper" if settings.backend == "piper" else ""
@@ -43,17 +44,18 @@ def check_voice(visit: Visit) -> str:
 
 
 def check_objects(visit: Visit) -> str:
-    from nicol_perception.objects.backends import ObjectSettings, fetch_model
+    from nicol_core.settings.perception import ObjectSettings
+    from nicol_perception.objects.backends import fetch_model
 
     settings = ObjectSettings(**visit.profile["objects"])
     return _look(settings.model or settings.backend, lambda: fetch_model(settings), "")
 
 
 def check_people(visit: Visit) -> str:
+    from nicol_core.settings.perception import PeopleSettings
     from nicol_perception.people.backends import fetch_pose_model
-    from nicol_perception.people.pose import PoseSettings
 
-    settings = PoseSettings(*(visit.profile["people"][k] for k in ("backend", "model", "device")))
+    settings = PeopleSettings(**visit.profile["people"])
     library = "ai_edge_litert.interpreter" if settings.backend == "blazepose" else ""
     return _look(settings.model or settings.backend, lambda: fetch_pose_model(settings), library)
 

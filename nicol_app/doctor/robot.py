@@ -16,10 +16,11 @@ from nicol_core.errors import NicolError
 from nicol_core.kinematics import Kinematics, robot_spec
 from nicol_core.pictures import read_picture
 from nicol_core.profiles import load_profile
+from nicol_core.settings.hardware import EyeSettings
 from nicol_drivers.camera.sources import find_source, first_picture
 from nicol_drivers.eye.calibration import fitted
 from nicol_drivers.eye.mounting import write_urdf
-from nicol_drivers.eye.settings import EyeSettings
+from nicol_drivers.eye.optics import eye_lens, eye_source
 from nicol_drivers.nicol.probe import read_posture
 
 EXPOSURE = 1.0  # s that a camera gets to set it
@@ -60,7 +61,7 @@ def check_calibration(visit: Visit) -> str:
     eye = _settings()
     if not (eye.calibration or eye.source or visit.image):
         raise Absent("None is named; --calibration FILE names one.")
-    lens = _found.lens = eye.lens()
+    lens = _found.lens = eye_lens(eye)
     return f"For {lens.width} x {lens.height} pixels, with a focal length of {lens.fx:.0f}."
 
 
@@ -69,7 +70,7 @@ def check_picture(visit: Visit) -> str:
     if visit.image:
         picture = read_picture(visit.image)
     elif eye.source:
-        source = eye.camera(_found.lens) if _found.lens else find_source(eye.source)
+        source = eye_source(eye, _found.lens) if _found.lens else find_source(eye.source)
         picture = first_picture(source, EXPOSURE)
     else:
         raise Absent("No camera is named; --eye SOURCE names one, and --image FILE a picture.")

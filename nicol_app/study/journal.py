@@ -14,10 +14,11 @@ from typing import Any
 
 from nicol_app.study import logfile
 from nicol_app.study.format import FORMAT, VERSION, Entry, write_things
-from nicol_app.study.settings import LogSettings
+from nicol_app.study.preparation import made_folder
 from nicol_chat.llm.client import KEY_VARIABLE
 from nicol_core.keep import Keep
 from nicol_core.scene import TableObject
+from nicol_core.settings.conversation import LogSettings
 
 _MOVED = 0.01  # m; less is the tremor of perception
 _MOST_EARLY = 100  # records from before the first turn
@@ -43,7 +44,7 @@ class Journal:
         clock: Callable[[], float] = time.monotonic,
     ) -> None:
         """After a restart of its node, it goes on in the same file."""
-        self._folder, self._about = settings.made_folder(), json.loads(settings.about or "{}")
+        self._folder, self._about = made_folder(settings), json.loads(settings.about or "{}")
         self._warn, self._clock, self._keep = warn, clock, Keep("recorder")
         self._key = os.environ.get(KEY_VARIABLE, "").strip()
         self._log: _Log = self._keep.recall() or _Log(clock())

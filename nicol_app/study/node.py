@@ -13,11 +13,11 @@ from std_msgs.msg import Bool, Empty, String
 from nicol_app.study.format import Entry, require, write_things
 from nicol_app.study.journal import Journal
 from nicol_app.study.recording import Recording
-from nicol_app.study.settings import LogSettings
 from nicol_core.errors import NicolError
 from nicol_core.ros import messages
 from nicol_core.ros.camera import CameraFeed
 from nicol_core.ros.runtime import LATCHED, LATEST, STREAM, RosNode, run_node
+from nicol_core.settings.conversation import LogSettings
 
 _OLDEST = 5.0  # s; a picture's stamp that is further off comes from another clock
 

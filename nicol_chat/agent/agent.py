@@ -22,7 +22,6 @@ from nicol_chat.persona import Persona
 from nicol_chat.reply.parser import Say, Tag
 from nicol_chat.robot import Robot
 from nicol_chat.scene.pointing import MOMENT
-from nicol_chat.settings import ChatSettings
 from nicol_chat.turns.manners import Manners
 from nicol_chat.understanding.asides import Asides
 from nicol_chat.understanding.encoder import Reading, encoder
@@ -34,6 +33,7 @@ from nicol_chat.understanding.quick import quick_plan
 from nicol_chat.wording import capitalised
 from nicol_core.errors import NicolError
 from nicol_core.languages import ENGLISH
+from nicol_core.settings.conversation import ChatSettings
 from nicol_core.skills import Call, Skill
 
 Emit = Callable[..., None]

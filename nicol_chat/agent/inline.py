@@ -8,7 +8,7 @@ from nicol_chat.agent.speaker import Speaker
 from nicol_chat.agent.task import Task
 from nicol_chat.llm.port import LlmError
 from nicol_chat.scene.resolve import AmbiguousError
-from nicol_chat.settings import ChatSettings
+from nicol_core.settings.conversation import ChatSettings
 from nicol_core.skills import STOPPED, HaltError, SkillError
 
 # Only the form. A model that is held to real names would swap what it means for one of them.

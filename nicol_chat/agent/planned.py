@@ -18,7 +18,6 @@ from nicol_chat.pictures.skills import describe
 from nicol_chat.scene.resolve import Scene
 from nicol_chat.scene.view import bearing, called, distance
 from nicol_chat.scene.whereabouts import contents
-from nicol_chat.settings import ChatSettings
 from nicol_chat.understanding.encoder import Reading
 from nicol_chat.understanding.plan import Plan
 from nicol_chat.understanding.planner import Context, Planner
@@ -33,6 +32,7 @@ from nicol_chat.understanding.reader import Utterance, understand
 from nicol_chat.understanding.review import reviewed
 from nicol_chat.understanding.towers import reviewed_tower
 from nicol_core.scene import TableObject
+from nicol_core.settings.conversation import ChatSettings
 from nicol_core.skills import STOPPED
 
 _MOST_NAMED = 24  # of the nearest objects, which the avatar's planner is told of

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from nicol_chat.agent.history import History
 from nicol_chat.llm.port import ContextError, Llm, Message
 from nicol_chat.persona import Persona
-from nicol_chat.settings import ChatSettings
 from nicol_chat.wording import inert
+from nicol_core.settings.conversation import ChatSettings
 
 _ACKNOWLEDGEMENT = 8  # tokens
 _MOST_REMEMBERED = 32

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from nicol_chat.agent import routines, steps
-from nicol_chat.settings import ChatSettings
+from nicol_core.settings.conversation import ChatSettings
 from nicol_core.skills import Skill
 
 

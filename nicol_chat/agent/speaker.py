@@ -12,8 +12,8 @@ from nicol_chat.agent.voting import elect
 from nicol_chat.llm.port import ContextError, Llm, Message
 from nicol_chat.persona import Persona
 from nicol_chat.robot import Robot
-from nicol_chat.settings import ChatSettings
 from nicol_chat.wording import inert
+from nicol_core.settings.conversation import ChatSettings
 
 
 class Speaker:

@@ -22,13 +22,13 @@ from nicol_chat.scene.selector import Relation, parse_selector
 from nicol_chat.scene.table import USER, table_graph
 from nicol_chat.scene.text import describe
 from nicol_chat.scene.view import called, entry, whereabouts, without_ids
-from nicol_chat.settings import ChatSettings
 from nicol_chat.understanding.asides import MOST_JUDGED, Asides
 from nicol_chat.understanding.interpreter import Interpreter
 from nicol_chat.understanding.plan import step
 from nicol_chat.understanding.prompts import worded_deed
 from nicol_chat.wording import capitalised, listed, with_article, words_of
 from nicol_core.scene import TableObject, plain_name
+from nicol_core.settings.conversation import ChatSettings
 from nicol_core.skills import Call, Remark, Skill, SkillError
 
 _IS_SUCH = 0.7  # the least chance

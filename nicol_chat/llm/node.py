@@ -2,8 +2,9 @@
 
 import asyncio
 
-from nicol_chat.llm.server import LocalServer, ServerSettings
+from nicol_chat.llm.server import LocalServer
 from nicol_core.ros.runtime import RosNode, run_node
+from nicol_core.settings.conversation import ServerSettings
 
 
 async def main(node: RosNode) -> None:

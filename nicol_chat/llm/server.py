@@ -1,7 +1,6 @@
 """llama.cpp's OpenAI-compatible server, inside this process and on loopback."""
 
 import os
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -11,20 +10,10 @@ from nicol_chat.llm.port import Slot
 from nicol_chat.llm.weights import gguf_file
 from nicol_core.device import on_device
 from nicol_core.errors import NicolError
+from nicol_core.settings.conversation import ServerSettings
 
 _SPINS = 300_000  # of a thread that waits for the others, before it sleeps; a few ms
 _BATCH = 8  # tokens for each thread: about a second's work
-
-
-@dataclass(frozen=True)
-class ServerSettings:
-    """Described in `config/profiles/default.yaml`."""
-
-    model: str
-    port: int
-    context: int
-    threads: int
-    device: str
 
 
 def loopback_params(model: Path, port: int, key: str, threads: int) -> Any:

@@ -14,11 +14,11 @@ from nicol_chat.memory.scene import SceneWatch
 from nicol_chat.memory.search import STATED, recollect
 from nicol_chat.memory.store import MemoryFile, Store
 from nicol_chat.memory.summaries import BATCH, exchange, summarise
-from nicol_chat.settings import ChatSettings
 from nicol_chat.understanding.asides import Asides
 from nicol_core.errors import NicolError
 from nicol_core.paths import data_dir, user_path
 from nicol_core.scene import TableObject
+from nicol_core.settings.conversation import ChatSettings
 from nicol_core.skills import Call
 
 BUDGET = 400  # characters that a small model is told for one question

@@ -10,12 +10,12 @@ from nicol_chat.llm.port import Llm, LlmError, Message
 from nicol_chat.pictures.skills import NO_PICTURE
 from nicol_chat.robot import Robot
 from nicol_chat.scene.names import mentioned, named
-from nicol_chat.settings import ChatSettings
 from nicol_chat.understanding.asides import LONGEST_QUOTED, NOTHING, TABLE, USER, Asides
 from nicol_chat.understanding.encoder import encoder
 from nicol_chat.wording import inert
 from nicol_core.errors import NicolError
 from nicol_core.scene import TableObject
+from nicol_core.settings.conversation import ChatSettings
 from nicol_core.skills import HaltError
 
 MOST_TOKENS = 80  # of an answer

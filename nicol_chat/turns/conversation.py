@@ -17,13 +17,13 @@ from nicol_chat.llm.client import LlmClient
 from nicol_chat.llm.port import Llm, LlmError
 from nicol_chat.reply.parser import Say, Tag
 from nicol_chat.robot import Robot
-from nicol_chat.settings import ChatSettings
 from nicol_chat.trace import TRACE, Trace, current_trace
 from nicol_chat.turns.events import Event, TurnEvents
 from nicol_chat.turns.pauses import Pauses
 from nicol_chat.turns.session import Session, new_session
 from nicol_core.errors import NicolError
 from nicol_core.hearing import only_says_stop, says_stop
+from nicol_core.settings.conversation import ChatSettings
 from nicol_core.turns import check_text, cut_short
 
 _MOST_WAITING = 8  # turns

@@ -4,9 +4,9 @@ import uuid
 from dataclasses import dataclass, field, replace
 
 from nicol_chat.persona import Persona, load_persona, offered_personas
-from nicol_chat.settings import ChatSettings
 from nicol_core.errors import NicolError
 from nicol_core.files import find_config
+from nicol_core.settings.conversation import ChatSettings
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,9 @@ from rcl_interfaces.msg import FloatingPointRange, IntegerRange, ParameterDescri
 from rclpy.node import Node
 
 from nicol_core.files import read_yaml
-from nicol_core.settings import OF_ROS, Setting, declared, find_setting, node_name
+from nicol_core.settings.fields import Mark
+from nicol_core.settings.registry import OF_ROS, declared, find_setting, node_name
+from nicol_core.settings.setting import Setting
 
 
 def declare_settings(ros: Node, node: str) -> dict[str, Any]:
@@ -50,7 +52,9 @@ def _keys(file: Path, sections: dict[Any, Any], node: str) -> dict[str, tuple[Pa
 
 
 def _descriptor(setting: Setting) -> ParameterDescriptor:
-    descriptor = ParameterDescriptor(description=setting.description, read_only=not setting.live)
+    descriptor = ParameterDescriptor(
+        description=setting.description, read_only=not setting.has(Mark.LIVE)
+    )
     if setting.choices or setting.bounds:
         descriptor.additional_constraints = setting.expected
     if setting.bounds:

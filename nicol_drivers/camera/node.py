@@ -1,7 +1,6 @@
 """The `camera` node: a webcam or a video file to `user_cam/image_raw`."""
 
 import asyncio
-from dataclasses import dataclass
 
 from rclpy.duration import Duration
 from sensor_msgs.msg import Image
@@ -11,20 +10,15 @@ from nicol_core.errors import NicolError
 from nicol_core.ros import messages
 from nicol_core.ros.peers import Peers
 from nicol_core.ros.runtime import LATEST, RosNode, run_node
+from nicol_core.settings.perception import CameraSettings
 from nicol_drivers.camera.film import film, play
 from nicol_drivers.camera.sources import Shot, check_source, shots
 
 _SETTLE = 1.0  # s for subscribers to find that this camera is reliable
 
 
-@dataclass(frozen=True)
-class Settings:
-    source: str
-    wait_for: list[str]
-
-
 async def main(node: RosNode) -> None:
-    settings = node.settings(Settings)
+    settings = node.settings(CameraSettings)
     if not settings.source:
         raise NicolError("Set camera.source to a webcam's number or a video file.")
     images = node.publisher(Image, "user_cam/image_raw", LATEST)

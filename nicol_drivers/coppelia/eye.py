@@ -7,12 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nicol_core.camera import Lens
+from nicol_core.settings.simulators import CoppeliaSettings
 from nicol_drivers.coppelia.link import CallError, Link, as_bytes
 from nicol_drivers.coppelia.rig import SceneError
-from nicol_drivers.coppelia.settings import Settings
 
 
-async def check_eye(link: Link, sensor: int, settings: Settings) -> None:
+async def check_eye(link: Link, sensor: int, settings: CoppeliaSettings) -> None:
     parameter = link.sim.visionintparam_perspective_operation
     (perspective,) = await link.attempt([("sim.getObjectInt32Param", sensor, parameter)])
     if isinstance(perspective, CallError) or not perspective:
@@ -24,7 +24,7 @@ class Eye:
         self._link, self._sensor, self._explicit = link, sensor, explicit
 
     @classmethod
-    async def open(cls, link: Link, sensor: int, settings: Settings) -> Self:
+    async def open(cls, link: Link, sensor: int, settings: CoppeliaSettings) -> Self:
         sim = link.sim
         *_, explicit = await link.batch(
             [

@@ -18,7 +18,7 @@ import zmq
 import zmq.asyncio
 
 from nicol_core.errors import NicolError
-from nicol_drivers.coppelia.settings import Settings
+from nicol_core.settings.simulators import CoppeliaSettings
 
 Call = tuple[Any, ...]  # the name of a function, then its arguments
 
@@ -56,7 +56,7 @@ class CallError(NicolError):
 class Link:
     """Use it with `async with`, and from one task at a time."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: CoppeliaSettings) -> None:
         self.protocol = 0  # until the first reply
         self.sim = SimpleNamespace()  # the constants, as this simulator defines them
         self._settings = settings

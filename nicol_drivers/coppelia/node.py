@@ -16,7 +16,7 @@ from nicol_core.ros import messages
 from nicol_core.ros.driver import Interlock, serve_body
 from nicol_core.ros.runtime import LATCHED, LATEST, RosNode, run_node
 from nicol_core.scene import TableObject
-from nicol_drivers.coppelia.settings import Settings
+from nicol_core.settings.simulators import CoppeliaSettings
 from nicol_drivers.coppelia.simulator import Simulator
 
 
@@ -54,7 +54,7 @@ class _Topics:
 
 async def main(node: RosNode) -> None:
     interlock = Interlock(node, simulated=True)
-    simulator = Simulator(node.settings(Settings), _Topics(node, interlock))
+    simulator = Simulator(node.settings(CoppeliaSettings), _Topics(node, interlock))
 
     def set_scene(request: SetScene.Request) -> SetScene.Response:
         """It does not wait for the simulator: no message, not even a stop, arrives meanwhile."""

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from nicol_core.body import ARMS, HANDS, HEAD, Joints
 from nicol_core.errors import NicolError
 from nicol_core.kinematics import mimicked_joints
+from nicol_core.settings.simulators import CoppeliaSettings
 from nicol_drivers.coppelia.link import Call, Link
-from nicol_drivers.coppelia.settings import Settings
 
 YAW, PITCH = HEAD.joints
 _CLOSED = math.pi / 2  # rad of a finger in our URDF
@@ -52,7 +52,7 @@ class Rig:
         }
 
 
-async def find_rig(link: Link, settings: Settings) -> Rig:
+async def find_rig(link: Link, settings: CoppeliaSettings) -> Rig:
     drives = {name: Drive((name,)) for group in (HEAD, *ARMS.values()) for name in group.joints}
     # Motors come first, since a scene that has them may have the phalanges that they pull too.
     hands = {"motors": _motors(settings), "phalanges": _phalanges()}
@@ -80,7 +80,7 @@ def _names(drives: dict[str, Drive]) -> list[str]:
     return [name for drive in drives.values() for name in drive.names]
 
 
-def _motors(settings: Settings) -> dict[str, Drive]:
+def _motors(settings: CoppeliaSettings) -> dict[str, Drive]:
     opened, closed = settings.finger_range
     return {
         joint: Drive((f"{side[0]}_{motor}",), (closed - opened) / _CLOSED, opened)

@@ -14,14 +14,14 @@ from nicol_core.body import HEAD, REST, Activity, Emotion, Group, Joints, Trajec
 from nicol_core.camera import Lens
 from nicol_core.errors import NicolError
 from nicol_core.scene import TableObject
+from nicol_core.settings.simulators import CoppeliaSettings
 from nicol_drivers.coppelia.eye import Eye, check_eye
 from nicol_drivers.coppelia.face import Face, draw_face
 from nicol_drivers.coppelia.link import Call, CallError, Link, as_bytes
 from nicol_drivers.coppelia.rig import PITCH, Rig, SceneError, find_rig
-from nicol_drivers.coppelia.settings import Settings
 from nicol_drivers.coppelia.steering import Steering
 from nicol_drivers.coppelia.table import Table
-from nicol_drivers.sim.scenes import check_scene
+from nicol_drivers.sim.scenes import check_scene, scene_objects
 
 GONE = "I have no connection to my simulator."
 NO_ROBOT = "I am not in the scene that my simulator has open."
@@ -59,11 +59,11 @@ class Audience(Protocol):
 class Simulator:
     """Joints, pictures and scenery each have a connection, so that none queues behind another."""
 
-    def __init__(self, settings: Settings, audience: Audience) -> None:
+    def __init__(self, settings: CoppeliaSettings, audience: Audience) -> None:
         self.emotion: Emotion = "neutral"
         self.activity: Activity = "idle"
         self._settings, self._audience = settings, audience
-        self._objects = settings.objects()
+        self._objects = scene_objects(settings.scene)
         self._table, self._face = Table(), Face()
         self._token = uuid.uuid4().hex
         self._steering: Steering | None = None

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from nicol_core.paths import config_dir
 from nicol_core.scene import TABLE_X, TABLE_Y, TABLE_Z
-from nicol_drivers.eye.settings import EyeSettings
+from nicol_core.settings.hardware import EyeSettings
 
 _TABLE = [TABLE_X[1] - TABLE_X[0], TABLE_Y[1] - TABLE_Y[0]]
 

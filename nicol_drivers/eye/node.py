@@ -21,11 +21,12 @@ from nicol_core.ros import messages
 from nicol_core.ros.camera import CameraFeed, Frame
 from nicol_core.ros.close_ups import CloseUpServer
 from nicol_core.ros.runtime import LATEST, RosNode, run_node
+from nicol_core.settings.hardware import EyeSettings
 from nicol_drivers.camera.film import film, play
 from nicol_drivers.camera.sources import Shot, Source, shots
 from nicol_drivers.eye.calibration import fitted
 from nicol_drivers.eye.foreign import on_our_clock
-from nicol_drivers.eye.settings import EyeSettings
+from nicol_drivers.eye.optics import eye_lens, eye_source
 
 _PATIENCE = 30.0  # s for another node's first picture
 
@@ -68,7 +69,7 @@ def _show(node: RosNode, source: Source, lens: Lens) -> NoReturn:
 
 async def _pass_on(node: RosNode, settings: EyeSettings) -> NoReturn:
     """As few and as small as those of our own camera."""
-    own = settings.lens() if settings.calibration else None
+    own = eye_lens(settings) if settings.calibration else None
     publish, feed = _publisher(node), CameraFeed(node, settings.topic)
     missing = NicolError(
         f"No calibrated picture has come from {settings.topic}/image_raw and camera_info. Start "
@@ -92,8 +93,8 @@ async def _pass_on(node: RosNode, settings: EyeSettings) -> NoReturn:
 async def main(node: RosNode) -> None:
     settings = node.settings(EyeSettings)
     if settings.source:
-        lens = settings.lens()
-        await asyncio.to_thread(_show, node, settings.camera(lens), lens)
+        lens = eye_lens(settings)
+        await asyncio.to_thread(_show, node, eye_source(settings, lens), lens)
     elif not settings.topic:
         raise NicolError("Set eye.source to a USB camera, or eye.topic to a camera's topics.")
     elif settings.topic == node.ros.resolve_topic_name(EYE_FRAME):

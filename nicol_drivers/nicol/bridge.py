@@ -11,7 +11,7 @@ import roslibpy
 from roslibpy.comm import select_factory
 
 from nicol_core.errors import NicolError
-from nicol_drivers.nicol.settings import Settings
+from nicol_core.settings.hardware import NicolSettings
 
 _PATIENCE = 3.0  # s for a connection or a reply
 _THROTTLE = 20  # ms between joint states; the controllers publish 100 a second
@@ -28,7 +28,7 @@ class Call:
 class Bridge:
     """Callbacks run on the loop that made it."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: NicolSettings) -> None:
         # roslibpy keeps the calls made during an outage, and would send them on reconnecting.
         select_factory("asyncio").set_max_retries(0)
         logging.getLogger("roslibpy").setLevel(logging.ERROR)
@@ -77,7 +77,7 @@ class Bridge:
 
 
 @contextlib.asynccontextmanager
-async def connect(settings: Settings) -> AsyncIterator[Bridge]:
+async def connect(settings: NicolSettings) -> AsyncIterator[Bridge]:
     with contextlib.closing(Bridge(settings)) as bridge:
         try:
             await asyncio.wait_for(bridge.opened.wait(), _PATIENCE)

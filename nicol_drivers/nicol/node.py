@@ -9,8 +9,8 @@ from std_msgs.msg import Header
 from nicol_core.body import REST, Joints
 from nicol_core.ros.driver import Interlock, serve_body
 from nicol_core.ros.runtime import LATEST, RosNode, run_node
+from nicol_core.settings.hardware import NicolSettings
 from nicol_drivers.nicol.robot import Robot
-from nicol_drivers.nicol.settings import Settings
 from nicol_drivers.nicol.wrists import UNCHECKED, is_confirmed
 
 _MOVING, _RESTING = 0.04, 0.2  # s between joint states
@@ -42,7 +42,7 @@ async def _tell_joints(node: RosNode, robot: Robot, dry_run: bool) -> None:
 
 
 async def main(node: RosNode) -> None:
-    settings = node.settings(Settings)
+    settings = node.settings(NicolSettings)
     interlock = Interlock(node, needs_operator=not settings.dry_run, dry_run=settings.dry_run)
     unchecked = "" if settings.dry_run or is_confirmed(settings) else UNCHECKED
     robot = Robot(settings, lambda fault: interlock.fault(fault or unchecked), node.warn)

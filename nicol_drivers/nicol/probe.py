@@ -6,8 +6,8 @@ from typing import Any
 from nicol_core.body import Joints
 from nicol_core.errors import NicolError
 from nicol_core.profiles import Profile
+from nicol_core.settings.hardware import NicolSettings
 from nicol_drivers.nicol.bridge import Bridge, connect
-from nicol_drivers.nicol.settings import Settings
 from nicol_drivers.nicol.wiring import Limb, limbs
 from nicol_drivers.start import run_blocking
 
@@ -16,10 +16,10 @@ _PATIENCE = 3.0  # s
 
 def read_posture(profile: Profile) -> Joints:
     """A fresh angle for every joint of `REST`, or within seconds a NicolError with what to mend."""
-    return run_blocking(read_joints(Settings(**profile["nicol"])))
+    return run_blocking(read_joints(NicolSettings(**profile["nicol"])))
 
 
-async def read_joints(settings: Settings) -> Joints:
+async def read_joints(settings: NicolSettings) -> Joints:
     parts = limbs(settings)
     async with connect(settings) as bridge:
         states = {limb: _first_state(bridge, limb) for limb in parts}

@@ -9,9 +9,9 @@ from typing import Any
 
 from nicol_core.body import REST, Emotion, Group, Joints, Trajectory
 from nicol_core.errors import NicolError
+from nicol_core.settings.hardware import NicolSettings
 from nicol_drivers.nicol.bridge import Bridge, Call, connect
 from nicol_drivers.nicol.segments import Segments
-from nicol_drivers.nicol.settings import Settings
 from nicol_drivers.nicol.wiring import Limb, face, limbs
 
 _UNREACHABLE = "I have no connection to my motors, so I am holding still."
@@ -26,7 +26,7 @@ class Robot:
     """`on_fault` gets a sentence for the robot to say, or an empty one; `warn`, one for the log."""
 
     def __init__(
-        self, settings: Settings, on_fault: Callable[[str], None], warn: Callable[[str], None]
+        self, settings: NicolSettings, on_fault: Callable[[str], None], warn: Callable[[str], None]
     ) -> None:
         self.measured: Joints = {}  # replaced, never changed
         self.emotion: Emotion | None = None

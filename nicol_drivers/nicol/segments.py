@@ -13,8 +13,8 @@ import numpy as np
 
 from nicol_core.body import ARMS, FINGERS, HANDS, HEAD, Array, Group, Joints, Trajectory
 from nicol_core.errors import NicolError
+from nicol_core.settings.hardware import NicolSettings
 from nicol_drivers.nicol.bridge import Call
-from nicol_drivers.nicol.settings import Settings
 from nicol_drivers.nicol.wiring import Limb, limits
 
 _OVERLAP = 4  # goals in the time of one
@@ -96,7 +96,7 @@ class _Track:
 class Segments:
     """The goals of one limb. Call `next`, send what it returns, and wait until `due`."""
 
-    def __init__(self, limb: Limb, settings: Settings) -> None:
+    def __init__(self, limb: Limb, settings: NicolSettings) -> None:
         self.limb = limb
         self.due = -math.inf
         self.goals: Joints = {}  # the last that each joint was given
@@ -149,7 +149,7 @@ class Segments:
         self.due += after - self._quickest
 
 
-def _speed(group: Group, settings: Settings) -> float:
+def _speed(group: Group, settings: NicolSettings) -> float:
     if group == HEAD:
         return settings.head_speed
     return settings.hand_speed if group in HANDS.values() else settings.arm_speed

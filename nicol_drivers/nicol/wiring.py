@@ -8,8 +8,8 @@ from typing import Any
 from nicol_core.body import ARMS, HANDS, HEAD, REST, SIDES, Emotion, Group, Joints, Side
 from nicol_core.errors import NicolError
 from nicol_core.kinematics import Kinematics
+from nicol_core.settings.hardware import NicolSettings
 from nicol_drivers.nicol.bridge import Call
-from nicol_drivers.nicol.settings import Settings
 
 # Where index, ring with little, middle, thumb direction and thumb curl are in one of our hands.
 # The arm's service takes them in this order, and the hand's own service in ours.
@@ -102,19 +102,19 @@ def limits() -> dict[str, tuple[float, float]]:
     return dict(zip(REST, zip(lower.tolist(), upper.tolist(), strict=True), strict=True))
 
 
-def limbs(settings: Settings) -> tuple[Limb, ...]:
+def limbs(settings: NicolSettings) -> tuple[Limb, ...]:
     pitch_first = zip(reversed(HEAD.joints), settings.head_joints, strict=True)
     neck = Service(settings.head_service, "", tuple(_joint(*names) for names in pitch_first))
     head = Limb("head", (HEAD,), settings.head_states, neck)
     return (head, *(_arm(side, settings) for side in SIDES))
 
 
-def face(settings: Settings, emotion: Emotion) -> Call:
+def face(settings: NicolSettings, emotion: Emotion) -> Call:
     request = {"face_expression": emotion, "trained": emotion not in ("anger", "surprise")}
     return Call(settings.face_service, "nias_msgs/FaceExpression", request, "success")
 
 
-def _arm(side: Side, settings: Settings) -> Limb:
+def _arm(side: Side, settings: NicolSettings) -> Limb:
     names, ratios = settings.arm_joints, [1.0] * 6 + [settings.wrist_ratio] * 2
     arm = [_joint(*each) for each in zip(ARMS[side].joints, names[:8], ratios, strict=True)]
     hand = [

@@ -12,9 +12,9 @@ from pathlib import Path
 
 from nicol_core.errors import NicolError
 from nicol_core.paths import data_dir
+from nicol_core.settings.hardware import NicolSettings
 from nicol_drivers.nicol.bridge import Call, connect
 from nicol_drivers.nicol.probe import read_joints
-from nicol_drivers.nicol.settings import Settings
 from nicol_drivers.nicol.wiring import Limb, Motor, limbs
 from nicol_drivers.start import run_blocking
 
@@ -25,11 +25,11 @@ _SECONDS = 6.0  # for one move
 _TOLERANCE = 0.3  # of the expected angle
 
 
-def is_confirmed(settings: Settings) -> bool:
+def is_confirmed(settings: NicolSettings) -> bool:
     return _confirmed().get(_address(settings)) == settings.wrist_ratio
 
 
-def record(settings: Settings, passed: bool) -> None:
+def record(settings: NicolSettings, passed: bool) -> None:
     ratios = _confirmed() | {_address(settings): settings.wrist_ratio if passed else None}
     try:
         _file().parent.mkdir(parents=True, exist_ok=True)
@@ -38,7 +38,7 @@ def record(settings: Settings, passed: bool) -> None:
         raise NicolError(f"Cannot write {_file()}: {error.strerror}.") from None
 
 
-def check_wrists(settings: Settings, ask: Callable[[str], str]) -> None:
+def check_wrists(settings: NicolSettings, ask: Callable[[str], str]) -> None:
     """Turns each of the four wrist joints a little and back. `ask` puts a question to a person."""
     record(settings, passed=False)
     for limb in limbs(settings)[1:]:
@@ -54,7 +54,7 @@ def check_wrists(settings: Settings, ask: Callable[[str], str]) -> None:
     record(settings, passed=True)
 
 
-def _measure(settings: Settings, limb: Limb, motor: Motor, ask: Callable[[str], str]) -> float:
+def _measure(settings: NicolSettings, limb: Limb, motor: Motor, ask: Callable[[str], str]) -> float:
     question = (
         f"Next, {motor.name} of the {limb.name} turns slowly, by up to 35°. Leave 15 cm around the "
         "hand, and note its angle. Type go to begin: "
@@ -78,7 +78,7 @@ def _degrees(ask: Callable[[str], str]) -> float:
             continue
 
 
-async def _move(settings: Settings, goal: Call) -> None:
+async def _move(settings: NicolSettings, goal: Call) -> None:
     async with connect(settings) as bridge:
         await bridge.call(goal)
         await asyncio.sleep(_SECONDS)
@@ -92,7 +92,7 @@ def _confirmed() -> dict[str, float | None]:
         return {}
 
 
-def _address(settings: Settings) -> str:
+def _address(settings: NicolSettings) -> str:
     return f"{settings.host}:{settings.port}"
 
 

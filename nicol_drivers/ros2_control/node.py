@@ -14,8 +14,8 @@ from nicol_core.ros.driver import Interlock, serve_body
 from nicol_core.ros.runtime import LATEST, SENSOR, STREAM, RosNode, run_node
 from nicol_drivers.eye.foreign import on_our_clock
 from nicol_drivers.ros2_control.controller import Command
+from nicol_drivers.ros2_control.mapping import RobotMap, read_robot_map
 from nicol_drivers.ros2_control.robot import Robot
-from nicol_drivers.ros2_control.settings import Settings, read_settings
 
 _PERIOD = 0.04  # s between our joint states, at least, and between looks at the robot's health
 _NUMB = "I cannot feel my joints, so I am holding still."
@@ -24,7 +24,7 @@ _ENDING = "My driver has been ended, so I cannot move."
 
 
 class _Adapter:
-    def __init__(self, node: RosNode, settings: Settings) -> None:
+    def __init__(self, node: RosNode, settings: RobotMap) -> None:
         self._node, self._settings = node, settings
         self._robot = Robot(settings, self._send, node.loop.time)
         topics = dict.fromkeys(part.topic for part in settings.parts)
@@ -103,7 +103,7 @@ class _Adapter:
 
 
 async def main(node: RosNode) -> None:
-    settings = read_settings(node.parameters)
+    settings = read_robot_map(node.parameters)
     if not node.ros.get_namespace().strip("/"):
         raise NicolError("Give this node a namespace, or its topics would be those of the robot.")
     adapter = _Adapter(node, settings)

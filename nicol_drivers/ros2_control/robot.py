@@ -9,7 +9,7 @@ from nicol_core.body import FINGERS, HEAD, REST, Emotion, Group, Joints, Traject
 from nicol_core.errors import NicolError
 from nicol_drivers.follower import Follower
 from nicol_drivers.ros2_control.controller import Command, Controller
-from nicol_drivers.ros2_control.settings import Settings
+from nicol_drivers.ros2_control.mapping import RobotMap
 
 _STALE = 1.0  # s
 _RECENT = 0.25  # s; to hold at an older measurement would drive a moving joint back
@@ -19,7 +19,7 @@ _SLACK, _HEADROOM = 0.1, 1.5  # rad before the first point, and share of the spe
 
 class Robot:
     def __init__(
-        self, settings: Settings, send: Callable[[str, Command], None], clock: Callable[[], float]
+        self, settings: RobotMap, send: Callable[[str, Command], None], clock: Callable[[], float]
     ) -> None:
         """`send` publishes on a controller's topic."""
         self._speeds, self._send, self._clock = settings.speeds, send, clock

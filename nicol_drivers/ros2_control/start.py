@@ -7,14 +7,14 @@ from pathlib import Path
 from nicol_core.body import ARMS, EYE_FRAME, HEAD
 from nicol_core.errors import NicolError
 from nicol_core.profiles import Profile, write_profile
-from nicol_drivers.ros2_control.settings import read_settings
+from nicol_drivers.ros2_control.mapping import read_robot_map
 from nicol_drivers.start import Driver
 
 _NODE = "nicol_drivers.ros2_control.node"
 
 
 def prepare(profile: Profile, folder: Path) -> Driver:
-    settings = read_settings(profile["ros2_control"])
+    settings = read_robot_map(profile["ros2_control"])
     for node, group in (("arms", ARMS["left"]), ("gaze", HEAD)):
         profile[node]["speed"] = min(profile[node]["speed"], settings.speeds[group])
     if all(part.group != HEAD for part in settings.parts):

@@ -4,7 +4,6 @@ import asyncio
 import functools
 from collections.abc import Collection
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
 
 from nicol_interfaces.msg import TableObjects
 from nicol_interfaces.srv import EditScene, SetScene
@@ -20,6 +19,7 @@ from nicol_core.ros import messages
 from nicol_core.ros.close_ups import CloseUpServer
 from nicol_core.ros.driver import Interlock, serve_body
 from nicol_core.ros.runtime import LATCHED, LATEST, RosNode, run_node
+from nicol_core.settings.simulators import SimSettings
 from nicol_drivers.sim.props import PROPS
 from nicol_drivers.sim.render import Renderer
 from nicol_drivers.sim.scenes import read_scene
@@ -32,11 +32,6 @@ _EYE = 0.4
 _SPARED_FRAMES = 10  # Of so many, one is drawn while the user waits for an answer.
 _KEPT_FRAMES = 50  # for close-ups; each is only a posture
 _LONGEST_STEP = 0.25  # After a longer stall the simulation falls behind; it does not leap.
-
-
-@dataclass(frozen=True)
-class Settings:
-    scene: str
 
 
 class _Driver:
@@ -146,7 +141,7 @@ class _Driver:
 
 
 async def main(node: RosNode) -> None:
-    objects = read_scene(find_config("scenes", node.settings(Settings).scene))
+    objects = read_scene(find_config("scenes", node.settings(SimSettings).scene))
     for prop in PROPS.values():  # now, so that a change of scene does not stall the body
         await asyncio.to_thread(prop.load)
     driver = _Driver(node, World(objects))

@@ -7,7 +7,7 @@ from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from nicol_core.errors import NicolError
-from nicol_core.files import read_yaml
+from nicol_core.files import find_config, read_yaml
 from nicol_core.paths import user_path
 from nicol_core.scene import TableObject, on_table, parse_objects, plain_name
 from nicol_drivers.sim.props import MAX_PROPS, PROPS, OwnObject, Prop, prop_called, prop_of
@@ -73,3 +73,8 @@ def _number(entry: Mapping[str, Any], key: str) -> float | None:
     if isinstance(value, bool) or not isinstance(value, int | float) or not least <= value <= most:
         raise NicolError(f"The `{key}` of the {entry['name']} must be {least:g} to {most:g}.")
     return float(value)
+
+
+def scene_objects(name_or_file: str) -> list[TableObject]:
+    """The objects of a shipped scene or of a user's file; none for an empty name."""
+    return read_scene(find_config("scenes", name_or_file)) if name_or_file else []

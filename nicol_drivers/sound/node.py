@@ -1,7 +1,6 @@
 """The `sound` node: a microphone to `audio/in`, and `audio/out` to a speaker."""
 
 import asyncio
-from dataclasses import dataclass
 
 from nicol_interfaces.msg import Audio
 from std_msgs.msg import Bool
@@ -10,17 +9,12 @@ from nicol_core.audio import Sound
 from nicol_core.errors import NicolError
 from nicol_core.ros import messages
 from nicol_core.ros.runtime import LATCHED, STREAM, RosNode, run_node
+from nicol_core.settings.perception import SoundSettings
 from nicol_drivers.sound.card import SoundCard
 
 
-@dataclass(frozen=True)
-class Settings:
-    microphone: str
-    speaker: str
-
-
 async def main(node: RosNode) -> None:
-    settings = node.settings(Settings)
+    settings = node.settings(SoundSettings)
     if not (settings.microphone or settings.speaker):
         raise NicolError("Set sound.microphone or sound.speaker to `default` or a device's name.")
     heard = node.publisher(Audio, "audio/in", STREAM) if settings.microphone else None

@@ -9,10 +9,10 @@ import numpy as np
 from nicol_core.audio import SPEECH_RATE
 from nicol_core.device import on_device, torch_sees_gpu
 from nicol_core.models import require_extra
+from nicol_core.settings.perception import HearingSettings
 from nicol_perception.hearing.ct2 import Ct2Whisper
 from nicol_perception.hearing.engine import FULL_WINDOW, Engine
 from nicol_perception.hearing.openai_whisper import OpenAiWhisper, checkpoint_file
-from nicol_perception.hearing.settings import HearingSettings
 from nicol_perception.hearing.weights import whisper_folder
 
 

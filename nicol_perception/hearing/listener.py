@@ -9,11 +9,11 @@ from dataclasses import dataclass
 
 from nicol_core.audio import SPEECH_RATE, Samples, Sound
 from nicol_core.hearing import Heard, Kind, says_stop
+from nicol_core.settings.perception import HearingSettings
 from nicol_perception.hearing.crowd import Crowd
 from nicol_perception.hearing.engine import FULL_WINDOW
 from nicol_perception.hearing.faint import FaintSounds
 from nicol_perception.hearing.microphone import Microphone
-from nicol_perception.hearing.settings import HearingSettings
 from nicol_perception.hearing.transcript import repeats, sounds_finished
 from nicol_perception.hearing.utterances import Segmenter, Utterance
 

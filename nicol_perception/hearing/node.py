@@ -14,13 +14,13 @@ from nicol_core.hearing import Heard, Kind
 from nicol_core.ros import messages
 from nicol_core.ros.actions import serve_action
 from nicol_core.ros.runtime import LATCHED, STREAM, RosNode, run_node
+from nicol_core.settings.perception import HearingSettings
 from nicol_core.turns import MAX_RECORDING
 from nicol_perception.hearing.audience import Audience
 from nicol_perception.hearing.backends import open_engine
 from nicol_perception.hearing.crowd import faces_robot
 from nicol_perception.hearing.listener import Listener
 from nicol_perception.hearing.recogniser import Recogniser
-from nicol_perception.hearing.settings import HearingSettings
 from nicol_perception.hearing.vad import SileroVad
 from nicol_perception.hearing.waking import WakeGate
 

@@ -6,8 +6,8 @@ import numpy as np
 
 from nicol_core.audio import SPEECH_RATE, Samples, Sound
 from nicol_core.hearing import says_stop
+from nicol_core.settings.perception import HearingSettings
 from nicol_perception.hearing.engine import FULL_WINDOW, Engine
-from nicol_perception.hearing.settings import HearingSettings
 from nicol_perception.hearing.transcript import doubtful, loops, speech_in, words_of
 from nicol_perception.hearing.utterances import Segmenter
 from nicol_perception.hearing.vad import SileroVad

@@ -2,12 +2,12 @@
 
 import sys
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from nicol_core.errors import NicolError
 from nicol_core.paths import data_dir, user_path
+from nicol_core.settings.perception import ObjectSettings
 from nicol_perception.objects import yoloe
 from nicol_perception.objects.detector import Detector
 from nicol_perception.objects.examples import Examples
@@ -20,21 +20,6 @@ from nicol_perception.objects.siglip import Siglip
 from nicol_perception.objects.siglip_weights import siglip_folder
 from nicol_perception.objects.vocabulary import Texts, check_vocabulary
 from nicol_perception.objects.weights import owlvit_folder
-
-
-@dataclass(frozen=True)
-class ObjectSettings:
-    """Described in `config/profiles/default.yaml`."""
-
-    backend: str
-    model: str
-    namer: str
-    device: str
-    threshold: float
-    examples: str
-    visitors: bool
-    taught: str
-    vocabulary: list[str]
 
 
 def fetch_model(settings: ObjectSettings) -> None:

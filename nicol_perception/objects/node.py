@@ -29,8 +29,9 @@ from nicol_core.ros.camera import CameraFeed, Frame
 from nicol_core.ros.close_ups import CloseUpClient
 from nicol_core.ros.runtime import LATCHED, SENSOR, STREAM, RosNode, run_node
 from nicol_core.ros.skills import serve_skills
+from nicol_core.settings.perception import ObjectSettings
 from nicol_core.skills import SkillError
-from nicol_perception.objects.backends import ObjectSettings, open_model, open_portraits
+from nicol_perception.objects.backends import open_model, open_portraits
 from nicol_perception.objects.manners import Manners
 from nicol_perception.objects.sight import Sight
 from nicol_perception.objects.skills import SKILLS

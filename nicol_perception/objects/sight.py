@@ -3,8 +3,9 @@
 from collections.abc import Callable, Sequence
 
 from nicol_core.errors import NicolError
+from nicol_core.settings.perception import ObjectSettings
 from nicol_core.skills import SkillError
-from nicol_perception.objects.backends import ObjectSettings, open_examples, taught_folder
+from nicol_perception.objects.backends import open_examples, taught_folder
 from nicol_perception.objects.lessons import Lesson, Lessons
 from nicol_perception.objects.naming import Name, Namer
 from nicol_perception.objects.portraits import PortraitModel

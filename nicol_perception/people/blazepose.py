@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+from nicol_core.settings.perception import PeopleSettings
 from nicol_perception.people.blazepose_networks import (
     Body,
     BodyReader,
@@ -18,7 +19,7 @@ from nicol_perception.people.blazepose_networks import (
     Square,
 )
 from nicol_perception.people.blazepose_weights import FACES, LANDMARKS, PEOPLE, blazepose_folder
-from nicol_perception.people.pose import KEYPOINTS, Pose, PoseModel, PoseSettings
+from nicol_perception.people.pose import KEYPOINTS, Pose, PoseModel
 
 _LEFT = {"eye": 2, "ear": 7, "shoulder": 11, "elbow": 13, "wrist": 15, "little": 17, "index": 19}
 _LEFT |= {"thumb": 21, "hip": 23, "knee": 25, "ankle": 27}
@@ -46,11 +47,11 @@ class _Found(Pose):
     square: Square = field(kw_only=True)
 
 
-def fetch(settings: PoseSettings) -> None:
+def fetch(settings: PeopleSettings) -> None:
     blazepose_folder(settings.model)
 
 
-def load(settings: PoseSettings) -> PoseModel:
+def load(settings: PeopleSettings) -> PoseModel:
     return BlazePose(blazepose_folder(settings.model))
 
 

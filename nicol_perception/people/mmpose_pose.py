@@ -14,9 +14,10 @@ from nicol_core.device import import_torch, on_device, torch_sees_gpu
 from nicol_core.errors import NicolError
 from nicol_core.models import brief, require_extra, torch_file
 from nicol_core.paths import user_path
+from nicol_core.settings.perception import PeopleSettings
 from nicol_perception.people.layouts import AI_CHALLENGER, to_pose
 from nicol_perception.people.mmpose_lite import supply_imports
-from nicol_perception.people.pose import Pose, PoseModel, PoseSettings
+from nicol_perception.people.pose import Pose, PoseModel
 
 _HOST = "https://download.openmmlab.com"
 _PERSON = 0  # among COCO's classes
@@ -55,11 +56,11 @@ HRNET = Network(
 )
 
 
-def fetch(settings: PoseSettings) -> None:
+def fetch(settings: PeopleSettings) -> None:
     _weights(settings.model)
 
 
-def load(settings: PoseSettings) -> PoseModel:
+def load(settings: PeopleSettings) -> PoseModel:
     files = _weights(settings.model)
     return on_device(settings.device, "PyTorch", torch_sees_gpu, lambda on: TopDown(*files, on))
 

@@ -18,10 +18,11 @@ from nicol_core.ros import messages
 from nicol_core.ros.camera import CameraFeed, Frame
 from nicol_core.ros.runtime import LATCHED, SENSOR, STREAM, RosNode, run_node
 from nicol_core.scene import TableObject
+from nicol_core.settings.perception import PeopleSettings
 from nicol_perception.people.backends import open_pose_model
 from nicol_perception.people.figure import INDEX, known
-from nicol_perception.people.settings import PeopleSettings
 from nicol_perception.people.watcher import PeopleWatcher, Sighting
+from nicol_perception.people.webcam import separate_camera
 from nicol_perception.postures import Postures
 
 _FALL_BACK = 2.0  # s without a frame of the separate camera, after which the eye is used
@@ -136,7 +137,11 @@ async def main(node: RosNode) -> None:
             frame, eye = await asyncio.wait_for(frames.next(), _FALL_BACK)
             began, rgb = clock(), frame.picture()
             height, width, _ = rgb.shape
-            camera = await eye_camera(frame) if eye else settings.camera(width, height, frame.lens)
+            camera = (
+                await eye_camera(frame)
+                if eye
+                else separate_camera(settings, width, height, frame.lens)
+            )
             if camera:
                 sighting = await asyncio.to_thread(watcher.look, frame.stamp, rgb, camera, eye)
                 reporter.tell(sighting, frame.stamp, EYE_FRAME if eye else "user_cam")

@@ -31,15 +31,6 @@ class Pose:
     depths: Array | None = None  # (KEYPOINTS,) m further from the camera than the hips
 
 
-@dataclass(frozen=True)
-class PoseSettings:
-    """Described in `config/profiles/default.yaml`, under `people`."""
-
-    backend: str
-    model: str
-    device: str
-
-
 class PoseModel(Protocol):
     def find(self, rgb: NDArray[np.uint8]) -> list[Pose]:
         """Everyone in a picture, the best score first."""

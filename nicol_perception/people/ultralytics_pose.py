@@ -9,9 +9,10 @@ from nicol_core.body import Array
 from nicol_core.device import import_torch, on_device, torch_sees_gpu
 from nicol_core.errors import NicolError
 from nicol_core.models import brief
+from nicol_core.settings.perception import PeopleSettings
 from nicol_perception.objects.boxes import overlap
 from nicol_perception.people.layouts import COCO, to_pose
-from nicol_perception.people.pose import Pose, PoseModel, PoseSettings
+from nicol_perception.people.pose import Pose, PoseModel
 from nicol_perception.yolo import checkpoint, import_ultralytics
 
 _DEFAULT = "yolo11n-pose"
@@ -21,16 +22,16 @@ _SAME = 0.2  # least overlap of one person's boxes in two frames
 _MOST = 20
 
 
-def fetch(settings: PoseSettings) -> None:
+def fetch(settings: PeopleSettings) -> None:
     _weights(settings)
 
 
-def load(settings: PoseSettings) -> PoseModel:
+def load(settings: PeopleSettings) -> PoseModel:
     file = _weights(settings)
     return on_device(settings.device, "PyTorch", torch_sees_gpu, lambda on: YoloPose(file, on))
 
 
-def _weights(settings: PoseSettings) -> Path:
+def _weights(settings: PeopleSettings) -> Path:
     return checkpoint(settings.model or _DEFAULT, r"yolo(v8|11|26)[nsmlx]-pose", _DEFAULT)
 
 

@@ -34,11 +34,12 @@ from nicol_app.ports import free_port
 from nicol_chat.agent.prompt import perceived, speaking_opening, table_update
 from nicol_chat.llm.client import KEY_VARIABLE
 from nicol_chat.llm.port import Message
-from nicol_chat.llm.server import LocalServer, ServerSettings
+from nicol_chat.llm.server import LocalServer
 from nicol_chat.persona import load_persona
 from nicol_chat.understanding.prompts import load_prompts
 from nicol_core.audio import SPEECH_RATE, Samples, Sound
 from nicol_core.profiles import Profile
+from nicol_core.settings.conversation import ServerSettings
 from nicol_perception.hearing.weights import whisper_folder
 
 _PARAMS = TransportParams(audio_in_enabled=True, audio_out_enabled=True)

@@ -8,7 +8,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from nicol_actions.speech.voice import VoiceSettings, open_voice
+from nicol_actions.speech.voice import open_voice
 from nicol_app.bench.beside import beside_robot
 from nicol_app.bench.latency import script
 from nicol_app.bench.latency.figures import floor, speed_up, summary, targets
@@ -17,9 +17,10 @@ from nicol_app.bench.result import Result
 from nicol_core.errors import NicolError
 from nicol_core.models import require_extra
 from nicol_core.profiles import Profile, load_profile
+from nicol_core.settings.actions import VoiceSettings
+from nicol_core.settings.perception import HearingSettings
 from nicol_perception.hearing.backends import open_engine
 from nicol_perception.hearing.recogniser import Recogniser
-from nicol_perception.hearing.settings import HearingSettings
 
 _MODELS = {
     "chat_manager": ("llm", "model"),

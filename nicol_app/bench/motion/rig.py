@@ -10,13 +10,13 @@ import numpy as np
 
 from nicol_actions.arms.arms import Arms
 from nicol_actions.arms.planner import Planner
-from nicol_actions.arms.settings import Grasping
 from nicol_actions.sight import User
 from nicol_actions.timing import Limits
 from nicol_app.bench.motion.tables import Table
 from nicol_app.bench.virtual import run_virtually
 from nicol_core.body import Group, Joints, Trajectory
 from nicol_core.scene import TableObject
+from nicol_core.settings.actions import Grasping
 from nicol_core.shape import shape_around
 from nicol_core.skills import SkillError
 from nicol_core.supports import with_supports

@@ -12,7 +12,7 @@ import numpy as np
 from tqdm import tqdm
 
 from nicol_actions.arms.planner import Planner
-from nicol_actions.arms.settings import ArmSettings
+from nicol_actions.timing import Limits
 from nicol_app.bench.beside import beside_nodes
 from nicol_app.bench.motion.reach import draw, reachable
 from nicol_app.bench.motion.rig import Rig
@@ -30,6 +30,7 @@ from nicol_app.bench.result import Result, at_least, at_most
 from nicol_app.output import check_output, new_picture
 from nicol_core.errors import NicolError
 from nicol_core.profiles import Profile
+from nicol_core.settings.actions import ArmSettings
 from nicol_drivers.sim.props import Prop
 
 _SEED = 2028
@@ -127,7 +128,7 @@ def bench_motion(profile: Profile, tables: int, output: Path | None, folder: Pat
 def try_tables(planner: Planner, settings: ArmSettings, count: int, seed: int) -> list[Trial]:
     random, trials = np.random.default_rng(seed), []
     for table in tqdm(random_tables(count, seed), "Pointing and giving", count, mininterval=5):
-        rig = Rig(table, planner, settings.limits, random, settings.grasp)
+        rig = Rig(table, planner, Limits.of(settings), random, settings.grasp)
         trials += [try_point(rig, table.shown), try_give(rig, 0)]
     return trials
 
@@ -137,7 +138,7 @@ def try_handling(
 ) -> list[Trial]:
     """Each deed gets the table as it was laid."""
     random, trials = np.random.default_rng(seed), []
-    rig = partial(Rig, planner=planner, limits=settings.limits, random=random)
+    rig = partial(Rig, planner=planner, limits=Limits.of(settings), random=random)
     for table in tqdm(handling_tables(count, seed), "Picking and putting", count, mininterval=5):
         trials += [try_pick(rig(table), 0), try_put(rig(table), 0, "in", 1)]
         beside = rig(table)

@@ -28,8 +28,9 @@ from nicol_app.examples import simulator_examples
 from nicol_core.errors import NicolError
 from nicol_core.pictures import read_picture
 from nicol_core.profiles import Profile
+from nicol_core.settings.perception import ObjectSettings
 from nicol_drivers.sim.props import FAMILIAR, Prop
-from nicol_perception.objects.backends import ObjectSettings, open_model, open_portraits
+from nicol_perception.objects.backends import open_model, open_portraits
 from nicol_perception.objects.detector import Detection, Detector
 from nicol_perception.objects.examples import Examples
 from nicol_perception.objects.naming import Namer

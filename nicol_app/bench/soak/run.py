@@ -14,7 +14,7 @@ from typing import Any
 import aiohttp
 import numpy as np
 
-from nicol_actions.speech.voice import VoiceSettings, open_voice
+from nicol_actions.speech.voice import open_voice
 from nicol_app.bench.latency import script
 from nicol_app.bench.result import Result, at_most
 from nicol_app.bench.soak.machine import Machine
@@ -23,6 +23,7 @@ from nicol_app.bench.soak.visitor import STUCK, Trial, Visitor
 from nicol_core.audio import Samples
 from nicol_core.errors import NicolError
 from nicol_core.profiles import Profile, load_profile, write_profile
+from nicol_core.settings.actions import VoiceSettings
 
 _ROUND = ("question", "action", "stop", "scene", "question", "interruption", "action")
 _KILLS = (0.2, 0.65)  # of the time; a restart would hide a leak, so the end has none

@@ -14,9 +14,9 @@ from nicol_app.study.format import Entry, read_things
 from nicol_app.study.reading import Situation
 from nicol_app.transcript import tell
 from nicol_chat.robot import Robot
-from nicol_chat.settings import ChatSettings
 from nicol_core.errors import NicolError
 from nicol_core.scene import TableObject, plain_name
+from nicol_core.settings.conversation import ChatSettings
 
 _IN_PLACE = 0.03  # m from its logged place, at which a simulated object is left alone
 _SEEN_THERE = 0.06  # m

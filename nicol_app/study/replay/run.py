@@ -22,9 +22,9 @@ from nicol_app.study.replay.play import play
 from nicol_app.transcript import printable, tell
 from nicol_chat.persona import load_persona
 from nicol_chat.robot import Robot
-from nicol_chat.settings import ChatSettings
 from nicol_core.errors import NicolError
 from nicol_core.profiles import Profile, load_profile, write_profile
+from nicol_core.settings.conversation import ChatSettings
 
 _JSON_VERSION = 1
 # A log never chooses a server, a model or a file to write.

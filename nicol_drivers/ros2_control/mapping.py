@@ -7,11 +7,11 @@ from typing import Any
 
 from nicol_core.body import ARMS, GROUPS, HEAD, Group
 from nicol_core.errors import NicolError
-from nicol_drivers.eye.foreign import check_topic
+from nicol_core.settings.hardware import check_topic
 
 
 @dataclass(frozen=True)
-class Part:
+class ControlledPart:
     group: Group
     topic: str
     joints: tuple[str, ...]  # the robot's names for those of the group
@@ -19,16 +19,16 @@ class Part:
 
 
 @dataclass(frozen=True)
-class Settings:
+class RobotMap:
     namespace: str
     joint_states: tuple[str, ...]
     timeout: float
     needs_operator: bool
     speeds: Mapping[Group, float]  # rad/s at most; a hand has no limit of its own
-    parts: tuple[Part, ...]  # those that the robot has
+    parts: tuple[ControlledPart, ...]  # those that the robot has
 
 
-def read_settings(values: Mapping[str, Any]) -> Settings:
+def read_robot_map(values: Mapping[str, Any]) -> RobotMap:
     check_topic("ros2_control.namespace", namespace := values["namespace"])
 
     def topic(key: str, name: str) -> str:
@@ -47,11 +47,13 @@ def read_settings(values: Mapping[str, Any]) -> Settings:
                 raise NicolError(
                     f"ros2_control.{group.name}_joints needs a name for each of {ours}."
                 )
-            parts.append(Part(group, topic(key, values[key]), names[:count], names[count:]))
+            parts.append(
+                ControlledPart(group, topic(key, values[key]), names[:count], names[count:])
+            )
     for name, uses in Counter(n for part in parts for n in (*part.joints, *part.others)).items():
         if uses > 1:
             raise NicolError(f"The settings of ros2_control name the joint {name} more than once.")
-    return Settings(
+    return RobotMap(
         namespace,
         tuple(topic("joint_states", name) for name in values["joint_states"]),
         values["timeout"],

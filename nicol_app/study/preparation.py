@@ -4,7 +4,6 @@ import contextlib
 import json
 import sys
 import tempfile
-from dataclasses import dataclass
 from importlib import metadata
 from pathlib import Path
 
@@ -12,37 +11,9 @@ from nicol_chat.llm.client import check_url
 from nicol_core.errors import NicolError
 from nicol_core.paths import user_path
 from nicol_core.profiles import Profile
+from nicol_core.settings.conversation import LogSettings
 
-_MEDIA = ("audio", "video")
 _UNLOGGED = ("console", "recorder")  # They say nothing about the conversation, and name secrets.
-
-
-@dataclass(frozen=True)
-class LogSettings:
-    """Described in `config/profiles/default.yaml`."""
-
-    folder: str
-    record: str
-    profile: str
-    about: str
-
-    @property
-    def media(self) -> list[str]:
-        wanted = self.record.lower().replace(",", " ").split()
-        if unknown := [word for word in wanted if word not in _MEDIA]:
-            raise NicolError(f"--record takes audio, video or audio,video, not {unknown[0]!r}.")
-        return [kind for kind in _MEDIA if kind in wanted]
-
-    def made_folder(self) -> Path:
-        """Raises NicolError unless a file can be made in it."""
-        folder = user_path(self.folder).absolute()
-        try:
-            folder.mkdir(parents=True, exist_ok=True)
-            tempfile.TemporaryFile(dir=folder).close()
-        except (OSError, ValueError) as error:
-            reason = "it is a file" if isinstance(error, FileExistsError) else error.args[-1]
-            raise NicolError(f"Cannot log into {folder}: {reason}. Choose another --log.") from None
-        return folder
 
 
 def prepare_log(body: str, profile: Profile) -> bool:
@@ -53,7 +24,7 @@ def prepare_log(body: str, profile: Profile) -> bool:
         if media:
             raise NicolError("--record stores beside the log, so it needs --log DIR.")
         return False
-    folder = settings.made_folder()
+    folder = made_folder(settings)
     logged = {node: dict(values) for node, values in profile.items() if node not in _UNLOGGED}
     chat = logged["chat_manager"]
     if chat["llm"]:  # Some services take the key in the path or the query.
@@ -77,3 +48,15 @@ def _release() -> str:
     with contextlib.suppress(metadata.PackageNotFoundError):
         return metadata.version("nicol_chat")
     return ""
+
+
+def made_folder(settings: LogSettings) -> Path:
+    """Make the logs' folder. Raises NicolError unless a file can be made in it."""
+    folder = user_path(settings.folder).absolute()
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except (OSError, ValueError) as error:
+        reason = "it is a file" if isinstance(error, FileExistsError) else error.args[-1]
+        raise NicolError(f"Cannot log into {folder}: {reason}. Choose another --log.") from None
+    return folder
