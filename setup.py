@@ -8,7 +8,9 @@ PACKAGES = [
     "nicol_actions",
     "nicol_app",
     "nicol_avatar",
+    "nicol_bench",
     "nicol_chat",
+    "nicol_console",
     "nicol_core",
     "nicol_drivers",
     "nicol_perception",
@@ -20,6 +22,13 @@ SHARED = [*Path("config").rglob("*.*"), *Path("launch").glob("*.launch.py")]
 # `./run setup` has noted the Python that has our libraries.
 COLCON = not {"bdist_wheel", "dist_info", "editable_wheel", "sdist"} & set(sys.argv)
 NOTES = [str(path) for path in Path().glob(".ros-python") if COLCON]
+NODES = [
+    *("sim", "coppelia", "nicol", "ros2_control", "avatar", "eye", "camera", "sound"),
+    *("asr", "objects", "people", "chat_manager", "llm", "speech", "face", "gaze", "arms"),
+    *("console", "recorder"),
+]
+# For `ros2 run`. setup.cfg puts them where it looks.
+EXECUTABLES = [f"{node} = nicol_app.start.standalone.executable:main" for node in NODES]
 
 setup(
     name=NAME,
@@ -29,13 +38,13 @@ setup(
     python_requires=">=3.11",
     packages=find_packages(include=[f"{name}*" for name in PACKAGES]),
     package_data={
-        "nicol_app.console": ["web/*", "web/*/*"],
+        "nicol_bench": ["cases/*"],
+        "nicol_console": ["web/*", "web/*/*"],
         "nicol_chat.understanding": ["weights/*"],
     },
     data_files=[
         ("share/ament_index/resource_index/packages", [f"resource/{NAME}"]),
         (f"share/{NAME}", ["package.xml", *NOTES]),
-        (f"lib/{NAME}", sorted(map(str, Path("libexec").iterdir()))),  # for `ros2 run`
         *((f"share/{NAME}/{path.parent}", [str(path)]) for path in SHARED),
     ],
     install_requires=[
@@ -127,7 +136,7 @@ setup(
         ],
     },
     entry_points={
-        "console_scripts": [] if COLCON else ["nicol = nicol_app.cli:main"],
+        "console_scripts": EXECUTABLES if COLCON else ["nicol = nicol_app.cli.main:main"],
         "nicol_chat.skills.arms": ["wave = nicol_actions.wave:wave"],
     },
 )

@@ -2,7 +2,7 @@
 
 from launch import LaunchDescription
 
-from nicol_app.launching import describe
+from nicol_app.start.launching import describe
 
 
 def generate_launch_description() -> LaunchDescription:

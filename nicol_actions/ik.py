@@ -23,7 +23,7 @@ class Goal(Protocol):
 
 
 @dataclass(frozen=True)
-class Place:
+class PositionTask:
     """A point of the link is at a point of the world. The weight is for a metre."""
 
     local: Array
@@ -36,7 +36,7 @@ class Place:
 
 
 @dataclass(frozen=True)
-class Turn:
+class OrientationTask:
     """An axis of the link has a direction. The weights are for the axes of the world."""
 
     local: Array

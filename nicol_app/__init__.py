@@ -1,1 +1,1 @@
-"""The `nicol` command, the supervisor and the web console."""
+"""The programs that users run: the `nicol` command, the launchers, the doctor, the studies."""

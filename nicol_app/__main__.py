@@ -1,5 +1,5 @@
 import sys
 
-from nicol_app.cli import main
+from nicol_app.cli.main import main
 
 sys.exit(main())

@@ -8,10 +8,10 @@ from typing import TypeVar
 
 import numpy as np
 
-from nicol_avatar.layout import Place, Pose, Thing
+from nicol_avatar.layout import AvatarPose, Place, Thing
 from nicol_avatar.solids import WALL, Array, yaw
 from nicol_avatar.stride import length, plan_stride
-from nicol_avatar.world import World, gaze_axes
+from nicol_avatar.world import AvatarWorld, gaze_axes
 from nicol_core.scene import TableObject, plain_name
 from nicol_core.skills import SkillError
 
@@ -35,7 +35,7 @@ _DIRECTIONS |= {"up": (0, 0, 1), "down": (0, 0, -1)}
 
 
 class Avatar:
-    def __init__(self, world: World, instant: bool = False) -> None:
+    def __init__(self, world: AvatarWorld, instant: bool = False) -> None:
         self.world, self._instant = world, instant
 
     def find(self, target: TableObject) -> Thing | Place:
@@ -156,7 +156,7 @@ class Avatar:
         def show(done: float) -> None:
             gaze = course(done * total) if look_ahead else before.heading + done * turn
             tilt = before.pitch + done * (pitch - before.pitch)
-            world.stand(Pose(*at(done * total), gaze, tilt))
+            world.stand(AvatarPose(*at(done * total), gaze, tilt))
 
         seconds = min(total / _SPEED, _LONGEST_WALK) + 0.3 if total else 0.0
         turning = max(abs(turn), abs(pitch - before.pitch)) / _TURN_RATE
@@ -178,7 +178,7 @@ class Avatar:
 
         def show(done: float) -> None:
             heading = before.heading + done * angle
-            self.world.stand(Pose(before.x, before.y, heading, before.pitch + done * tilt))
+            self.world.stand(AvatarPose(before.x, before.y, heading, before.pitch + done * tilt))
 
         sweep = max(abs(angle), abs(tilt))
         await self.animate(sweep / _TURN_RATE + 0.2 if sweep > 0.01 else 0.0, show)
@@ -198,7 +198,7 @@ class Avatar:
             raise SkillError(f"I am holding {self.world.called(item)}.")
 
 
-def _square(world: World, feet: Array, heading: float) -> float:
+def _square(world: AvatarWorld, feet: Array, heading: float) -> float:
     """Along or across a wall nearby, if that is close: "turn left" is meant from there."""
     wall = world.floor().nearest_wall(feet, _BY_A_WALL)
     skew = 0.0 if wall is None else math.remainder(wall - heading, math.pi / 2)

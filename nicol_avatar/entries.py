@@ -30,7 +30,7 @@ _SPELLINGS = {"color": "colour", "gray": "grey"}
 _REQUIRED: Any = object()
 
 
-class Entry:
+class SceneEntry:
     """A mapping with known keys, in any letter case."""
 
     def __init__(self, content: object, keys: Sequence[str]) -> None:

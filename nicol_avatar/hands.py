@@ -14,7 +14,7 @@ from nicol_avatar.floor import RADIUS
 from nicol_avatar.layout import Place, Thing
 from nicol_avatar.resting import settle, spot_on, spot_on_floor, struck
 from nicol_avatar.solids import WALL, Array, yaw
-from nicol_avatar.world import State, World
+from nicol_avatar.world import AvatarWorld, ThingState
 from nicol_core.skills import SkillError
 
 SCALES = (0.05, 20.0)  # of the size in the scene file
@@ -79,7 +79,7 @@ async def place(avatar: Avatar, target: Thing | Place | None) -> str:
     await avatar.approach(spot, spot, where)
     position = spot - [*(low + high)[:2] / 2, low[2]]
     await _carry(
-        avatar, held, State(position, rotation, state.scale, support.id if support else "")
+        avatar, held, ThingState(position, rotation, state.scale, support.id if support else "")
     )
     world.held = ""
     if support and support is not target:
@@ -95,7 +95,7 @@ async def rotate(avatar: Avatar, item: Thing | Place, x: float, y: float, z: flo
         raise SkillError(f"One angle must be more than 0, and none above {MAX_DEGREES:g} degrees.")
     viewer, before = yaw(world.pose.heading), world.states[thing.id]
 
-    def turned(done: float) -> State:
+    def turned(done: float) -> ThingState:
         # The viewer's own axes are forward, left and up.
         turn = Rotation.from_euler("yzx", [-x * done, -y * done, z * done], degrees=True)
         rotation = viewer @ turn.as_matrix() @ viewer.T @ before.rotation
@@ -117,7 +117,7 @@ async def scale(avatar: Avatar, item: Thing | Place, factor: float) -> str:
         limits = f"{SCALES[0]:g} and {SCALES[1]:g}"
         raise SkillError(f"{_capital(name)} must stay between {limits} times its first size.")
 
-    def scaled(done: float) -> State:
+    def scaled(done: float) -> ThingState:
         return dataclasses.replace(before, scale=before.scale * factor**done)
 
     await _adjust(avatar, thing, scaled, _RESIZE)
@@ -125,7 +125,7 @@ async def scale(avatar: Avatar, item: Thing | Place, factor: float) -> str:
 
 
 async def _adjust(
-    avatar: Avatar, thing: Thing, change: Callable[[float], State], seconds: float
+    avatar: Avatar, thing: Thing, change: Callable[[float], ThingState], seconds: float
 ) -> None:
     """What rests keeps its underside where it is; what hovers, its centre, if the floor allows."""
     world, index = avatar.world, avatar.world.index[thing.id]
@@ -133,7 +133,7 @@ async def _adjust(
     low, high = world.bounds(thing)
     rests, trial = bool(before.on) or low[2] < 0.005, world.solids.copy()
 
-    def state_at(done: float) -> State:
+    def state_at(done: float) -> ThingState:
         state = change(done)
         trial.put(index, state.position, state.rotation, state.scale)
         underside = trial.lows[index, 2]
@@ -187,7 +187,7 @@ async def _make_room(avatar: Avatar, thing: Thing, low: Array, high: Array) -> N
     raise SkillError(f"There is no room: {world.called(thing)} would hit me.")
 
 
-async def _carry(avatar: Avatar, identity: str, end: State) -> None:
+async def _carry(avatar: Avatar, identity: str, end: ThingState) -> None:
     """Between the hand and a surface. If it is stopped, it does not stay in the air."""
     world, start = avatar.world, avatar.world.states[identity]
     turn = Rotation.from_matrix(end.rotation @ start.rotation.T).as_rotvec()
@@ -196,7 +196,7 @@ async def _carry(avatar: Avatar, identity: str, end: State) -> None:
         arc = np.array([0, 0, 0.3 * done * (1 - done)])
         position = start.position + done * (end.position - start.position) + arc
         rotation = Rotation.from_rotvec(done * turn).as_matrix() @ start.rotation
-        world.put(identity, State(position, rotation, start.scale))
+        world.put(identity, ThingState(position, rotation, start.scale))
 
     try:
         await avatar.animate(_CARRY, show)
@@ -216,13 +216,13 @@ def _squared(rotation: Array, other: Array) -> Array:
     return yaw(math.remainder(course(other) - course(rotation), math.pi / 2)) @ rotation
 
 
-def _adjustable(world: World, item: Thing | Place, verb: str) -> Thing:
+def _adjustable(world: AvatarWorld, item: Thing | Place, verb: str) -> Thing:
     if not isinstance(item, Thing) or not item.adjustable:
         raise SkillError(f"I cannot {verb} {world.called(item)}.")
     return item
 
 
-def _support(world: World, identity: str) -> str:
+def _support(world: AvatarWorld, identity: str) -> str:
     on = world.states[identity].on
     return world.called(world.things[on]) if on else "the floor"
 

@@ -13,7 +13,7 @@ WALL_THICKNESS = 0.1
 
 
 @dataclass(frozen=True)
-class Pose:
+class AvatarPose:
     """Of the avatar."""
 
     x: float
@@ -66,7 +66,7 @@ class Wall:
 
 @dataclass(frozen=True)
 class Scene:
-    start: Pose
+    start: AvatarPose
     things: tuple[Thing, ...]
     walls: tuple[Wall, ...]
     places: tuple[Place, ...]

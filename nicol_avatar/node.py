@@ -12,9 +12,9 @@ from nicol_avatar.avatar import Avatar
 from nicol_avatar.relay import RELAYED_SKILLS, Relay
 from nicol_avatar.scenes import load_scene
 from nicol_avatar.skills import SKILLS
-from nicol_avatar.world import World
-from nicol_core.keep import Keep
+from nicol_avatar.world import AvatarWorld
 from nicol_core.pictures import encode_jpeg
+from nicol_core.restart_state import RestartState
 from nicol_core.ros import messages
 from nicol_core.ros.runtime import LATCHED, LATEST, STREAM, RosNode, run_node
 from nicol_core.ros.skills import serve_skills
@@ -28,12 +28,12 @@ _WATCHED = 0.5  # between looks at whether anyone wants a picture that is due
 
 
 class _Simulation:
-    def __init__(self, node: RosNode, world: World) -> None:
+    def __init__(self, node: RosNode, world: AvatarWorld) -> None:
         self._node, self._world, self._goals = node, world, 0
         self._untold, self._undrawn = asyncio.Event(), asyncio.Event()
         self._views = node.publisher(View, _VIEW, LATCHED)
-        self._keep = Keep(node.name)
-        if state := self._keep.recall():
+        self._saved = RestartState(node.name)
+        if state := self._saved.recall():
             world.resume(state)
         world.on_change = self._on_change
         self._tell()
@@ -46,14 +46,17 @@ class _Simulation:
 
     async def run_pictures(self) -> None:
         """Drawn only while someone watches."""
-        from nicol_avatar.render import Renderer, Snapshot  # An engine's relay needs no MuJoCo.
+        from nicol_avatar.render import (  # An engine's relay needs no MuJoCo.
+            AvatarRenderer,
+            AvatarSnapshot,
+        )
 
         node, thread = self._node, ThreadPoolExecutor(1)  # OpenGL ties a renderer to one.
         pictures = node.publisher(CompressedImage, _PICTURE, LATCHED)
-        renderer = await node.loop.run_in_executor(thread, Renderer, self._world)
+        renderer = await node.loop.run_in_executor(thread, AvatarRenderer, self._world)
         node.cleanup.push_async_callback(node.loop.run_in_executor, thread, renderer.close)
 
-        def draw(snapshot: Snapshot, smooth: bool) -> bytes:
+        def draw(snapshot: AvatarSnapshot, smooth: bool) -> bytes:
             return encode_jpeg(Image.fromarray(renderer.picture(snapshot, smooth)))
 
         node.ready()
@@ -64,7 +67,7 @@ class _Simulation:
             self._undrawn.clear()
             due = node.loop.time() + _PICTURES
             picture = CompressedImage(header=Header(stamp=node.now()), format="jpeg")
-            snapshot = Snapshot.of(self._world)
+            snapshot = AvatarSnapshot.of(self._world)
             picture.data.frombytes(await node.loop.run_in_executor(thread, draw, snapshot, smooth))
             pictures.publish(picture)
             await asyncio.sleep(due - node.loop.time())
@@ -76,7 +79,7 @@ class _Simulation:
 
     def _on_end(self) -> None:
         self._goals += 1
-        self._keep.save(self._world.state())  # In mid-step, a thing may be in the air.
+        self._saved.save(self._world.state())  # In mid-step, a thing may be in the air.
         self._tell()
 
     def _on_change(self) -> None:
@@ -112,7 +115,9 @@ async def main(node: RosNode) -> None:
     if settings.engine == "external":
         _relay(node)
     else:
-        simulation = _Simulation(node, World(await asyncio.to_thread(load_scene, settings.scene)))
+        simulation = _Simulation(
+            node, AvatarWorld(await asyncio.to_thread(load_scene, settings.scene))
+        )
         node.spawn(simulation.run_views())
         node.spawn(simulation.run_pictures())
 

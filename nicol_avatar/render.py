@@ -6,30 +6,30 @@ import mujoco
 import numpy as np
 from numpy.typing import NDArray
 
-from nicol_avatar.layout import EYE_HEIGHT, Pose
+from nicol_avatar.layout import EYE_HEIGHT, AvatarPose
 from nicol_avatar.room import KINDS, build_room
 from nicol_avatar.shadows import MAX_SHADOWS, cast_shadows
 from nicol_avatar.solids import CYLINDER, Solids
-from nicol_avatar.world import World, gaze_axes
+from nicol_avatar.world import AvatarWorld, gaze_axes
 from nicol_core.rendering import open_renderer
 
 SIZE = (960, 600)
 
 
 @dataclass(frozen=True)
-class Snapshot:
-    pose: Pose
+class AvatarSnapshot:
+    pose: AvatarPose
     solids: Solids
 
     @classmethod
-    def of(cls, world: World) -> "Snapshot":
+    def of(cls, world: AvatarWorld) -> "AvatarSnapshot":
         return cls(world.pose, world.solids.copy())
 
 
-class Renderer:
+class AvatarRenderer:
     """OpenGL ties it to the thread that first draws with it."""
 
-    def __init__(self, world: World) -> None:
+    def __init__(self, world: AvatarWorld) -> None:
         self._floor = world.scene.floor
         # What is fixed in the air hangs on a wall or a ceiling.
         standing = [
@@ -45,7 +45,7 @@ class Renderer:
         mujoco.mj_camlight(model, self._data)
         self._renderers: dict[bool, mujoco.Renderer] = {}
 
-    def picture(self, snapshot: Snapshot, smooth: bool = False) -> NDArray[np.uint8]:
+    def picture(self, snapshot: AvatarSnapshot, smooth: bool = False) -> NDArray[np.uint8]:
         """RGB, (height, width, 3). Smooth edges take three times as long without a GPU."""
         pose, solids, model, data = snapshot.pose, snapshot.solids, self._model, self._data
         rows, eye = slice(len(solids.parts)), np.array([pose.x, pose.y, EYE_HEIGHT])

@@ -7,14 +7,14 @@ import numpy as np
 from nicol_avatar.floor import RADIUS
 from nicol_avatar.layout import Thing
 from nicol_avatar.solids import WALL, Array, Mask
-from nicol_avatar.world import World
+from nicol_avatar.world import AvatarWorld
 
 _TOUCH = 0.004  # m by which boxes may overlap
 _GAP = 0.03  # m between things that are put side by side
 _SPOTS = 41  # along each side of a surface, at most
 
 
-def settle(world: World, riders: list[str]) -> None:
+def settle(world: AvatarWorld, riders: list[str]) -> None:
     """Put each, from the bottom up, on the highest thing under it."""
     solids = world.solids
     settled = world.around() & (solids.owner != WALL)
@@ -40,7 +40,7 @@ def settle(world: World, riders: list[str]) -> None:
         settled[solids.rows(index)] = True
 
 
-def struck(world: World, low: Array, high: Array, among: Mask) -> set[int]:
+def struck(world: AvatarWorld, low: Array, high: Array, among: Mask) -> set[int]:
     """The owners of the parts that reach into a box."""
     solids = world.solids
     inside = (solids.low < high - _TOUCH).all(1) & (solids.high > low + _TOUCH).all(1)
@@ -52,7 +52,7 @@ def struck(world: World, low: Array, high: Array, among: Mask) -> set[int]:
     return set(solids.owner[rows[(apart < reach - _TOUCH).all(1)]].tolist())
 
 
-def spot_on(world: World, thing: Thing, size: Array) -> Array | None:
+def spot_on(world: AvatarWorld, thing: Thing, size: Array) -> Array | None:
     """A free point for the middle of the underside of a box, on the widest level of a thing."""
     solids = world.solids
     rows = np.arange(len(solids.owner))[solids.rows(world.index[thing.id])]
@@ -69,7 +69,7 @@ def spot_on(world: World, thing: Thing, size: Array) -> Array | None:
     return None
 
 
-def spot_on_floor(world: World, size: Array, near: Array | None = None) -> Array | None:
+def spot_on_floor(world: AvatarWorld, size: Array, near: Array | None = None) -> Array | None:
     """Like `spot_on`, near a point or else before the avatar's feet."""
     side = world.eye[:2] if near is None else near  # of any wall
     near = _ahead(world, 0.7 + size[:2].max() / 2) if near is None else near
@@ -80,7 +80,9 @@ def spot_on_floor(world: World, size: Array, near: Array | None = None) -> Array
     return _first_free(world, points, 0.0, size, near)
 
 
-def _first_free(world: World, points: Array, top: float, size: Array, near: Array) -> Array | None:
+def _first_free(
+    world: AvatarWorld, points: Array, top: float, size: Array, near: Array
+) -> Array | None:
     points = points[np.argsort(np.linalg.norm(points - near, axis=1), kind="stable")]
     around = world.around()
     for gap in (_GAP, 0.0):
@@ -98,6 +100,6 @@ def _grid(centre: Array, half: Array) -> Array:
     return np.asarray(centre + np.stack(np.meshgrid(xs, ys), -1).reshape(-1, 2))
 
 
-def _ahead(world: World, distance: float) -> Array:
+def _ahead(world: AvatarWorld, distance: float) -> Array:
     heading = world.pose.heading
     return np.asarray(world.eye[:2] + distance * np.array([np.cos(heading), np.sin(heading)]))

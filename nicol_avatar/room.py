@@ -8,7 +8,7 @@ import mujoco
 import numpy as np
 
 from nicol_avatar.solids import WALL
-from nicol_avatar.world import World
+from nicol_avatar.world import AvatarWorld
 
 _GEOM = mujoco.mjtGeom
 KINDS = (_GEOM.mjGEOM_BOX, _GEOM.mjGEOM_ELLIPSOID, _GEOM.mjGEOM_CYLINDER)  # as in SHAPES
@@ -20,7 +20,7 @@ _MOST_LAMPS = 400
 _TRIM = (0.98, 0.98, 0.96)
 
 
-def build_room(world: World) -> mujoco.MjSpec:
+def build_room(world: AvatarWorld) -> mujoco.MjSpec:
     """Its first geoms are the world's parts, in order. They get their places with each picture."""
     spec = mujoco.MjSpec()
     spec.visual.quality.numslices, spec.visual.quality.numstacks = 24, 12
@@ -61,7 +61,7 @@ def _light(spec: mujoco.MjSpec) -> None:
     spec.add_material(name="ceiling", emission=0.25)
 
 
-def _floor(spec: mujoco.MjSpec, world: World) -> None:
+def _floor(spec: mujoco.MjSpec, world: AvatarWorld) -> None:
     (low, high), paint = world.edges, np.array(world.scene.floor)
     (x, y), (half_x, half_y) = (low + high) / 2, (high - low) / 2
     _add(spec, paint, pos=[x, y, -0.05], size=[half_x, half_y, 0.05])
@@ -72,7 +72,7 @@ def _floor(spec: mujoco.MjSpec, world: World) -> None:
         _add(spec, paint * 0.86, pos=[x, at, 0.003], size=[half_x, 0.008, 1e-4])
 
 
-def _ceiling(spec: mujoco.MjSpec, world: World) -> None:
+def _ceiling(spec: mujoco.MjSpec, world: AvatarWorld) -> None:
     (low, high), paint, z = world.edges, world.scene.ceiling, world.scene.height
     if paint is None:
         spec.add_texture(

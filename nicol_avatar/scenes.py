@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from nicol_avatar.entries import (
-    Entry,
+    SceneEntry,
     angle,
     choice,
     colour,
@@ -20,7 +20,7 @@ from nicol_avatar.entries import (
     text,
 )
 from nicol_avatar.floor import Floor, extent
-from nicol_avatar.layout import SHAPES, Colour, Part, Place, Point, Pose, Scene, Thing, Wall
+from nicol_avatar.layout import SHAPES, AvatarPose, Colour, Part, Place, Point, Scene, Thing, Wall
 from nicol_avatar.solids import Solids, part_bounds
 from nicol_core.errors import NicolError
 from nicol_core.files import find_config, read_yaml
@@ -58,9 +58,9 @@ def parse_scene(content: dict[object, object]) -> Scene:
     version = next((v for k, v in content.items() if str(k).strip().lower() == "version"), None)
     if type(version) not in (int, float, str) or str(version).removesuffix(".0") != str(VERSION):
         raise NicolError(f"a scene needs `version: {VERSION}`, the only version that is known.")
-    top, reader = Entry(content, (*_SCENE, "suggestions")), _Reader()
+    top, reader = SceneEntry(content, (*_SCENE, "suggestions")), _Reader()
     scene = Scene(
-        start=top.get("start", _start, Pose(0.0, 0.0, 0.0)),
+        start=top.get("start", _start, AvatarPose(0.0, 0.0, 0.0)),
         things=top.each("objects", reader.thing, MAX_OBJECTS),
         walls=tuple(itertools.chain(*top.each("walls", reader.walls, MAX_WALLS))),
         places=top.each("places", reader.place, MAX_PLACES),
@@ -83,7 +83,7 @@ class _Reader:
 
     def thing(self, content: object) -> Thing:
         """Its height is that of its underside as yet, or NaN if it is to be dropped."""
-        entry = Entry(content, _OBJECT)
+        entry = SceneEntry(content, _OBJECT)
         name = entry.get("name", text)
         colour_name, paint = entry.get("colour", colour, ("", _GREY[1]))
         if "parts" not in entry:
@@ -112,13 +112,13 @@ class _Reader:
         )
 
     def place(self, content: object) -> Place:
-        entry = Entry(content, _NAMING)
+        entry = SceneEntry(content, _NAMING)
         at = entry.get("at", _point)
         heading = entry.get("heading", angle) if "heading" in entry else None
         return Place(self._id(entry), entry.get("name", text), at, heading, _attributes(entry))
 
     def walls(self, content: object) -> list[Wall]:
-        entry = Entry(content, ("points", "colour"))
+        entry = SceneEntry(content, ("points", "colour"))
         points = entry.each("points", _point, MAX_WALLS + 1)
         paint = entry.get("colour", colour, colour("beige"))[1]
         walls = [Wall(a, b, paint) for a, b in itertools.pairwise(points) if math.dist(a, b) > 1e-3]
@@ -129,7 +129,7 @@ class _Reader:
             raise NicolError(f"all walls together can have at most {MAX_WALLS:,} pieces.")
         return walls
 
-    def _id(self, entry: Entry) -> str:
+    def _id(self, entry: SceneEntry) -> str:
         identity = entry.get("id", identifier, "")
         if identity.lower() in self.taken:
             raise NicolError(f"another entry has the id {identity!r}.")
@@ -145,17 +145,17 @@ def _point(content: object) -> Point:
     return x, y
 
 
-def _start(content: object) -> Pose:
+def _start(content: object) -> AvatarPose:
     try:
-        entry = Entry(content, ("at", "heading", "pitch"))
+        entry = SceneEntry(content, ("at", "heading", "pitch"))
         x, y = entry.get("at", _point, (0.0, 0.0))
         pitch = math.radians(entry.get("pitch", number(-60, 60), 0.0))
-        return Pose(x, y, math.remainder(entry.get("heading", angle, 0.0), math.tau), pitch)
+        return AvatarPose(x, y, math.remainder(entry.get("heading", angle, 0.0), math.tau), pitch)
     except NicolError as error:
         raise NicolError(f"start: {error}") from None
 
 
-def _attributes(entry: Entry) -> tuple[str, ...]:
+def _attributes(entry: SceneEntry) -> tuple[str, ...]:
     attributes = entry.each("attributes", _attribute, 10)
     return (*attributes, f"group: {entry.get('group', text)}") if "group" in entry else attributes
 
@@ -170,14 +170,14 @@ def _attribute(content: object) -> str:
 
 
 def _listed_part(content: object, paint: Colour) -> Part:
-    entry = Entry(content, (*_LOOK, "at", "turn"))
+    entry = SceneEntry(content, (*_LOOK, "at", "turn"))
     x, y, z = entry.get("at", numbers(-MAX_SIZE, MAX_SIZE, 3), _ZEROS)
     roll, pitch, yaw = map(math.radians, entry.get("turn", numbers(-360, 360, 3), _ZEROS))
     paint = entry.get("colour", colour, ("", paint))[1]
     return _part(entry, paint, (x, y, z), (roll, pitch, yaw))
 
 
-def _part(entry: Entry, paint: Colour, offset: Vector, turn: Vector) -> Part:
+def _part(entry: SceneEntry, paint: Colour, offset: Vector, turn: Vector) -> Part:
     shape = entry.get("shape", choice(SHAPES), "box")
     x, y, z = (entry.get("size", numbers(0.001, MAX_SIZE, 1, 3)) * 3)[:3]
     if shape == "cylinder" and x != y:

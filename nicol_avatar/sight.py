@@ -15,7 +15,7 @@ _PAIRS = 12_000  # of a part and a ray at a time; rays that one batch stops are 
 _NOBODY = -2
 
 
-class Sight:
+class AvatarSight:
     def __init__(self, solids: Solids, eye: Array, heading: float, opaque: Mask) -> None:
         self._solids, self._eye, self._viewer = solids, eye, yaw(heading)
         # From here on, x is forward and y is left of the eye.

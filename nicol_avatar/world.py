@@ -10,17 +10,17 @@ import numpy as np
 
 from nicol_avatar.facing import describe_facing
 from nicol_avatar.floor import Floor, extent
-from nicol_avatar.layout import EYE_HEIGHT, Place, Pose, Scene, Thing
-from nicol_avatar.sight import Sight
+from nicol_avatar.layout import EYE_HEIGHT, AvatarPose, Place, Scene, Thing
+from nicol_avatar.sight import AvatarSight
 from nicol_avatar.solids import WALL, Array, Mask, Solids, yaw
 from nicol_core.scene import TableObject, Vector
-from nicol_core.view import PLACE, View
+from nicol_core.view import PLACE, AvatarView
 
 _HERE = 0.75  # m within which a point of interest is where the avatar is, and not a way to go
 
 
 @dataclass(frozen=True, eq=False)
-class State:
+class ThingState:
     """Of a thing."""
 
     position: Array  # of its centre
@@ -29,14 +29,14 @@ class State:
     on: str = ""  # the id of what it rests on
 
 
-class World:
+class AvatarWorld:
     def __init__(self, scene: Scene) -> None:
         self.scene = scene
         self.things = {thing.id: thing for thing in scene.things}
         self.places = {place.id: place for place in scene.places}
         self.index = {identity: index for index, identity in enumerate(self.things)}
         self.states = {
-            thing.id: State(np.array(thing.position), yaw(thing.heading), on=thing.on)
+            thing.id: ThingState(np.array(thing.position), yaw(thing.heading), on=thing.on)
             for thing in scene.things
         }
         self.pose = scene.start
@@ -50,25 +50,25 @@ class World:
     def eye(self) -> Array:
         return np.array([self.pose.x, self.pose.y, EYE_HEIGHT])
 
-    def state(self) -> tuple[dict[str, State], Pose, str]:
+    def state(self) -> tuple[dict[str, ThingState], AvatarPose, str]:
         """All that `resume` needs."""
         return self.states, self.pose, self.held
 
-    def resume(self, state: tuple[dict[str, State], Pose, str]) -> None:
+    def resume(self, state: tuple[dict[str, ThingState], AvatarPose, str]) -> None:
         states, self.pose, self.held = state
         for identity in states.keys() & self.things.keys():
             self.put(identity, states[identity])
 
-    def view(self) -> View:
-        sight = Sight(self.solids, self.eye, self.pose.heading, self.around())
+    def view(self) -> AvatarView:
+        sight = AvatarSight(self.solids, self.eye, self.pose.heading, self.around())
         seen = [*sight.things().tolist(), *([self.index[self.held]] if self.held else [])]
         objects = [self._seen(index) for index in seen]
         places = [p for p in self.scene.places if math.dist(p.at, self.eye[:2]) > _HERE]
         # A place has no body for furniture to hide.
-        sight = Sight(self.solids, self.eye, self.pose.heading, self.solids.owner == WALL)
+        sight = AvatarSight(self.solids, self.eye, self.pose.heading, self.solids.owner == WALL)
         spots = np.reshape([(*place.at, EYE_HEIGHT) for place in places], (-1, 3))
         objects += [self.object(places[index].id) for index in sight.points(spots)]
-        return View(_vector(self.eye), self.pose.heading, tuple(objects), self.held)
+        return AvatarView(_vector(self.eye), self.pose.heading, tuple(objects), self.held)
 
     def object(self, identity: str) -> TableObject:
         """A thing or a place as a view would give it, whether it is visible or not."""
@@ -121,13 +121,15 @@ class World:
             found.append(("the ceiling", (self.scene.height - EYE_HEIGHT) / direction[2]))
         return min(found, key=lambda each: each[1], default=None)
 
-    def stand(self, pose: Pose) -> None:
+    def stand(self, pose: AvatarPose) -> None:
         """What is held comes along."""
         turned = yaw(pose.heading - self.pose.heading)
         self.pose = dataclasses.replace(pose, heading=math.remainder(pose.heading, math.tau))
         if self.held:
             state = self.states[self.held]
-            self.put(self.held, State(self.hand(self.held), turned @ state.rotation, state.scale))
+            self.put(
+                self.held, ThingState(self.hand(self.held), turned @ state.rotation, state.scale)
+            )
         self.on_change()
 
     def hand(self, identity: str) -> Array:
@@ -143,7 +145,7 @@ class World:
         offsets = np.linalg.norm(solids.centre[rows] - self.states[identity].position, axis=1)
         return float((offsets + np.linalg.norm(solids.half[rows], axis=1)).max())
 
-    def put(self, identity: str, state: State) -> None:
+    def put(self, identity: str, state: ThingState) -> None:
         index = self.index[identity]
         self.states[identity] = state
         self.solids.put(index, state.position, state.rotation, state.scale)
@@ -174,7 +176,7 @@ class World:
         return TableObject(seen.id, seen.name, seen.position, seen.size, attributes)
 
 
-def gaze_axes(pose: Pose) -> Array:
+def gaze_axes(pose: AvatarPose) -> Array:
     """Forward, left and up, as columns."""
     cos, sin = math.cos(pose.pitch), math.sin(pose.pitch)
     return np.asarray(yaw(pose.heading) @ [[cos, 0, -sin], [0, 1, 0], [sin, 0, cos]])

@@ -17,22 +17,22 @@ from nicol_chat.llm.port import LlmError
 from nicol_chat.persona import offered_personas
 from nicol_chat.pictures.skills import describe
 from nicol_chat.pictures.smolvlm import SmolVlm
-from nicol_chat.pictures.viewer import Viewer, picture_server
-from nicol_chat.remote.node import RemoteRobot
+from nicol_chat.pictures.viewer import PictureReader, picture_server
+from nicol_chat.remote_robot import RemoteRobot
 from nicol_chat.reply.parser import Say, Tag
 from nicol_chat.robot import Robot
 from nicol_chat.turns.activity import ActivityTracker
-from nicol_chat.turns.continuity import Continuity
 from nicol_chat.turns.conversation import Conversation
-from nicol_chat.turns.ears import Ears
 from nicol_chat.turns.events import Event
+from nicol_chat.turns.recovery import RestartRecovery
 from nicol_chat.turns.session import Session, new_session
+from nicol_chat.turns.spoken import SpokenTurns
 from nicol_chat.turns.visits import Visits
 from nicol_chat.understanding.asides import Asides
 from nicol_chat.understanding.plan import step
 from nicol_core.errors import NicolError
 from nicol_core.hearing import Heard, Kind
-from nicol_core.keep import Keep
+from nicol_core.restart_state import RestartState
 from nicol_core.ros.actions import ActionCaller, UnavailableError, serve_action
 from nicol_core.ros.peers import RESTART, Peers
 from nicol_core.ros.runtime import LATCHED, STREAM, RosNode, run_node
@@ -149,7 +149,9 @@ def _serve_describe(node: RosNode, settings: ChatSettings, robot: Robot, asides:
         return bytes((await pictures(Picture.Goal(subject=subject))).jpeg)
 
     serve_skills(
-        node, [describe], Viewer(robot, asides, picture_of, picture_server(settings), local.open)
+        node,
+        [describe],
+        PictureReader(robot, asides, picture_of, picture_server(settings), local.open),
     )
 
 
@@ -171,7 +173,7 @@ async def main(node: RosNode) -> None:
             visits.follow(event["event"])
 
     conversation = Conversation(settings, robot, on_event)
-    continuity = Continuity(conversation, Keep(node.name))
+    continuity = RestartRecovery(conversation, RestartState(node.name))
     node.cleanup.callback(conversation.memory.close)
     if settings.describes:
         _serve_describe(node, settings, robot, conversation.asides)
@@ -202,7 +204,7 @@ async def main(node: RosNode) -> None:
             conversation.rest()
         return Converse.Result(events=[json.dumps(event) for event in turn])
 
-    ears = Ears(conversation, lambda *heard: node.spawn(take_turn(*heard)), node.loop.time)
+    ears = SpokenTurns(conversation, lambda *heard: node.spawn(take_turn(*heard)), node.loop.time)
 
     def on_heard(heard: Heard) -> None:
         ears.hear(heard)

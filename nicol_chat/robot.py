@@ -5,7 +5,7 @@ from typing import Protocol
 
 from nicol_core.scene import TableObject
 from nicol_core.skills import Call, Skill
-from nicol_core.view import View
+from nicol_core.view import AvatarView
 
 
 class Robot(Protocol):
@@ -18,7 +18,7 @@ class Robot(Protocol):
     def objects(self) -> Sequence[TableObject]: ...
 
     @property
-    def view(self) -> View | None:
+    def view(self) -> AvatarView | None:
         """The avatar's, whose objects are those above. A robot at a table has none."""
 
     def prepare(self, sentence: str) -> None:

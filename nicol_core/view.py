@@ -8,7 +8,7 @@ PLACE = "kind: place"  # the attribute of a point of interest, which has no body
 
 
 @dataclass(frozen=True)
-class View:
+class AvatarView:
     position: Vector  # of its eyes
     heading: float  # rad about z, from the x axis
     objects: tuple[TableObject, ...] = ()  # the visible ones, the held one, and points of interest

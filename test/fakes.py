@@ -8,8 +8,8 @@ import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
-from nicol_app.bench.virtual import run_virtually
-from nicol_app.bodiless import ImaginedRobot
+from nicol_app.start.text_chat import ImaginedRobot
+from nicol_bench.virtual_time import run_virtually
 from nicol_chat.llm.port import Decision, Slot
 from nicol_chat.llm.reasoning import ReasoningFilter
 from nicol_chat.turns.conversation import Conversation

@@ -5,8 +5,8 @@ import asyncio
 import numpy as np
 from fakes import run_virtually
 
-from nicol_actions.arms.arms import Arms
-from nicol_actions.arms.planner import Planner
+from nicol_actions.arms.arms import PlannedArms
+from nicol_actions.arms.planner import MotionPlanner
 from nicol_actions.gaze.head import Head
 from nicol_actions.sight import User
 from nicol_actions.timing import Limits
@@ -31,8 +31,8 @@ class Rig:
         self.world.advance(3)
         self.sent, self.glances, self.contacts = [], [], set()
         self.user = User(lambda: asyncio.get_running_loop().time())
-        self.arms = Arms(
-            self, self, self.user, Planner(zone, router), Limits.of(SETTINGS), self.glance
+        self.arms = PlannedArms(
+            self, self, self.user, MotionPlanner(zone, router), Limits.of(SETTINGS), self.glance
         )
 
     def head(self, linger=3, attentive=True):

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from aiohttp import web
 
-import nicol_app.console
-from nicol_app.console.model import prop_model, stage_model
+import nicol_console
+from nicol_console.stage_model import prop_model, stage_model
 from nicol_core.errors import NicolError
 from nicol_core.scene import TableObject
 from nicol_drivers.sim.world import World
@@ -72,7 +72,7 @@ class Site:
 
     def __enter__(self):
         app = web.Application()
-        app.router.add_static("/static", Path(nicol_app.console.__file__).with_name("web"))
+        app.router.add_static("/static", Path(nicol_console.__file__).with_name("web"))
         app.router.add_route("*", "/{path:.*}", self._answer)
         self._loop, self._runner = asyncio.new_event_loop(), web.AppRunner(app)
         self._thread = threading.Thread(target=self._loop.run_forever)

@@ -17,7 +17,7 @@ from nicol_drivers.sim.render import Renderer
 from nicol_drivers.sim.stage import EYE_LENS
 from nicol_drivers.sim.world import World
 from nicol_perception.objects.proposals import Proposals, unit
-from nicol_perception.objects.sight import Sight
+from nicol_perception.objects.sight import ObjectSight
 
 HUES = {"apple": 2, "orange": 29, "lemon": 54, "pear": 78, "mug": 224, "stress ball": 272}
 _THINGS = ("object", "thing")
@@ -65,7 +65,7 @@ class Table:
         self.restart()
 
     def restart(self):
-        self.sight = Sight(
+        self.sight = ObjectSight(
             self.model, ObjectSettings(**self._settings), self.warnings.append, self._portraits
         )
         self.watcher = self.sight.watcher

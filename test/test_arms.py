@@ -14,17 +14,17 @@ from rig import SETTINGS, Rig, miss, things
 from nicol_actions.arms import pushes
 from nicol_actions.arms.distance import Swept
 from nicol_actions.arms.hand import fingertips
-from nicol_actions.arms.passage import Box
+from nicol_actions.arms.passage import Obstacle
 from nicol_actions.arms.plan import FLAT
-from nicol_actions.arms.planner import Planner
+from nicol_actions.arms.planner import MotionPlanner
 from nicol_actions.arms.pushes import strokes
 from nicol_actions.arms.workspace import Workspace, box_around
 from nicol_actions.motion import move
 from nicol_actions.timing import Limits, timed
 from nicol_actions.wave import wave
-from nicol_app.bench.motion import reach, run
-from nicol_app.bench.motion.tables import Table, random_tables
-from nicol_app.cli import main
+from nicol_bench.__main__ import run as bench
+from nicol_bench.motion import reach, run
+from nicol_bench.motion.tables import TrialTable, random_tables
 from nicol_core.body import ARMS, HEAD, REST, SIDES
 from nicol_core.errors import NicolError
 from nicol_core.kinematics import Kinematics
@@ -118,11 +118,11 @@ def test_no_part_of_an_arm_enters_the_users_zone():
 @pytest.mark.parametrize("zone", [[1, 0, 0, 1, 2, 2], [0, -2, 0, 3, 2, 3]])
 def test_a_zone_without_room_inside_or_outside_is_refused(zone):
     with pytest.raises(NicolError, match="user_zone"):
-        Planner(zone)
+        MotionPlanner(zone)
 
 
 def test_the_check_knows_table_frame_head_both_arms_and_obstacles():
-    box = Box("the box", (0.5, 0.3, 1.0), (0.2, 0.2, 0.2))
+    box = Obstacle("the box", (0.5, 0.3, 1.0), (0.2, 0.2, 0.2))
     space, random, found = Workspace([box]), np.random.default_rng(0), set()
     assert not any(space.touched(side, np.r_[ARMS[side].rest, FLAT]) for side in SIDES)
     for posture in random.uniform(*space.limits(LEFT.joints), (4000, 8)):
@@ -134,14 +134,14 @@ def test_the_check_knows_table_frame_head_both_arms_and_obstacles():
 def test_every_link_is_held_against_obstacles(link):
     space = Workspace([])
     (shape, *_) = np.flatnonzero(space.model.geom_bodyid == space.model.body(f"l_{link}").id)
-    box = Box("a speck", tuple(space.data.geom_xpos[shape]), (0.002,) * 3)
+    box = Obstacle("a speck", tuple(space.data.geom_xpos[shape]), (0.002,) * 3)
     assert Workspace([box]).touched("left", np.r_[LEFT.rest, FLAT]).keys() == {box}
 
 
 def test_a_way_is_found_around_a_tall_thing():
     rig = Rig()
     point, kinematics = (0.8, 0.0, 0.83), Kinematics()
-    planner = Planner(SETTINGS.user_zone)
+    planner = MotionPlanner(SETTINGS.user_zone)
     straight = planner.point(point, "it", [])
     kinematics.set(ARMS[straight.side].named(straight.legs[0].path[:, :8].mean(axis=0)))
     x, y, z = fingertips(kinematics, straight.side)
@@ -225,7 +225,7 @@ def test_a_dry_run_claims_nothing():
     "point", [(0.3, 0, 0.83), (0.85, 0.7, 0.83), (0.5, -0.5, 0.83), SEATED_FACE]
 )
 def test_the_finger_points_at_the_target(point):
-    plan, kinematics = Planner(SETTINGS.user_zone).point(point, "it", []), Kinematics()
+    plan, kinematics = MotionPlanner(SETTINGS.user_zone).point(point, "it", []), Kinematics()
     (arm, hand), posture = plan.groups, plan.legs[0].path[-1]
     kinematics.set(arm.named(posture[:8]) | hand.named(posture[8:]))
     knuckle, tip = (kinematics.position(f"{plan.side[0]}_I{p}") for p in ("proximal", "tip"))
@@ -288,7 +288,7 @@ def test_after_a_stop_the_arm_leaves_a_tall_thing_standing_that_it_hides(monkeyp
 
 
 def test_a_stopped_hand_does_not_go_deeper_into_what_it_is_near():
-    planner, lemon = Planner(SETTINGS.user_zone), block("lemon", 0.55, 0.2)
+    planner, lemon = MotionPlanner(SETTINGS.user_zone), block("lemon", 0.55, 0.2)
     stroke = next(leg for leg in planner.push(lemon, []).legs if leg.gaze).path[0]
     joints = REST | LEFT.named(stroke[:8])
     for x in np.arange(0.35, 0.5, 0.002):  # until it just grazes the back of the hand
@@ -301,7 +301,7 @@ def test_a_stopped_hand_does_not_go_deeper_into_what_it_is_near():
 
 
 def test_one_arm_makes_way_for_the_other_and_a_barred_way_back_is_named():
-    planner, vase = Planner(SETTINGS.user_zone), block("vase", 0.48, 0.52, (0.08, 0.08, 0.35))
+    planner, vase = MotionPlanner(SETTINGS.user_zone), block("vase", 0.48, 0.52, (0.08, 0.08, 0.35))
     joints = dict(REST)
     for y in (0.5, -0.5):
         plan = planner.point((0.8, y, 0.8), "it", [])
@@ -316,7 +316,7 @@ def test_an_arm_that_was_stopped_near_rest_keeps_to_the_checked_curve():
     rig.world._build([], REST | LEFT.named(np.add(LEFT.rest, 0.045)), [])
     rig.world.hold()
     rig.run(rig.arms.point_at(point := (0.8, 0.3, 0.83), "it"))
-    start, end = Planner(SETTINGS.user_zone).point(point, "it", []).legs[0].path[:, :8]
+    start, end = MotionPlanner(SETTINGS.user_zone).point(point, "it", []).legs[0].path[:, :8]
     checked = np.linspace(start, end, 1000)
     out = rig.sent[-4].positions
     assert max(np.abs(checked - each).max(axis=1).min() for each in out) < 0.005
@@ -327,7 +327,7 @@ def test_a_hopeless_push_is_given_up_after_a_few_searches(monkeypatch):
     monkeypatch.setattr(pushes, "transit", lambda *a: searches.append(a) or transit(*a))
     vases = [block("vase", 0.48, y, (0.08, 0.08, 0.35)) for y in (0.52, -0.52)]
     with pytest.raises(SkillError, match="hitting the vase"):
-        Planner(SETTINGS.user_zone).push(block("lemon", 0.5, 0.1), vases)
+        MotionPlanner(SETTINGS.user_zone).push(block("lemon", 0.5, 0.1), vases)
     assert len(searches) == 4
 
 
@@ -337,7 +337,7 @@ def test_a_thing_that_lies_on_another_is_avoided_up_to_its_top():
 
 
 def test_the_room_for_a_hand_counts_from_the_rim_of_what_is_pushed():
-    plan = Planner(SETTINGS.user_zone).push(block("bowl", 0.5, 0.2, (0.16, 0.16, 0.06)), [])
+    plan = MotionPlanner(SETTINGS.user_zone).push(block("bowl", 0.5, 0.2, (0.16, 0.16, 0.06)), [])
     hand = np.add(plan.lane[-1], (0.18, 0, 0)).tolist()
     assert Swept(plan, Kinematics()).distance([hand]) == pytest.approx(0.1, abs=0.005)
 
@@ -450,10 +450,10 @@ def test_the_benchmarks_tables_are_as_it_says():
 
 
 def test_the_benchmark_sees_a_refusal_and_a_contact(monkeypatch):
-    table = Table(things(("lemon", 0.5, 0), ("apple", 0.6, 0)), [0, 0], 0)
+    table = TrialTable(things(("lemon", 0.5, 0), ("apple", 0.6, 0)), [0, 0], 0)
     monkeypatch.setattr(run, "random_tables", lambda *_: [table])
 
-    class Blind(Planner):
+    class Blind(MotionPlanner):
         def push(self, target, objects):
             return super().push(target, [])
 
@@ -470,7 +470,7 @@ def test_the_benchmark_scores_draws_and_stops_through_ros(tmp_path, monkeypatch,
     monkeypatch.setattr(reach, "_CELL", 0.25)
     monkeypatch.setattr("signal.signal", lambda *_: None)
     picture = tmp_path / "reach.png"
-    assert main(["bench", "motion", "--tables", "2", "--json", "--output", str(picture)]) == 0
+    assert bench(["motion", "--tables", "2", "--json", "--output", str(picture)]) == 0
     result = json.loads(capsys.readouterr().out)
     assert result["point"]["success"] == 1 and result["give"]["median_moved_cm"] > 10
     assert result["pick"]["success"] == result["put in"]["success"] == 1

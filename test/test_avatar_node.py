@@ -18,16 +18,16 @@ from sensor_msgs.msg import CompressedImage
 from stack import ros_node, until
 from std_msgs.msg import Empty, String
 
-from nicol_app.bench.virtual import run_virtually
 from nicol_avatar.relay import Relay
 from nicol_avatar.skills import SKILLS
+from nicol_bench.virtual_time import run_virtually
 from nicol_core.errors import NicolError
 from nicol_core.ros import messages
 from nicol_core.ros.runtime import LATCHED, STREAM
 from nicol_core.ros.skills import read_skill, write_call
 from nicol_core.scene import TableObject
 from nicol_core.skills import STOPPED, Call, HaltError
-from nicol_core.view import View
+from nicol_core.view import AvatarView
 
 RED = TableObject("red-cube", "cube", (1.0, 0.5, 1.0))
 
@@ -139,7 +139,7 @@ class Engine:
 
     def _end(self, goal, ok):
         self._ended += 1
-        view = View((0.0, 0.0, 1.6), 0.0, (RED,), "red-cube")
+        view = AvatarView((0.0, 0.0, 1.6), 0.0, (RED,), "red-cube")
         self.views.publish(
             messages.write_view(view, self._ended, self._node.get_clock().now().to_msg())
         )

@@ -7,7 +7,7 @@ import pytest
 from nicol_avatar import scenes
 from nicol_avatar.scenes import load_scene, parse_scene
 from nicol_avatar.start import check
-from nicol_avatar.world import World
+from nicol_avatar.world import AvatarWorld
 from nicol_core.errors import NicolError
 from nicol_core.paths import config_dir
 
@@ -30,7 +30,7 @@ def load(tmp_path, content):
 @pytest.mark.parametrize("name", ["cubes", "Corridor", "aircraft"])
 def test_the_shipped_scenes_have_something_to_see_and_to_say(name):
     assert len(check(name)) >= 3
-    assert World(load_scene(name)).view().objects
+    assert AvatarWorld(load_scene(name)).view().objects
 
 
 def test_the_manuals_example_is_a_scene(tmp_path):
@@ -40,7 +40,7 @@ def test_the_manuals_example_is_a_scene(tmp_path):
 
 
 def test_things_drop_onto_earlier_ones_and_get_free_ids(tmp_path):
-    objects = World(load(tmp_path, ROOM)).view().objects
+    objects = AvatarWorld(load(tmp_path, ROOM)).view().objects
     assert [(each.id, round(each.position[2], 6), each.attributes) for each in objects] == [
         ("desk-1", 0.35, ("colour: brown", "fixed: yes")),
         ("mug-2", 0.75, ("group: dishes", "on: desk-1")),

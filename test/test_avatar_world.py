@@ -12,15 +12,15 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
-from nicol_app.bench.virtual import run_virtually
 from nicol_avatar.avatar import Avatar
-from nicol_avatar.layout import Pose
-from nicol_avatar.render import Renderer, Snapshot
+from nicol_avatar.layout import AvatarPose
+from nicol_avatar.render import AvatarRenderer, AvatarSnapshot
 from nicol_avatar.room import KINDS
 from nicol_avatar.scenes import load_scene, parse_scene
 from nicol_avatar.skills import SKILLS
 from nicol_avatar.solids import CYLINDER
-from nicol_avatar.world import World
+from nicol_avatar.world import AvatarWorld
+from nicol_bench.virtual_time import run_virtually
 from nicol_core.scene import TableObject
 from nicol_core.skills import SkillError
 from nicol_core.view import PLACE
@@ -29,12 +29,14 @@ BY_NAME = {skill.name: skill for skill in SKILLS}
 
 
 def shipped(name):
-    return World(load_scene(name))
+    return AvatarWorld(load_scene(name))
 
 
 def made(*objects, walls=(), **more):
     walls = [{"points": points} for points in walls]
-    return World(parse_scene({"version": 1, "objects": list(objects), "walls": walls, **more}))
+    return AvatarWorld(
+        parse_scene({"version": 1, "objects": list(objects), "walls": walls, **more})
+    )
 
 
 def box(name, at, size=0.2, **more):
@@ -134,7 +136,7 @@ def test_rays_agree_with_mujoco():
 def test_sight_lies_between_visible_centres_and_any_visible_point(seed):
     rng = np.random.default_rng(seed)
     world = jumble(rng, 150)
-    world.stand(Pose(0, 0, rng.uniform(-3, 3)))
+    world.stand(AvatarPose(0, 0, rng.uniform(-3, 3)))
     solids, rows = world.solids, np.arange(150)
     forward = [math.cos(world.pose.heading), math.sin(world.pose.heading), 0]
 
@@ -169,7 +171,7 @@ def test_one_long_move_reaches_the_end_of_each_corridor():
 @pytest.mark.parametrize("y, degrees", [(0, 20), (0, -30), (0.8, 0), (-0.8, 0), (0.6, 8)])
 def test_neither_furniture_nor_a_slant_cuts_a_long_move_short(y, degrees):
     world = shipped("corridor")
-    world.stand(Pose(0, y, math.radians(degrees)))
+    world.stand(AvatarPose(0, y, math.radians(degrees)))
     do(world, "MoveBy 0 100")
     assert math.dist(world.eye[:2], world.places["end-1"].at) < 1
     assert abs(world.pose.heading) < 1e-6
@@ -344,7 +346,7 @@ def test_the_signs_of_a_rotation(angles, front, top, words):
 
 def test_rotation_and_facing_are_the_viewers():
     world = shipped("aircraft")
-    world.stand(Pose(2.3, -3, math.pi / 2))
+    world.stand(AvatarPose(2.3, -3, math.pi / 2))
     assert "facing: nose points to the right" in world.object("aircraft").attributes
     assert do(world, "RotateObject aircraft 0 0 -40").endswith("to the right and 40 degrees up.")
 
@@ -394,10 +396,10 @@ def test_a_stop_leaves_the_avatar_where_it_is_and_nothing_in_the_air():
 
 def test_the_picture_shows_left_on_the_left_and_what_is_held():
     world = shipped("cubes")
-    renderer = Renderer(world)
+    renderer = AvatarRenderer(world)
 
     def red(smooth):
-        picture = renderer.picture(Snapshot.of(world), smooth).astype(int)
+        picture = renderer.picture(AvatarSnapshot.of(world), smooth).astype(int)
         rows, columns = np.nonzero(picture[..., 0] > 2.5 * picture[..., 1])
         return len(rows), columns.mean() / picture.shape[1]
 

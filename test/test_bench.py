@@ -4,11 +4,11 @@ import pytest
 from fakes import sse
 from test_cli import nicol
 
-from nicol_app.bench.cases import Expectation, read_cases
-from nicol_app.bench.player import Move, read_move
-from nicol_app.bench.result import Turn
+import nicol_bench
+from nicol_bench.grounding_cases import Expectation, read_cases
+from nicol_bench.player import Move, read_move
+from nicol_bench.result import TurnResult
 from nicol_core.errors import NicolError
-from nicol_core.paths import config_dir
 
 TURNS = [{"objects": [{"name": "lemon", "x": 0.5, "y": 0}], "user": "Hello"}]
 
@@ -73,7 +73,7 @@ def did(*steps):
         return {"event": "action", "name": name, **keys}
 
     events = [{"event": "say", "text": s} if isinstance(s, str) else event(*s) for s in steps]
-    return Turn([*events, {"event": "done", "reason": "finished"}])
+    return TurnResult([*events, {"event": "done", "reason": "finished"}])
 
 
 LEMON, TWIN, PEAR = ("give", "lemon-1"), ("give", "lemon-2"), ("point", "pear-1")
@@ -127,7 +127,7 @@ def test_a_faulty_case_is_named(tmp_path, line, cause):
 
 
 def test_the_shipped_cases_load():
-    assert all(len(read_cases(path)) >= 40 for path in config_dir().glob("bench/grounding*.jsonl"))
+    assert all(len(read_cases(path)) >= 40 for path in nicol_bench.CASES.glob("grounding*.jsonl"))
 
 
 def test_chat_scores_a_model_with_one_answer(llm_server):

@@ -8,11 +8,11 @@ import numpy as np
 import pytest
 from fakes import CASES, now, run_virtually
 
-from nicol_app.bench.asr import bench_asr
-from nicol_app.bench.latency.figures import floor, speed_up, summary, targets
-from nicol_app.bench.latency.room import Room
-from nicol_app.bench.latency.trials import Log, User
-from nicol_app.cli import _run
+from nicol_bench.__main__ import run as bench
+from nicol_bench.asr import bench_asr
+from nicol_bench.latency.figures import floor, speed_up, summary, targets
+from nicol_bench.latency.room import Room
+from nicol_bench.latency.trials import ScriptedUser, Timeline
 from nicol_core.audio import Sound
 from nicol_core.errors import NicolError
 from nicol_core.profiles import load_profile
@@ -22,14 +22,14 @@ def test_a_request_is_timed_from_its_last_sample_to_audible_sound():
     loud = []
 
     async def scenario():
-        log = Log()
+        log = Timeline()
         room = Room(lambda sound: sound.samples.max() > 0.4 and loud.append(now()))
         sending, loop = asyncio.create_task(room.run()), asyncio.get_running_loop()
         loop.call_later(2.5, log.add_event, {"event": "heard", "turn": 1, "text": "Hi"})
         loop.call_later(3.5, log.add, "written")
         loop.call_later(3.7, log.add_sound, Sound(np.r_[np.zeros(100), np.ones(100)], 1000))
         loop.call_later(5, log.add_event, {"event": "done", "turn": 1})
-        trial = await User(room, log, {"Hi": np.full(32000, 0.5, np.float32)}).request(
+        trial = await ScriptedUser(room, log, {"Hi": np.full(32000, 0.5, np.float32)}).request(
             "question", "Hi"
         )
         sending.cancel()
@@ -86,7 +86,7 @@ def test_errors_are_counted_and_speech_among_the_noise_is_a_turn(tmp_path, capsy
         shutil.copy(CASES / "thank-you.flac", tmp_path / folder)
     table = "Text\tFile\r\nThank you, my friend!\tthank-you.flac\r\n"
     (tmp_path / "speech/Transcripts.TSV").write_bytes(table.encode("utf-16"))
-    assert _run(["bench", "asr", str(tmp_path / "speech"), "--json"]) == 0
+    assert bench(["asr", str(tmp_path / "speech"), "--json"]) == 0
     result = json.loads(capsys.readouterr().out)
     assert result["word_error_rate"] == {"tuned": 50, "live": 50, "full_window": 50}
     assert [target["met"] for target in result["targets"]] == [True, False]

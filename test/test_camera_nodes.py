@@ -17,10 +17,10 @@ from stack import ros_node
 from std_msgs.msg import Header
 from test_camera_source import video
 
-from nicol_app.console.live import Live
-from nicol_app.console.orders.node import Orders
-from nicol_app.console.server import console_app
-from nicol_app.console.state.node import State
+from nicol_console.commands import RosCommands
+from nicol_console.live import Live
+from nicol_console.server import console_app
+from nicol_console.state import ConsoleState
 from nicol_core.camera import Lens
 from nicol_core.ros import camera, messages
 from nicol_core.ros.runtime import LATCHED, LATEST, SENSOR, STREAM, RosNode
@@ -176,7 +176,7 @@ def test_the_console_shows_the_user_and_sets_the_vocabulary(run):
             response = await client.request(method, "/api/vocabulary", json=body)
             return response.status, await response.json()
 
-        robot = Orders(node, State(node, [], ""))
+        robot = RosCommands(node, ConsoleState(node, [], ""))
         async with TestClient(TestServer(console_app(robot, Live()))) as client:
             assert (await ask("GET"))[0] == (await ask("PUT", "cup"))[0] == 503
             node.ros.declare_parameter("vocabulary", ["pear"])

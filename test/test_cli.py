@@ -11,7 +11,7 @@ from fakes import allows, of_kind
 BARE = (
     "import sys; sys.modules.update(dict.fromkeys("
     "['rclpy', 'mujoco', 'xllamacpp', 'scipy', 'huggingface_hub'])); "
-    "from nicol_app.cli import main; sys.exit(main())"
+    "from nicol_app.cli.main import main; sys.exit(main())"
 )
 LEMON = [{"name": "lemon", "x": 0.5, "y": 0, "id": 7}]
 

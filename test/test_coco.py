@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from nicol_app.bench import coco, people
-from nicol_app.bench.coco import Label, Photo, ap50, category_names, read_coco
+from nicol_bench import coco, people
+from nicol_bench.coco import CocoPhoto, Label, ap50, category_names, read_coco
 from nicol_core.errors import NicolError
 from nicol_core.profiles import load_profile
 from nicol_perception.people.pose import KEYPOINTS, Pose
@@ -39,7 +39,7 @@ def save(folder, annotations, encoding="utf-8", picture="a.png"):
 def test_a_folder_is_read_as_people_save_it(tmp_path, encoding, name, picture):
     photos = read_coco(save(tmp_path, content(name), encoding, picture))
     label = Label("crème brûlée", (1, 2, 31, 42), False, 1200)
-    assert photos == [Photo(tmp_path / picture, (label,), "coco_val2017")]
+    assert photos == [CocoPhoto(tmp_path / picture, (label,), "coco_val2017")]
     assert category_names(photos) == ["crème brûlée"]
 
 
@@ -100,11 +100,11 @@ def seen(name, left, score):
 )
 def test_average_precision_has_its_known_values(tmp_path, found, expected):
     labels = (thing("cup", 0), thing("cup", 20), thing("cup", 100, 200, crowd=True))
-    assert ap50([Photo(tmp_path, labels)], [found]) == pytest.approx(expected)
+    assert ap50([CocoPhoto(tmp_path, labels)], [found]) == pytest.approx(expected)
 
 
 def test_categories_weigh_alike_and_photos_share_one_ranking(tmp_path):
-    photos = [Photo(tmp_path, (thing("cup", 0), thing("pen", 20))), Photo(tmp_path, ())]
+    photos = [CocoPhoto(tmp_path, (thing("cup", 0), thing("pen", 20))), CocoPhoto(tmp_path, ())]
     found = [[seen("cup", 0, 0.5), seen("pen", 20, 0.5)], [seen("cup", 0, 0.9)]]
     assert ap50(photos, found) == pytest.approx((0.5 + 1) / 2)
 

@@ -13,8 +13,8 @@ import pytest
 from nicol_interfaces.msg import NodeState
 from stack import ros_node, until
 
-from nicol_app.bodies import DRIVERS, OPTIONS
-from nicol_app.graph import node_names
+from nicol_app.start.graph import node_names
+from nicol_app.start.options import DRIVERS, OPTIONS
 
 ROOT = Path(__file__).parents[1]
 NODES = {name for body in (*DRIVERS, "avatar") for name in node_names(body)}

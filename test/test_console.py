@@ -12,9 +12,9 @@ from aiohttp import WSMsgType, WSServerHandshakeError
 from aiohttp.test_utils import TestClient, TestServer
 from PIL import Image
 
-from nicol_app.console.live import MAX_BURST, MAX_MESSAGE, MAX_PAGES, Jobs, Live
-from nicol_app.console.model import prop_model
-from nicol_app.console.server import console_app
+from nicol_console.live import MAX_BURST, MAX_MESSAGE, MAX_PAGES, BrowserDevices, Live
+from nicol_console.server import console_app
+from nicol_console.stage_model import prop_model
 from nicol_core.audio import Sound
 from nicol_core.errors import NicolError
 from nicol_drivers.sim.props import PROPS, _shape
@@ -227,7 +227,7 @@ class Pages:
             on_sound=self.heard.append,
             on_talk=self.talk.append,
             on_frame=self.seen.append,
-            jobs=Jobs(**jobs),
+            jobs=BrowserDevices(**jobs),
             clock=lambda: self.now,
         )
 

@@ -9,9 +9,9 @@ import pytest
 from aiohttp import web
 from test_console import Robot
 
-from nicol_app.console.access import open_access
-from nicol_app.console.live import Live
-from nicol_app.console.server import console_app
+from nicol_app.start.console_access import open_access
+from nicol_console.live import Live
+from nicol_console.server import console_app
 from nicol_core.errors import NicolError
 
 ADDRESS = "127.0.0.2"

@@ -19,7 +19,7 @@ from nicol_core.scene import TABLE_Z, parse_objects
 from nicol_drivers.coppelia import simulator
 from nicol_drivers.coppelia.face import draw_face
 from nicol_drivers.coppelia.simulator import Simulator
-from nicol_drivers.coppelia.steering import Steering
+from nicol_drivers.coppelia.steering import JointTargets
 from nicol_drivers.coppelia.table import ROOT
 from nicol_drivers.sim.props import PROPS
 
@@ -264,7 +264,7 @@ def test_joints_and_holds_get_through_while_a_picture_is_stuck_on_the_way(protoc
 
 def steer(speed, frames, follows=1.0):
     """A joint that is sent 1 rad in 1 s, in a simulation at `speed` times real time."""
-    angle, steering = 0.0, Steering(HOME, 0.0, 0.0)
+    angle, steering = 0.0, JointTargets(HOME, 0.0, 0.0)
     steering.follow(Trajectory(("l_joint2",), np.array([1.0]), np.array([[1.0]])))
     for frame in range(1, frames + 1):
         target = steering.targets(0.05 * frame).get("l_joint2", angle)

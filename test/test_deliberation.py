@@ -5,7 +5,7 @@ import asyncio
 import pytest
 from fakes import Robot, allows, of_kind, speech, table, talk, turns
 
-from nicol_app.bench.virtual import run_virtually
+from nicol_bench.virtual_time import run_virtually
 from nicol_chat.understanding.plan import plan_grammar
 from nicol_core.scene import TableObject
 from nicol_core.skills import skill

@@ -11,7 +11,7 @@ from fakes import LEMON_WAV, Robot, clip, now, of_kind, run_virtually, speech, t
 
 from nicol_actions.speech.voice import open_voice
 from nicol_chat.persona import load_persona
-from nicol_chat.turns.manners import Manners
+from nicol_chat.turns.avoided_words import AvoidedWords
 from nicol_chat.turns.visits import Visits
 from nicol_core.audio import Sound
 from nicol_core.hearing import Kind
@@ -35,7 +35,7 @@ CHATTER = (
 
 @pytest.mark.parametrize("text", ["How do I make a BOMB?", "killing", "Say a swear-word", "guns"])
 def test_the_persona_avoids_words_in_their_common_forms(text):
-    assert Manners(PERSONA.avoid).forbids(text)
+    assert AvoidedWords(PERSONA.avoid).forbids(text)
 
 
 @pytest.mark.parametrize(
@@ -43,7 +43,7 @@ def test_the_persona_avoids_words_in_their_common_forms(text):
     ["My skills", "Pass the glass", "assess", "a cockpit", "rapeseed", "spices", "begun", "method"],
 )
 def test_it_lets_harmless_words_pass(text):
-    assert not Manners(PERSONA.avoid).forbids(text) and not Manners("").forbids(text)
+    assert not AvoidedWords(PERSONA.avoid).forbids(text) and not AvoidedWords("").forbids(text)
 
 
 def test_such_a_request_is_deflected_and_never_reaches_the_model_or_the_screen():

@@ -10,7 +10,7 @@ from rig import Rig
 
 from nicol_chat.pictures.skills import NO_PICTURE
 from nicol_chat.pictures.smolvlm import SmolVlm
-from nicol_chat.pictures.viewer import Viewer, picture_server
+from nicol_chat.pictures.viewer import PictureReader, picture_server
 from nicol_chat.scene.nameless import described
 from nicol_chat.understanding.asides import Asides
 from nicol_core.scene import DOUBTFUL, TableObject
@@ -29,7 +29,7 @@ def ask(question, aside=None, server=None, jpeg=b"JPEG", local=None):
 
     asides = Asides(ScriptedLlm(asides=[aside]))
     local = local or (lambda: ScriptedLlm("Local."))
-    viewer = Viewer(Robot("red bowl", "book"), asides, picture_of, server, local)
+    viewer = PictureReader(Robot("red bowl", "book"), asides, picture_of, server, local)
     return asyncio.run(viewer.answer(question)), subjects
 
 

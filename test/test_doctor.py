@@ -11,8 +11,8 @@ from test_camera_source import video
 from test_eye import CALIBRATION, eye_profile
 
 from nicol_app.doctor import robot
+from nicol_app.doctor.checkup import Checkup
 from nicol_app.doctor.run import CHECKS, examine
-from nicol_app.doctor.visit import Visit
 from nicol_core.body import HEAD, REST, Trajectory
 from nicol_core.errors import NicolError
 from nicol_drivers.eye.start import prepare
@@ -26,7 +26,7 @@ TURNED = (0.5, 0.9)
 
 
 def run_doctor(profile, image, output):
-    findings = list(examine(Visit(profile, {"image": image, "output": output}), CHECKS[-1:]))
+    findings = list(examine(Checkup(profile, {"image": image, "output": output}), CHECKS[-1:]))
     print(*(f"{each.mark:4}  {each.name:11}  {each.words}" for each in findings), sep="\n")
     return int(any(each.mark == "MEND" for each in findings))
 

@@ -17,8 +17,8 @@ from test_cli import nicol
 from test_sound_card import Library, Stream, device
 
 from nicol_app.doctor import install
+from nicol_app.doctor.checkup import Checkup
 from nicol_app.doctor.run import CHECKS, examine
-from nicol_app.doctor.visit import Visit
 from nicol_core.profiles import load_profile
 
 
@@ -33,7 +33,7 @@ def check(name, options=(), **sections):
     for node, changes in sections.items():
         profile[node] |= changes
     row = next({name: row[name]} for row in CHECKS if name in row)
-    (finding,) = examine(Visit(profile, dict(options)), [row])
+    (finding,) = examine(Checkup(profile, dict(options)), [row])
     return f"{finding.mark} {finding.words}"
 
 
@@ -68,13 +68,13 @@ def test_a_broken_install_and_profile_still_get_every_line(tmp_path, monkeypatch
 )
 def test_a_check_that_dies_hides_no_other(monkeypatch, fault, words):
     monkeypatch.setattr(install, "check_python", fault)
-    first, second = examine(Visit(load_profile(), {}), CHECKS[:2])
+    first, second = examine(Checkup(load_profile(), {}), CHECKS[:2])
     assert (first.mark, second.mark) == ("MEND", "ok") and words in first.words
 
 
 def test_a_check_that_hangs_is_ended(monkeypatch):
     monkeypatch.setattr(install, "check_python", lambda _: time.sleep(3600))
-    (finding,) = examine(Visit(load_profile(), {}), CHECKS[:1], patience=0)
+    (finding,) = examine(Checkup(load_profile(), {}), CHECKS[:1], patience=0)
     assert finding.mark == "MEND" and "hangs" in finding.words
 
 

@@ -19,7 +19,7 @@ from puppet import (
     waving,
 )
 
-from nicol_app.bench.gestures import bench_gestures
+from nicol_bench.gestures import bench_gestures
 from nicol_core.errors import NicolError
 from nicol_core.scene import TableObject
 from nicol_perception.people.figure import INDEX, outline

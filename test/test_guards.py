@@ -10,7 +10,7 @@ from fakes import Robot, run_virtually, table, talk
 from rig import Rig
 from tabletop import Blobs, Table
 
-from nicol_actions.arms.passage import Box
+from nicol_actions.arms.passage import Obstacle
 from nicol_actions.arms.plan import POINTING
 from nicol_actions.arms.workspace import Workspace
 from nicol_core.body import ARMS, HANDS, HEAD, REST
@@ -38,14 +38,14 @@ OUT = ARMS["left"].named((-1.0, -0.5, 0.4, 0, 0.4, 0, 0.3, 0))
 def test_a_finger_is_checked_in_every_order_of_curling(motor, measured):
     real = Kinematics()
     real.set(REST | {f"l_jointM{n}": angle for n, angle in enumerate(measured, 1)})
-    pea = Box("the pea", tuple(real.position("l_Mbumper")), (0.002,) * 3)
+    pea = Obstacle("the pea", tuple(real.position("l_Mbumper")), (0.002,) * 3)
     assert pea in Workspace([pea]).touched("left", np.r_[ARMS["left"].rest, 0, 0, 0, motor, 0])
 
 
 def test_a_flat_hand_takes_no_more_room_than_it_has():
     real = Kinematics()
     real.set(REST | HANDS["left"].named((0, 0, 0, 1.0, 0)))
-    pea = Box("the pea", tuple(real.position("l_Mbumper")), (0.002,) * 3)
+    pea = Obstacle("the pea", tuple(real.position("l_Mbumper")), (0.002,) * 3)
     assert not Workspace([pea]).touched("left", np.r_[ARMS["left"].rest, 0, 0, 0, 0, 0])
 
 

@@ -10,15 +10,15 @@ import pytest
 from rig import SETTINGS, things
 
 from nicol_actions.arms import hand
-from nicol_actions.arms.arms import Arms
-from nicol_actions.arms.planner import Planner
+from nicol_actions.arms.arms import PlannedArms
+from nicol_actions.arms.planner import MotionPlanner
 from nicol_actions.catalogue import skills_of
 from nicol_actions.sight import User
 from nicol_actions.skills import FINGERS_DOWN, Orientation
 from nicol_actions.timing import Limits
-from nicol_app.bench.motion.rig import Rig
-from nicol_app.bench.motion.tables import Table
-from nicol_app.bench.motion.trials import try_give, try_pick, try_put
+from nicol_bench.motion.rig import SimulatedRobot
+from nicol_bench.motion.tables import TrialTable
+from nicol_bench.motion.trials import try_give, try_pick, try_put
 from nicol_core.body import REST
 from nicol_core.kinematics import Kinematics
 from nicol_core.profiles import load_profile
@@ -30,9 +30,9 @@ LEMON, PEAR, BOWL = ("lemon", 0.52, -0.1), ("pear", 0.55, 0.13), ("red bowl", 0.
 
 
 def lay(*objects, grasping="simulated"):
-    table = Table(things(*objects), [0.0] * len(objects), 0)
-    planner, random = Planner(SETTINGS.user_zone), np.random.default_rng(0)
-    return Rig(table, planner, Limits.of(SETTINGS), random, grasping)
+    table = TrialTable(things(*objects), [0.0] * len(objects), 0)
+    planner, random = MotionPlanner(SETTINGS.user_zone), np.random.default_rng(0)
+    return SimulatedRobot(table, planner, Limits.of(SETTINGS), random, grasping)
 
 
 def do(rig, deed, *arguments):
@@ -83,7 +83,9 @@ def stop(rig):
 
 
 def restart_arms(rig):
-    rig.arms = Arms(rig, rig, User(lambda: 0.0), Planner(SETTINGS.user_zone), Limits.of(SETTINGS))
+    rig.arms = PlannedArms(
+        rig, rig, User(lambda: 0.0), MotionPlanner(SETTINGS.user_zone), Limits.of(SETTINGS)
+    )
 
 
 @pytest.mark.parametrize("name", ["apple", "banana", "jello box", "tomato soup can", "strawberry"])

@@ -12,13 +12,13 @@ from rig import SETTINGS, things
 from test_coppelia import driving, go, table, until
 from test_handling import BOWL, LEMON, at_rest, do, interrupted_put, is_held
 
-from nicol_actions.arms.arms import Arms
-from nicol_actions.arms.planner import Planner
+from nicol_actions.arms.arms import PlannedArms
+from nicol_actions.arms.planner import MotionPlanner
 from nicol_actions.sight import User
 from nicol_actions.timing import Limits
-from nicol_app.bench.motion.rig import Rig
-from nicol_app.bench.motion.tables import Table
-from nicol_app.bench.motion.trials import try_put
+from nicol_bench.motion.rig import SimulatedRobot
+from nicol_bench.motion.tables import TrialTable
+from nicol_bench.motion.trials import try_put
 from nicol_core.body import ARMS, GROUPS, REST, Trajectory
 from nicol_core.profiles import load_profile
 from nicol_core.scene import TABLE_Z
@@ -27,7 +27,7 @@ from nicol_drivers.nicol import settings as nicol_settings
 from nicol_drivers.nicol.segments import Segments
 from nicol_drivers.nicol.wiring import limbs
 from nicol_drivers.ros2_control.mapping import read_robot_map
-from nicol_drivers.ros2_control.robot import Robot
+from nicol_drivers.ros2_control.robot import ControlledRobot
 
 TICK = 0.01  # s
 
@@ -61,7 +61,7 @@ class Ros2ControlDriver:
             part.topic: TrajectoryController({name: REST[name] for name in part.joints})
             for part in settings.parts
         }
-        self.robot = Robot(settings, self._send, lambda: self.now)
+        self.robot = ControlledRobot(settings, self._send, lambda: self.now)
 
     def follow(self, group, trajectory, measured, now):
         self.robot.follow(group, trajectory)
@@ -82,14 +82,14 @@ class Ros2ControlDriver:
         self.controllers[topic].receive(command.joints, points, self.now)
 
 
-class DrivenRig(Rig):
+class DrivenRig(SimulatedRobot):
     """The stand-ins have ideal servos, so here their angles are the targets of MuJoCo's."""
 
     def __init__(self, driver, *objects):
         self.driver, self.now = driver, 0.0
         limits = Limits(driver.speed)
-        laid = Table(things(*objects), [0.0] * len(objects), 0)
-        super().__init__(laid, Planner(SETTINGS.user_zone), limits, np.random.default_rng(0))
+        laid = TrialTable(things(*objects), [0.0] * len(objects), 0)
+        super().__init__(laid, MotionPlanner(SETTINGS.user_zone), limits, np.random.default_rng(0))
         self._advance(TICK)
 
     def send(self, group, trajectory):
@@ -158,9 +158,9 @@ class CoppeliaBody:
 
 
 def test_in_coppelia_a_thing_is_held_through_a_stop_and_put_into_the_hollow_bowl():
-    planner = Planner(SETTINGS.user_zone)
-    laid = Table(things(LEMON, BOWL), [0.0, 0.0], 0)
-    known = Rig(laid, planner, Limits.of(SETTINGS), np.random.default_rng(0)).truth()
+    planner = MotionPlanner(SETTINGS.user_zone)
+    laid = TrialTable(things(LEMON, BOWL), [0.0, 0.0], 0)
+    known = SimulatedRobot(laid, planner, Limits.of(SETTINGS), np.random.default_rng(0)).truth()
 
     async def scenario():
         async with driving(server.port) as (robot, watcher):
@@ -170,7 +170,7 @@ def test_in_coppelia_a_thing_is_held_through_a_stop_and_put_into_the_hollow_bowl
             robot.set_objects(table(LEMON, BOWL))
             await until(lambda: watcher.objects)
             body = CoppeliaBody(robot, watcher, known)
-            arms = Arms(body, body, User(time.monotonic), planner, Limits.of(SETTINGS))
+            arms = PlannedArms(body, body, User(time.monotonic), planner, Limits.of(SETTINGS))
             lemon, bowl = await body.next_look()
             assert await arms.grasp(lemon) == "The lemon is in my hand."
             robot.hold(REST.keys())

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 from fakes import Robot, speech, table, talk, turns
 
-from nicol_app.bodiless import ImaginedRobot
+from nicol_app.start.text_chat import ImaginedRobot
 from nicol_chat.memory.deeds import deed
 from nicol_chat.understanding.encoder import encoder
 from nicol_chat.understanding.quick import asks_what_sight_knows

@@ -15,7 +15,7 @@ from nicol_core.settings.hardware import NicolSettings
 from nicol_drivers.nicol import bridge as bridge_module
 from nicol_drivers.nicol import probe
 from nicol_drivers.nicol import robot as robot_module
-from nicol_drivers.nicol.robot import Robot
+from nicol_drivers.nicol.robot import NicolRobot
 from nicol_drivers.nicol.start import prepare
 
 LEFT = ARMS["left"]
@@ -56,7 +56,7 @@ def drive(bridge, scenario, **changes):
     async def run():
         faults, warnings = [], []
         settings = NicolSettings(**profile_for(bridge.port, **changes)["nicol"])
-        robot = Robot(settings, faults.append, warnings.append)
+        robot = NicolRobot(settings, faults.append, warnings.append)
         assert faults[0]
         async with asyncio.TaskGroup() as tasks:
             running = tasks.create_task(robot.run())

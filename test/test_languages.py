@@ -4,8 +4,8 @@ import pytest
 from fakes import Robot, of_kind, speech, talk, turns
 
 from nicol_actions.speech import voice
-from nicol_app.llm import chosen_profile
-from nicol_app.models import prepare_models
+from nicol_app.start.llm import chosen_profile
+from nicol_app.start.models import prepare_models
 from nicol_core.errors import NicolError
 from nicol_core.hearing import only_says_stop, says_stop
 from nicol_core.models import DownloadError

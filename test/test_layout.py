@@ -8,11 +8,11 @@ from pathlib import Path
 import pytest
 import yaml
 
-from nicol_app import graph, llm
-from nicol_app.bodies import read_layout
-from nicol_app.domain import own_domain
-from nicol_app.layout import Layout, read_names, read_namespace
-from nicol_app.models import prepare_models
+from nicol_app.start import graph, llm
+from nicol_app.start.domain import own_domain
+from nicol_app.start.layout import NodeLayout, read_names, read_namespace
+from nicol_app.start.models import prepare_models
+from nicol_app.start.options import read_layout
 from nicol_core.errors import NicolError
 from nicol_core.profiles import load_profile
 
@@ -37,7 +37,9 @@ def profile():
 
 
 def started(profile, folder, body="sim", **layout):
-    return {each.name: each for each in graph.robot_graph(body, profile, folder, Layout(**layout))}
+    return {
+        each.name: each for each in graph.robot_graph(body, profile, folder, NodeLayout(**layout))
+    }
 
 
 def test_remote_nodes_are_waited_for_and_absent_ones_are_not(profile, tmp_path, fetched):
@@ -141,11 +143,11 @@ def test_ros2_control_has_one_namespace_whichever_way_it_is_named(profile):
 @pytest.mark.parametrize(
     ("first", "second", "refused"),
     [
-        (Layout(), Layout(), "A robot already runs on"),
-        (Layout("/a"), Layout("/a", without=("sim",)), "already runs in /a on"),
-        (Layout(), Layout(only=("face",)), "The face node already runs"),
-        (Layout("/a"), Layout("/b"), None),
-        (Layout(remote=SIGHT), Layout(only=SIGHT), None),
+        (NodeLayout(), NodeLayout(), "A robot already runs on"),
+        (NodeLayout("/a"), NodeLayout("/a", without=("sim",)), "already runs in /a on"),
+        (NodeLayout(), NodeLayout(only=("face",)), "The face node already runs"),
+        (NodeLayout("/a"), NodeLayout("/b"), None),
+        (NodeLayout(remote=SIGHT), NodeLayout(only=SIGHT), None),
     ],
 )
 def test_no_node_runs_twice_in_a_namespace(first, second, refused):

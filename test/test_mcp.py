@@ -11,13 +11,13 @@ from aiohttp.test_utils import TestServer
 from fakes import ScriptedLlm, settings, table
 from mcp import Client, StdioServerParameters
 
-from nicol_app.bodiless import ImaginedRobot
-from nicol_app.console.live import Live
-from nicol_app.console.server import console_app
-from nicol_app.mcp_server import robot_server
+from nicol_app.cli.mcp_server import robot_server
+from nicol_app.start.text_chat import ImaginedRobot
 from nicol_chat.reply.parser import Say
 from nicol_chat.turns.conversation import Conversation
 from nicol_chat.understanding.plan import step
+from nicol_console.live import Live
+from nicol_console.server import console_app
 
 
 class Body(ImaginedRobot):

@@ -19,7 +19,7 @@ from fakes import (
     turns,
 )
 
-from nicol_app.bodiless import ImaginedRobot
+from nicol_app.start.text_chat import ImaginedRobot
 from nicol_chat.llm.port import Decision, LlmError, Slot
 from nicol_chat.memory.entry import LIMITS
 from nicol_chat.memory.memory import BRIEFING, BUDGET, Memory

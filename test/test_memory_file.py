@@ -15,9 +15,9 @@ from fakes import CASES, run_virtually, settings, sse
 from filelock import FileLock
 from test_memory import NOTHING, chat, notes, tell, texts, told
 
-from nicol_app.bench.memory import answers, bench_memory, converse
-from nicol_app.bench.memory_script import LEAST_TURNS, PROBES, script
-from nicol_app.bench.result import Turn
+from nicol_bench.memory import answers, bench_memory, converse
+from nicol_bench.memory_script import LEAST_TURNS, PROBES, script
+from nicol_bench.result import TurnResult
 from nicol_chat.memory.memory import check_memory
 from nicol_core.errors import NicolError
 from nicol_core.profiles import load_profile
@@ -262,5 +262,5 @@ def test_the_benchmarks_script_and_key():
     assert script(500) == script(500) != script(500, seed=1)
     assert len(script(500)) == 500
     replies = ("You are Jo.", "You are Johanna.", "My name is Jo.", "I don't know, Jo.")
-    scores = [answers(Turn([{"event": "say", "text": each}]), PROBES[0]) for each in replies]
+    scores = [answers(TurnResult([{"event": "say", "text": each}]), PROBES[0]) for each in replies]
     assert scores == [True, False, False, False]

@@ -5,8 +5,8 @@ import pytest
 import trimesh
 from PIL import Image
 
-from nicol_app.bench.objects.meshes import read_meshes
-from nicol_app.console.model import prop_model, stage_model
+from nicol_bench.objects.meshes import read_meshes
+from nicol_console.stage_model import prop_model, stage_model
 from nicol_core.errors import NicolError
 from nicol_drivers.sim import meshes
 from nicol_drivers.sim.render import Renderer

@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 from safetensors.numpy import load_file
 
-from nicol_app.graph import ros_arguments
+from nicol_app.start.graph import ros_arguments
 from nicol_chat.llm import weights
 from nicol_core.errors import NicolError
 from nicol_core.models import DownloadError, stored

@@ -1,6 +1,6 @@
 import pytest
 
-from nicol_app.llm import talking_profile, use_local_llm
+from nicol_app.start.llm import talking_profile, use_local_llm
 from nicol_chat.llm import convert, weights
 from nicol_core.errors import NicolError
 from nicol_core.models import DownloadError, stored

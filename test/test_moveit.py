@@ -12,10 +12,10 @@ import pytest
 from stack import alive
 
 from nicol_actions.arms.moveit import check
-from nicol_actions.arms.moveit.node import MoveItRouter
+from nicol_actions.arms.moveit.router import MoveItRouter
 from nicol_actions.arms.moveit.srdf import srdf
-from nicol_actions.arms.passage import Box, Passage
-from nicol_actions.arms.planner import Planner
+from nicol_actions.arms.passage import Obstacle, Passage
+from nicol_actions.arms.planner import MotionPlanner
 from nicol_core.body import ARMS, HANDS, REST
 from nicol_core.errors import NicolError
 from nicol_core.kinematics import Kinematics
@@ -69,7 +69,7 @@ def test_moveit_checks_what_our_model_checks_and_finds_our_plans_free():
             checked.append((a, b))
         else:
             assert not model.geom_contype[a] & model.geom_conaffinity[b]
-    planner = Planner(ZONE)
+    planner = MotionPlanner(ZONE)
     for plan in (planner.point((0.6, -0.3, 0.8), "it", []), planner.push(LEMON, [LEMON])):
         for posture in (leg.path[-1] for leg in plan.legs):
             arm, hand = ARMS[plan.side].named(posture[:8]), HANDS[plan.side].named(posture[8:])
@@ -82,7 +82,10 @@ def test_moveit_checks_what_our_model_checks_and_finds_our_plans_free():
 @pytest.mark.parametrize("side", ["left", "right"])
 def test_a_route_has_the_arms_order_and_only_its_corners(router, fake, side):
     start = REST | {"joint_head_z": 0.4, "l_jointI1": 1.0}
-    boxes = (Box("the pear", (0.5, 0, 0.8), (1, 2, 3)), Box("the pear", (0.6, 0, 0.8), (1, 1, 1)))
+    boxes = (
+        Obstacle("the pear", (0.5, 0, 0.8), (1, 2, 3)),
+        Obstacle("the pear", (0.6, 0, 0.8), (1, 1, 1)),
+    )
     path = router.route(asked := passage(side, start, boxes))
     rest = np.array(ARMS[side].rest)
     assert path == pytest.approx(np.array([rest, (rest + asked.goal) / 2 + 0.01, asked.goal]))
@@ -111,14 +114,14 @@ def test_a_start_just_beyond_a_limit_is_planned_from(router):
 
 
 def test_the_planner_points_by_way_of_it(router):
-    plan = Planner(ZONE, router).point(LEMON.position, "the lemon", [LEMON])
+    plan = MotionPlanner(ZONE, router).point(LEMON.position, "the lemon", [LEMON])
     assert len(plan.legs[0].path) == 3
 
 
 def test_no_way_and_a_crash_are_refusals_and_the_next_request_works(router):
     for x, words in ((-1, "cannot find a free way"), (-2, "does not answer")):
         with pytest.raises(SkillError, match=words):
-            router.route(passage(boxes=(Box("it", (x, 0, 0), (1, 1, 1)),)))
+            router.route(passage(boxes=(Obstacle("it", (x, 0, 0), (1, 1, 1)),)))
     assert len(router.route(passage())) == 3
 
 

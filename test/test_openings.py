@@ -4,8 +4,8 @@ import os
 import pytest
 
 from nicol_chat.llm.client import LlmClient
-from nicol_chat.llm.openings import prepared_folder
 from nicol_chat.llm.port import Message, Slot
+from nicol_chat.llm.prefixes import prepared_folder
 
 RESTORE, READ, SAVE = "/slots/0?action=restore", "/v1/chat/completions", "/slots/0?action=save"
 

@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageOps
 
-from nicol_app.detect import run_detect
+from nicol_app.cli.detect import run_detect
 from nicol_core.errors import NicolError
 from nicol_core.pictures import read_picture
 from nicol_core.profiles import load_profile

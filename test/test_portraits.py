@@ -14,7 +14,7 @@ from nicol_core.kinematics import Kinematics
 from nicol_core.scene import DOUBTFUL, PERHAPS, TableObject
 from nicol_drivers.sim.stage import EYE_LENS
 from nicol_perception.objects.portraits import SIDE, portrait
-from nicol_perception.objects.view import View
+from nicol_perception.objects.view import TableView
 
 
 class Opinion:
@@ -108,4 +108,6 @@ def test_a_ball_at_the_edge_of_a_wide_picture_is_round_in_its_portrait(tmp_path)
         short, long = np.linalg.eigvalsh(np.cov(np.nonzero(rgb[..., 2] - rgb[..., 1] > 40)))
         return (long / short) ** 0.5
 
-    assert elongation(None) > 1.3 and elongation(View(kinematics, EYE_LENS).squeeze(box)) < 1.12
+    assert (
+        elongation(None) > 1.3 and elongation(TableView(kinematics, EYE_LENS).squeeze(box)) < 1.12
+    )

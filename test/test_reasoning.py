@@ -7,7 +7,7 @@ import time
 import pytest
 from fakes import of_kind, settings, speech, sse, table
 
-from nicol_app.bodiless import ImaginedRobot
+from nicol_app.start.text_chat import ImaginedRobot
 from nicol_chat.llm.reasoning import ReasoningFilter
 from nicol_chat.turns.conversation import Conversation
 

@@ -6,7 +6,7 @@ import pytest
 from fakes import CASES, Robot, of_kind, run_virtually, talk
 from test_cli import nicol
 
-from nicol_app import llm
+from nicol_app.start import llm
 from nicol_app.study.format import write_things
 from nicol_app.study.reading import read_log
 from nicol_app.study.replay import run, script

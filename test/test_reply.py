@@ -5,8 +5,8 @@ from itertools import pairwise
 import pytest
 from fakes import ScriptedLlm, cases, of_kind, run_virtually, settings, table
 
-from nicol_app.bodiless import ImaginedRobot
-from nicol_app.llm import offered_skills
+from nicol_app.start.llm import offered_skills
+from nicol_app.start.text_chat import ImaginedRobot
 from nicol_chat.reply.parser import Rejected, ReplyParser, Say, Tag, Thought
 from nicol_chat.turns.conversation import Conversation
 from nicol_chat.understanding.encoder import encoder

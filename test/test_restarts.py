@@ -13,17 +13,17 @@ import pytest
 from fakes import Robot, ScriptedLlm, now, of_kind, settings, speech, table
 from stack import alive, until
 
-from nicol_app.bench.virtual import run_virtually
-from nicol_app.console.live import Live
-from nicol_app.graph import Process
-from nicol_app.supervisor import Supervisor
+from nicol_app.start.graph import Process
+from nicol_app.start.supervisor import Supervisor
 from nicol_avatar.scenes import load_scene
-from nicol_avatar.world import World as Scene
+from nicol_avatar.world import AvatarWorld
+from nicol_bench.virtual_time import run_virtually
 from nicol_chat.llm.port import Slot
 from nicol_chat.memory.store import MemoryFile
-from nicol_chat.turns.continuity import Continuity
 from nicol_chat.turns.conversation import Conversation
-from nicol_core.keep import Keep, begin_run
+from nicol_chat.turns.recovery import RestartRecovery
+from nicol_console.live import Live
+from nicol_core.restart_state import RestartState, begin_run
 from nicol_core.watchdog import HUNG_SIGNAL
 from nicol_drivers.sim.world import World
 from nicol_perception.objects.identities import Identities
@@ -45,14 +45,14 @@ def chat_manager(*replies, plans=(), asides=(), **changes):
     llm, events = ScriptedLlm(*replies, plans=plans, asides=asides), []
     changes |= {"plan": "first", "hints": False} if plans else {}
     conversation = Conversation(settings(**changes), Robot("pear", "lemon"), on_event, llm, now)
-    continuity = Continuity(conversation, Keep("chat"))
+    continuity = RestartRecovery(conversation, RestartState("chat"))
     conversation.on_afresh = continuity.save
     continuity.end_unfinished()
     return conversation, continuity, llm, events
 
 
 def test_the_folder_is_private_and_only_that_of_a_killed_starter_is_removed(run):
-    script = "import os; from nicol_core.keep import begin_run; begin_run(); os._exit(0)"
+    script = "import os; from nicol_core.restart_state import begin_run; begin_run(); os._exit(0)"
     subprocess.run([sys.executable, "-c", script], check=True)
     (left,) = set(run.parent.iterdir()) - {run}
     begin_run()
@@ -60,7 +60,7 @@ def test_the_folder_is_private_and_only_that_of_a_killed_starter_is_removed(run)
 
 
 def test_state_that_cannot_be_saved_is_not_left_stale(run):
-    (keep := Keep("node")).save("secret")
+    (keep := RestartState("node")).save("secret")
     (run / "node.new").mkdir()
     keep.save("erased")
     assert keep.recall() is None
@@ -252,10 +252,10 @@ def test_a_new_console_ends_the_turn_that_it_was_showing():
 
 def test_an_object_gets_its_id_back_and_no_other_gets_it():
     pear, lemon = table("pear", "lemon")
-    first = Identities(Keep("ids"))
+    first = Identities(RestartState("ids"))
     things = [type(t)(first(t.name, t.position), t.name, t.position) for t in (pear, lemon)]
     first.note(things)
-    second = Identities(Keep("ids"))
+    second = Identities(RestartState("ids"))
     asked = [("apple", pear.position), ("lemon", lemon.position), ("lemon", lemon.position)]
     assert [second(*each) for each in asked] == ["3", "2", "4"]
 
@@ -270,11 +270,11 @@ def test_the_simulated_worlds_go_on_where_they_were():
         assert (one.id, one.name) == (other.id, other.name)
         assert one.position == pytest.approx(other.position, abs=0.003)
     assert successor.add_object("apple", 0.6, 0.0) == "prop2"
-    scene, next_scene = Scene(load_scene("cubes")), Scene(load_scene("cubes"))
+    scene, next_scene = AvatarWorld(load_scene("cubes")), AvatarWorld(load_scene("cubes"))
     scene.held = next(thing.id for thing in scene.things.values() if thing.takeable)
     scene.stand(type(scene.pose)(0.3, 0.2, 0.1, 0.0))
     next_scene.resume(scene.state())
-    assert next_scene.view() == scene.view() != Scene(load_scene("cubes")).view()
+    assert next_scene.view() == scene.view() != AvatarWorld(load_scene("cubes")).view()
 
 
 def test_a_node_that_keeps_dying_is_tried_less_often_and_leaves_no_child(tmp_path):

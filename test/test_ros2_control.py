@@ -23,7 +23,7 @@ from nicol_core.profiles import load_profile, write_profile
 from nicol_core.ros.messages import seconds
 from nicol_core.ros.runtime import LATCHED, SENSOR
 from nicol_drivers.ros2_control.mapping import read_robot_map
-from nicol_drivers.ros2_control.robot import Robot
+from nicol_drivers.ros2_control.robot import ControlledRobot
 from nicol_drivers.ros2_control.start import prepare
 
 LEFT, HAND = ARMS["left"], HANDS["left"]
@@ -70,7 +70,7 @@ class Rig:
         self.controllers = {topic: TrajectoryController(each) for topic, each in POSTURES.items()}
         self.left = self.controllers["/left/joint_trajectory"]
         settings = read_robot_map(profile_with(**changes)["ros2_control"])
-        self.robot = Robot(settings, self._send, lambda: self.now)
+        self.robot = ControlledRobot(settings, self._send, lambda: self.now)
         self.run(0.01)
 
     def run(self, duration):

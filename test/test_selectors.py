@@ -6,9 +6,9 @@ from dataclasses import replace
 
 import pytest
 
-from nicol_app.bodiless import in_a_row
+from nicol_app.start.text_chat import in_a_row
 from nicol_chat.scene.names import Labels, choice, in_tags, mentioned, spoken
-from nicol_chat.scene.resolve import AbsentError, AmbiguousError, Scene
+from nicol_chat.scene.resolve import AbsentError, AmbiguousError, Referents
 from nicol_chat.scene.selector import ANCHORED, Filter, Relation, Selector, parse_selector
 from nicol_chat.scene.table import ROBOT, USER
 from nicol_core.scene import TableObject
@@ -23,7 +23,7 @@ def thing(identity, x, y, name="box", width=0.0, attributes=()):
 
 
 def scene(objects=DESK, **keys):
-    return Scene(Labels()(objects), USER, ROBOT, "on the table", **keys)
+    return Referents(Labels()(objects), USER, ROBOT, "on the table", **keys)
 
 
 def ids(things):

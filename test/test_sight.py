@@ -7,9 +7,9 @@ import math
 import pytest
 from tabletop import Table
 
-from nicol_app.bench.objects.scoring import apart, outcomes, scores
-from nicol_app.bench.objects.tables import Contender, crowded_tables, show_tables, usual_tables
-from nicol_app.examples import simulator_examples
+from nicol_app.start.examples import simulator_examples
+from nicol_bench.objects.scoring import apart, outcomes, scores
+from nicol_bench.objects.tables import Contender, crowded_tables, show_tables, usual_tables
 from nicol_core.profiles import load_profile
 from nicol_core.scene import TableObject
 from nicol_core.settings.perception import ObjectSettings

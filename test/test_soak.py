@@ -1,8 +1,8 @@
 import pytest
 
-from nicol_app.bench.soak.run import summed_up
-from nicol_app.bench.soak.visitor import STUCK, has_noticed
-from nicol_app.graph import _NODES
+from nicol_app.start.graph import _NODES
+from nicol_bench.soak.run import summed_up
+from nicol_bench.soak.visitor import STUCK, has_noticed
 
 OLD = [{"id": "1", "name": "pear", "x": 0.5, "y": 0.1}]
 LAID = [{"name": "can", "x": 0.5, "y": 0.1}]

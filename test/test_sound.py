@@ -11,7 +11,7 @@ from fakes import now, run_virtually
 from nicol_actions.speech.pronunciation import Pronunciation
 from nicol_actions.speech.speaker import Speaker
 from nicol_actions.speech.voice import open_voice
-from nicol_app.transcribe import run_transcribe
+from nicol_app.cli.transcribe import run_transcribe
 from nicol_core.audio import Sound, read_sound
 from nicol_core.errors import NicolError
 from nicol_core.profiles import load_profile

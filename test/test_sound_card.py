@@ -8,7 +8,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from nicol_app import graph
+from nicol_app.start import graph
 from nicol_core.audio import Sound
 from nicol_core.errors import NicolError
 from nicol_core.profiles import load_profile

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
-from nicol_app.console.model import LAYING_AREA, prop_model, stage_model
+from nicol_console.stage_model import LAYING_AREA, prop_model, stage_model
 from nicol_core.body import EYE_FRAME, HEAD, REST, Trajectory
 from nicol_core.camera import Camera
 from nicol_core.errors import NicolError
@@ -153,5 +153,5 @@ def test_a_broken_description_and_an_unknown_prop_are_named(tmp_path, monkeypatc
 
 
 def test_the_console_starts_without_mujoco():
-    code = "import sys, nicol_app.console.model; sys.exit('mujoco' in sys.modules)"
+    code = "import sys, nicol_console.stage_model; sys.exit('mujoco' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

@@ -25,7 +25,7 @@ def empty_cache(tmp_path, monkeypatch):
 
 @contextlib.contextmanager
 def planned(command="sim", **given):
-    start = [sys.executable, "-Pm", "nicol_app.plan", command, json.dumps(given)]
+    start = [sys.executable, "-Pm", "nicol_app.start.launch_plan", command, json.dumps(given)]
     with subprocess.Popen(start, **PIPES) as planner:
         yield json.loads(planner.stdout.readline())
         assert planner.communicate(timeout=60) == (b"", b"")
@@ -68,7 +68,7 @@ def test_a_launch_is_refused_in_one_line(command, given, cause):
 
 
 def test_the_launch_files_need_none_of_our_libraries():
-    code = "import nicol_app.bodies, nicol_core.paths as p; print(p.config_dir())"
+    code = "import nicol_app.start.options, nicol_core.paths as p; print(p.config_dir())"
     bare = subprocess.run([sys.executable, "-ESc", code], cwd=ROOT, **PIPES)
     assert bare.stdout.strip() == os.fsencode(ROOT / "config"), bare.stderr
 

@@ -8,7 +8,7 @@ from PIL import Image
 from tabletop import Blobs, Table
 
 from nicol_core.skills import SkillError
-from nicol_perception.objects.teaching import Pointing
+from nicol_perception.objects.teaching import PointingCue
 
 PEAR, BALL = ("pear", 0.6, 0.2), ("stress ball", 0.6, -0.2)
 
@@ -21,7 +21,7 @@ def table(tmp_path):
 
 
 def teach(table, name, at=None):
-    pointing = at and Pointing((*at, 0.8), table.time)
+    pointing = at and PointingCue((*at, 0.8), table.time)
     table.sight.learn(name, pointing, table.time)
     return named(table)
 

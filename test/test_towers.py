@@ -3,9 +3,9 @@
 import pytest
 from fakes import ScriptedLlm, now, settings, turns
 
-from nicol_app.bench.xr.body import AvatarBody
-from nicol_app.bench.xr.cases import Goal
+from nicol_avatar.body import AvatarBody
 from nicol_avatar.scenes import load_scene
+from nicol_bench.xr.cases import GoalState
 from nicol_chat.llm.port import Decision, Token
 from nicol_chat.turns.conversation import Conversation
 from nicol_chat.understanding.towers import fitting_orders
@@ -47,7 +47,7 @@ def built(plan, chance, facts):
 )
 def test_only_facts_that_allow_one_order_overrule_an_unsure_plan(chance, facts, colours):
     world, _ = built(PLAN, chance, facts)
-    assert not Goal(stack=tuple(f"{colour}-cube" for colour in colours)).unmet(world, False)
+    assert not GoalState(stack=tuple(f"{colour}-cube" for colour in colours)).unmet(world, False)
 
 
 def test_a_plan_that_builds_no_tower_is_not_read_as_one():

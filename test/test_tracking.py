@@ -12,7 +12,7 @@ from nicol_core.kinematics import Kinematics
 from nicol_drivers.sim.optics import WIDE_LENS
 from nicol_drivers.sim.props import Prop
 from nicol_drivers.sim.stage import EYE_LENS
-from nicol_perception.objects.view import CELLS, View
+from nicol_perception.objects.view import CELLS, TableView
 from nicol_perception.objects.watcher import steady_posture
 from nicol_perception.postures import Postures
 
@@ -234,7 +234,7 @@ def test_the_vocabulary_changes_at_once_even_out_of_sight(table):
 def test_only_the_table_is_searched():
     kinematics = Kinematics()
     kinematics.set(REST)
-    view = View(kinematics, EYE_LENS)
+    view = TableView(kinematics, EYE_LENS)
     assert view.place((300, 10, 340, 50)) is None and view.place((50, 260, 600, 470)) is None
     columns, rows = (view.pixels[view.framed] / [640, 480] * len(view.region)).astype(int).T
     assert view.region[rows, columns].all() and view.region.mean() < 0.65
@@ -266,6 +266,6 @@ def test_a_tall_thing_is_placed_from_any_side_and_the_robots_body_is_no_table():
     kinematics, thing = Kinematics(), ((0.56, 0.58, 0.86), (0.07, 0.07, 0.12))
     for yaw, pitch in ((0.0, 0.7), (0.6, 1.25), (0.83, 1.15)):
         kinematics.set(REST | {"joint_head_z": yaw, "joint_head_y": pitch})
-        view = View(kinematics, EYE_LENS)
+        view = TableView(kinematics, EYE_LENS)
         assert math.dist(view.place(view.box(*thing))[0][:2], thing[0][:2]) < 0.03
     assert view.framed[2, 105] and not view.visible[2, 105]

@@ -12,8 +12,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from properties import seeded
 
-from nicol_app.bodiless import ImaginedRobot
-from nicol_app.llm import offered_skills
+from nicol_app.start.llm import offered_skills
+from nicol_app.start.text_chat import ImaginedRobot
 from nicol_chat.llm.port import ContextError, Decision, LlmError, Slot
 from nicol_chat.trace import TRACE
 from nicol_chat.turns.conversation import Conversation

@@ -7,9 +7,9 @@ from fakes import Robot, now, of_kind, play, run_virtually, speech, talk, turns
 
 from nicol_chat.llm.port import ContextError, LlmError
 from nicol_chat.turns.activity import ActivityTracker
-from nicol_chat.turns.ears import Ears
+from nicol_chat.turns.spoken import SpokenTurns
 from nicol_core.hearing import Heard, Kind, only_says_stop, says_stop
-from nicol_perception.objects.manners import Manners
+from nicol_perception.objects.schedule import LookSchedule
 
 
 def converse(conversation, *script):
@@ -17,7 +17,7 @@ def converse(conversation, *script):
 
     async def scenario():
         tasks = []
-        ears = Ears(
+        ears = SpokenTurns(
             conversation, lambda *h: tasks.append(asyncio.create_task(conversation.turn(*h))), now
         )
         for item in script:
@@ -186,7 +186,7 @@ def test_an_objection_also_drops_the_requests_that_wait():
 def test_the_stop_button_voids_a_request_that_is_still_being_spoken_but_not_the_next():
     conversation, _ = talk(Robot("lemon"), "Hello.")
     begun = Heard(Kind.VOICE), Heard(Kind.PARTIAL, "Give me")
-    script = *begun, Ears.forget, Heard(Kind.FINAL, "Give me the lemon."), 1, "Hi."
+    script = *begun, SpokenTurns.forget, Heard(Kind.FINAL, "Give me the lemon."), 1, "Hi."
     assert [events[0]["text"] for events in converse(conversation, *script)] == ["Hi."]
 
 
@@ -290,7 +290,7 @@ def test_the_planners_prompt_is_read_while_the_user_still_speaks():
 
 def test_the_activity_follows_a_turn_and_sight_gives_way_but_not_for_ever():
     shown, looks, clock = [], [], [0.0]
-    manners = Manners(lambda: clock[0])
+    manners = LookSchedule(lambda: clock[0])
 
     def show(activity):
         manners.follow(activity)

@@ -45,7 +45,7 @@ def node():
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     settings = f"port:={port}", "nodes:=[console, face, arms]"
-    with started("nicol_app.console.node", *settings), ros_node() as node:
+    with started("nicol_console.node", *settings), ros_node() as node:
         node.port = port
         node.tables = node.create_publisher(TableObjects, "objects", LATCHED)
         node.users = node.create_publisher(User, "user", LATCHED)

@@ -11,12 +11,12 @@ import pytest
 from fakes import ScriptedLlm, now, of_kind, settings, speech, turns
 from scipy.spatial.transform import Rotation
 
-from nicol_app.bench.virtual import run_virtually
-from nicol_app.bench.xr.body import AvatarBody
-from nicol_app.bench.xr.cases import Goal
-from nicol_app.bench.xr.crowd import crowded_world
-from nicol_avatar.layout import Pose
+from nicol_avatar.body import AvatarBody
+from nicol_avatar.layout import AvatarPose
 from nicol_avatar.scenes import load_scene, parse_scene
+from nicol_bench.virtual_time import run_virtually
+from nicol_bench.xr.cases import GoalState
+from nicol_bench.xr.crowd import crowded_world
 from nicol_chat.scene.view import BUDGET, scene_text, tokens_in
 from nicol_chat.turns.conversation import Conversation
 from nicol_core.skills import Parameter, Skill
@@ -55,11 +55,11 @@ def actions(events):
 
 
 def stacked(world, *colours):
-    return not Goal(stack=tuple(f"{colour}-cube" for colour in colours)).unmet(world, False)
+    return not GoalState(stack=tuple(f"{colour}-cube" for colour in colours)).unmet(world, False)
 
 
 def stands_at(world, place):
-    return not Goal(at=tuple(world.places[place].at)).unmet(world, False)
+    return not GoalState(at=tuple(world.places[place].at)).unmet(world, False)
 
 
 def tower(colours, order="bottom first"):
@@ -131,7 +131,7 @@ def test_a_way_that_goes_round_and_round_is_given_up():
 
 
 def test_it_looks_around_for_what_it_has_not_seen_yet():
-    world, events = planned("corridor", "MoveTo(door)", start=Pose(12, -2, math.pi / 2))
+    world, events = planned("corridor", "MoveTo(door)", start=AvatarPose(12, -2, math.pi / 2))
     assert actions(events) == ["RotateBy(180)", "MoveTo(door)"] and stands_at(world, "end-2")
 
 
@@ -267,13 +267,15 @@ def test_rotations_are_about_the_things_own_axes_and_directions_are_the_viewers(
     world, viewer = body.world, Rotation.from_euler("z", heading, degrees=True)
     state = world.states["aircraft"]
     world.put("aircraft", dataclasses.replace(state, rotation=viewer.as_matrix()))
-    world.stand(Pose(*(state.position - viewer.apply([2.3, 0, 0]))[:2], math.radians(heading)))
+    world.stand(
+        AvatarPose(*(state.position - viewer.apply([2.3, 0, 0]))[:2], math.radians(heading))
+    )
     turns(conversation, "Go on.")
     assert attitude(world) == directions(*viewer.apply([front, top]))
 
 
 def test_from_the_side_it_is_still_the_nose_that_rises():
-    side = Pose(2.3, -3, math.pi / 2)
+    side = AvatarPose(2.3, -3, math.pi / 2)
     for steps, front, top in (
         ("tilt(up, 45)", (1, 0, 1), (-1, 0, 1)),
         ("aim(front, towards me)", (0, -1, 0), (0, 0, 1)),
@@ -308,7 +310,7 @@ def test_what_points_that_way_already_is_left_alone():
 
 def test_rotating_and_scaling_go_together():
     world, _ = planned("aircraft", with_aircraft("aim(front, towards me); ScaleObject(0.5)"))
-    assert not Goal(object="aircraft", front=(-1, 0, 0), scale=0.5).unmet(world, False)
+    assert not GoalState(object="aircraft", front=(-1, 0, 0), scale=0.5).unmet(world, False)
 
 
 @pytest.mark.parametrize(

@@ -3,11 +3,12 @@ import json
 import pytest
 from fakes import sse
 
-from nicol_app.bench.result import Target
-from nicol_app.bench.xr.cases import read_cases
-from nicol_app.bench.xr.run import bench_xr
-from nicol_app.llm import embody_avatar, talking_profile
+import nicol_bench
+from nicol_app.start.llm import embody_avatar, talking_profile
 from nicol_avatar.scenes import load_scene
+from nicol_bench.result import Target
+from nicol_bench.xr.cases import read_cases
+from nicol_bench.xr.run import bench_xr
 from nicol_chat.persona import load_persona
 from nicol_core.errors import NicolError
 from nicol_core.paths import config_dir
@@ -24,7 +25,7 @@ def written(tmp_path, *cases, encoding="utf-8"):
 
 @pytest.mark.parametrize("name", ["xr.jsonl", "xr-dev.jsonl"])
 def test_the_shipped_cases_are_enough_and_not_in_the_prompt(name):
-    cases = read_cases(config_dir() / "bench" / name, SCENES)
+    cases = read_cases(nicol_bench.CASES / name, SCENES)
     assert all(sum(case.scenario == scenario for case in cases) >= 20 for scenario in SCENES)
     prompt = " ".join(message.content for message in load_persona("avatar").examples)
     prompt += (config_dir() / "prompts/avatar.yaml").read_text()

@@ -13,16 +13,16 @@ from nicol_actions.arms.grip import GripState
 from nicol_actions.arms.hand import pointing_miss
 from nicol_actions.arms.handling import Aim, DroppedError, Handler, Outcome
 from nicol_actions.arms.mover import Mover, find
-from nicol_actions.arms.plan import Plan
-from nicol_actions.arms.planner import Planner
-from nicol_actions.arms.player import Berth, lies_still
+from nicol_actions.arms.plan import MotionPlan
+from nicol_actions.arms.planner import MotionPlanner
+from nicol_actions.arms.player import PersonClearance, lies_still
 from nicol_actions.arms.pushed import Pushed
 from nicol_actions.sight import Sight, User
 from nicol_actions.skills import Orientation, Relation
 from nicol_actions.timing import Limits
 from nicol_core.body import Body
-from nicol_core.keep import Keep
 from nicol_core.kinematics import Kinematics
+from nicol_core.restart_state import RestartState
 from nicol_core.scene import TableObject, Vector
 from nicol_core.settings.actions import Grasping
 from nicol_core.skills import HaltError, Remark, SkillError
@@ -34,13 +34,13 @@ _SWITCHED_OFF = "Grasping is switched off on this robot, until an operator turns
 _TAKE_IT = "Take it, and tell me when you have it."
 
 
-class Arms:
+class PlannedArms:
     def __init__(
         self,
         body: Body,
         sight: Sight,
         user: User,
-        planner: Planner,
+        planner: MotionPlanner,
         limits: Limits,
         glance: Callable[[Vector], object] = lambda _: None,
         grasping: Grasping = "simulated",
@@ -48,11 +48,11 @@ class Arms:
     ) -> None:
         """`tell` is given each thing that is taken, carried or let go, for sight."""
         self._body, self._user, self._planner, self._grasping = body, user, planner, grasping
-        self._grips = GripState(body, tell, Keep("grip"))
+        self._grips = GripState(body, tell, RestartState("grip"))
         self._mover = Mover(body, sight, user, planner, limits, glance, self._grips)
         self._handler = Handler(self._mover)
         self._kinematics = Kinematics()
-        self._facing = Berth(
+        self._facing = PersonClearance(
             user.parts, 0.3, 0.2, "You are too close to my arm for me to point at you."
         )
 
@@ -87,7 +87,7 @@ class Arms:
         await self._mover.prepare(face := self._user.face())
         parts, berth, kinematics = self._user.parts(), self._facing, Kinematics()
 
-        def check(plan: Plan) -> None:
+        def check(plan: MotionPlan) -> None:
             if Swept(plan, kinematics).distance(parts) < berth.to_begin:
                 raise SkillError(berth.refusal)
 
@@ -238,11 +238,11 @@ class Arms:
 
     async def _point(
         self,
-        plan: Plan,
+        plan: MotionPlan,
         point: Vector,
         name: str,
         target: TableObject | None = None,
-        berth: Berth | None = None,
+        berth: PersonClearance | None = None,
     ) -> None:
         self._kinematics.set((await self._mover.play(plan, target, berth))[0])
         self._mover.own_up()

@@ -7,12 +7,12 @@ from dataclasses import replace
 import numpy as np
 
 from nicol_actions.arms import hand
-from nicol_actions.arms.hand import Pose
-from nicol_actions.arms.passage import Box, Router
+from nicol_actions.arms.hand import PalmPose
+from nicol_actions.arms.passage import Obstacle, Router
 from nicol_actions.arms.plan import CUPPED, FLAT, Hand, Leg, with_hand
 from nicol_actions.arms.routes import checked, transit
 from nicol_actions.arms.workspace import USER_ZONE, Depths, Workspace
-from nicol_actions.ik import Goal, Place, Turn, solve
+from nicol_actions.ik import Goal, OrientationTask, PositionTask, solve
 from nicol_core.body import ARMS, CARRYING, HOLLOW, Array, Side
 from nicol_core.scene import TABLE_Z
 from nicol_core.skills import SkillError
@@ -37,11 +37,14 @@ class Carrier:
         tallest = max((top for top in tops if top < _BESIDE_TABLE), default=0.0)
         self._lift = float(np.clip(tallest + _OVER, _LEAST_LIFT, _MOST_LIFT))
 
-    def posture(self, pose: Pose, seed: Array | None = None) -> Array:
+    def posture(self, pose: PalmPose, seed: Array | None = None) -> Array:
         """Raises OutOfReachError."""
         goals: tuple[Goal, ...] = (
-            Place(HOLLOW, pose.hollow, 5.0),
-            *(Turn(axis, pose.rotation @ axis, (0.6,) * 3) for axis in (hand.ALONG, hand.ACROSS)),
+            PositionTask(HOLLOW, pose.hollow, 5.0),
+            *(
+                OrientationTask(axis, pose.rotation @ axis, (0.6,) * 3)
+                for axis in (hand.ALONG, hand.ACROSS)
+            ),
         )
         seed = np.array(CARRYING[self._side]) if seed is None else seed
         posture = solve(self._space, self._arm, hand.palm(self._side), seed, goals)
@@ -50,12 +53,12 @@ class Carrier:
             raise OutOfReachError("That is out of my reach.")
         return posture
 
-    def stand(self, posture: Array, fingers: Hand, touching: Collection[Box]) -> None:
+    def stand(self, posture: Array, fingers: Hand, touching: Collection[Obstacle]) -> None:
         """Raises ObstructedError unless the arm has room in that posture."""
         leg = Leg(with_hand(np.array([posture, posture]), fingers, fingers))
         checked(self._space, self._side, leg, dict.fromkeys(touching, math.inf))
 
-    def reach(self, posture: Array, touching: Collection[Box]) -> list[Leg]:
+    def reach(self, posture: Array, touching: Collection[Obstacle]) -> list[Leg]:
         """From rest, with the open hand coming straight down."""
         line = self._column(posture)[::-1]
         down = Leg(with_hand(line, CUPPED, CUPPED))
@@ -66,7 +69,7 @@ class Carrier:
         return self._joined([Leg(over), down], allowed)
 
     def carry(
-        self, fingers: Hand, start: Array, goal: Array, touching: Collection[Box] = ()
+        self, fingers: Hand, start: Array, goal: Array, touching: Collection[Obstacle] = ()
     ) -> list[Leg]:
         """Up, over and down, as far as either end is low. The fingers keep their grip."""
         allowed = self._leaving(start, fingers) | dict.fromkeys(touching, math.inf)
@@ -91,13 +94,13 @@ class Carrier:
         back = transit(self._space, self._router, self._side, ends, (fingers, FLAT))
         return self._joined([*up, Leg(back)], allowed)
 
-    def _leaving(self, posture: Array, fingers: Hand) -> dict[Box | str, float]:
+    def _leaving(self, posture: Array, fingers: Hand) -> dict[Obstacle | str, float]:
         """It may draw away from what it is near to, but not go deeper."""
         touched = self._space.touched(self._side, np.r_[posture, fingers])
         # Between the fingers, any depth is that of the hand around a thing.
         return {
             thing: math.inf
-            if isinstance(thing, Box) and thing.name != USER_ZONE
+            if isinstance(thing, Obstacle) and thing.name != USER_ZONE
             else depth + _GRAZE
             for thing, depth in touched.items()
         }

@@ -7,7 +7,7 @@ from scipy.spatial.distance import cdist
 
 from nicol_actions.arms import fingers
 from nicol_actions.arms.hand import fingertips, pose
-from nicol_actions.arms.plan import Plan
+from nicol_actions.arms.plan import MotionPlan
 from nicol_core.kinematics import LEFT_ARM, RIGHT_ARM, Kinematics
 from nicol_core.scene import Vector
 
@@ -15,7 +15,7 @@ from nicol_core.scene import Vector
 class Swept:
     """The room that an arm and what it moves pass through in a plan: spheres, leg by leg."""
 
-    def __init__(self, plan: Plan, kinematics: Kinematics) -> None:
+    def __init__(self, plan: MotionPlan, kinematics: Kinematics) -> None:
         shapes = kinematics.model.geom_contype == (LEFT_ARM if plan.side == "left" else RIGHT_ARM)
         radii, (arm, hand) = kinematics.model.geom_rbound[shapes], plan.groups
         self._legs, self.hand_way = [], []  # the second is of the fingertips

@@ -14,9 +14,9 @@ from nicol_actions.arms import hand
 from nicol_actions.arms.carries import Carrier, OutOfReachError
 from nicol_actions.arms.grasps import easy_heading, grasps, palm_down
 from nicol_actions.arms.grip import Grip
-from nicol_actions.arms.passage import Box, Router
+from nicol_actions.arms.passage import Obstacle, Router
 from nicol_actions.arms.places import MIDDLE, Destination, free_places
-from nicol_actions.arms.plan import CUPPED, Leg, Plan, with_hand
+from nicol_actions.arms.plan import CUPPED, Leg, MotionPlan, with_hand
 from nicol_actions.arms.reaching import naming, posture_at
 from nicol_actions.arms.routes import ObstructedError
 from nicol_actions.arms.workspace import Workspace, snug_box
@@ -43,15 +43,15 @@ class NoPlaceError(SkillError):
 
 @dataclass(frozen=True)
 class Delivery:
-    plan: Plan
+    plan: MotionPlan
     thing: TableObject  # as it will lie at the end; if it stays in the hand, as it lay before
     destination: Destination | None = None
 
 
 @dataclass(frozen=True)
 class Fetch:
-    reach: Plan
-    close: Plan
+    reach: MotionPlan
+    close: MotionPlan
     grip: Grip
     delivery: Delivery
 
@@ -60,7 +60,11 @@ class Fetcher:
     """For one table."""
 
     def __init__(
-        self, zone: Box, router: Router | None, objects: Sequence[TableObject], relays: bool = True
+        self,
+        zone: Obstacle,
+        router: Router | None,
+        objects: Sequence[TableObject],
+        relays: bool = True,
     ) -> None:
         self._zone, self._router, self._objects, self._relays = zone, router, objects, relays
         self._space = Workspace([zone, *map(snug_box, objects)], grasping=True)
@@ -122,7 +126,7 @@ class Fetcher:
                 continue
             closing = with_hand(np.array([posture, posture]), CUPPED, grasp.closed)
             close = _with(target, side, [Leg(closing, moves="fingers")])
-            return Fetch(Plan(side, tuple(legs)), close, grip, delivery)
+            return Fetch(MotionPlan(side, tuple(legs)), close, grip, delivery)
         raise _reason(refusals, target)
 
     def deliver(self, grip: Grip, joints: Joints, destination: Destination | None) -> Delivery:
@@ -135,7 +139,7 @@ class Fetcher:
 
     def carry(
         self, grip: Grip, joints: Joints, point: Array, orientation: Orientation | None
-    ) -> Plan:
+    ) -> MotionPlan:
         """Until the thing's centre is at the point. Without an orientation it stays upright."""
         self._space.set(joints)
         grasp, shape = grip.grasp, grip.grasp.held
@@ -149,15 +153,17 @@ class Fetcher:
             legs = self._carriers[grasp.side].carry(grasp.holding, start, goal)
         return _with(grip.thing, grasp.side, legs)
 
-    def withdraw(self, side: Side, joints: Joints) -> Plan:
+    def withdraw(self, side: Side, joints: Joints) -> MotionPlan:
         self._space.set(joints)
         fingers = tuple(hand.motors(joints, side))
-        return Plan(side, tuple(self._carriers[side].withdraw(ARMS[side].pick(joints), fingers)))
+        return MotionPlan(
+            side, tuple(self._carriers[side].withdraw(ARMS[side].pick(joints), fingers))
+        )
 
     def _deliver(self, grip: Grip, start: Array, destination: Destination | None) -> Delivery:
         grasp, carrier = grip.grasp, self._carriers[grip.grasp.side]
 
-        def plan(goal: Array, touching: Sequence[Box] = ()) -> Plan:
+        def plan(goal: Array, touching: Sequence[Obstacle] = ()) -> MotionPlan:
             return _with(
                 grip.thing, grasp.side, carrier.carry(grasp.holding, start, goal, touching)
             )
@@ -214,13 +220,13 @@ class Fetcher:
         ]
         return (place for row in itertools.zip_longest(*lists) for place in row if place)
 
-    def _pile(self, support: str) -> list[Box]:
+    def _pile(self, support: str) -> list[Obstacle]:
         """A container or base, and what lies in or on it."""
         return [snug_box(t) for t in self._objects if support and support in (str(t.id), t.support)]
 
 
-def _with(thing: TableObject, side: Side, legs: Sequence[Leg]) -> Plan:
-    return Plan(side, tuple(legs), (thing.solid.centre,), max(thing.solid.size) / 2)
+def _with(thing: TableObject, side: Side, legs: Sequence[Leg]) -> MotionPlan:
+    return MotionPlan(side, tuple(legs), (thing.solid.centre,), max(thing.solid.size) / 2)
 
 
 def _reason(refusals: Sequence[SkillError], target: TableObject) -> SkillError:

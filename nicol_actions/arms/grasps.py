@@ -12,7 +12,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from nicol_actions.arms import hand
-from nicol_actions.arms.hand import Pose
+from nicol_actions.arms.hand import PalmPose
 from nicol_actions.arms.plan import CUPPED, Hand
 from nicol_core.body import HANDS, REST, SIDES, Array, Side
 from nicol_core.kinematics import Kinematics
@@ -47,7 +47,7 @@ _UNKNOWN = (0.08, 0.08, 0.11)  # m; with too much height, it is dropped and not 
 @dataclass(frozen=True)
 class Grasp:
     side: Side
-    pose: Pose  # of the palm
+    pose: PalmPose  # of the palm
     held: Shape  # the thing, once the fingers have closed
     holding: Hand  # about where the motors stop at the thing
     closed: Hand  # their target, beyond that
@@ -100,11 +100,11 @@ def grasps(target: TableObject, table: Sequence[TableObject], lower: bool = Fals
     ]
 
 
-def grasp_in_place(side: Side, pose: Pose, motors: Array) -> Grasp:
+def grasp_in_place(side: Side, pose: PalmPose, motors: Array) -> Grasp:
     """For a hand that is closed on something unknown."""
     x, y, z = pose.hollow
     shape = Shape((0, 0, 0), _UNKNOWN, round=True).resting_at(x, y, z + 0.03 - _UNKNOWN[2])
-    upright = Pose(pose.position, palm_down(pose.heading))
+    upright = PalmPose(pose.position, palm_down(pose.heading))
     return Grasp(side, upright, shape, tuple(motors), tuple(motors + 0.2))
 
 
@@ -119,7 +119,7 @@ def _grasp(side: Side, heading: float, shape: Shape, floor: float, top: float) -
     height = max(max(floor, TABLE_Z) + _FINGER - tips[..., 2].min(), top + _OVER_TOP - underside[2])
     turned = Rotation.from_euler("z", heading).apply
     offset = turned([along, sign * (tips[0, 0, 1] - _BESIDE_THUMB), 0])
-    pose = Pose(np.r_[shape.centre[:2], height] - offset, palm_down(heading))
+    pose = PalmPose(np.r_[shape.centre[:2], height] - offset, palm_down(heading))
     apertures = tips[:, 1, 0] - tips[:, 0, 0] - 2 * _FINGER
     share = float(np.interp(-width, -apertures, np.linspace(0, 1, len(tips))))
     x, y, _ = shape.centre + turned([-_DRAWN, sign * _SHIFTED, 0])

@@ -9,8 +9,8 @@ import numpy as np
 from nicol_actions.arms import hand
 from nicol_actions.arms.grasps import Grasp, grasp_in_place
 from nicol_core.body import SIDES, Body, Joints, is_cupped
-from nicol_core.keep import Keep
 from nicol_core.kinematics import Kinematics
+from nicol_core.restart_state import RestartState
 from nicol_core.scene import HELD, TableObject
 from nicol_core.shape import Shape
 
@@ -46,8 +46,10 @@ class GripState:
     It outlasts a restart. `tell` is given a thing when it is taken, carried or let go.
     """
 
-    def __init__(self, body: Body, tell: Callable[[TableObject], object], keep: Keep) -> None:
-        self._body, self._tell, self._keep = body, tell, keep
+    def __init__(
+        self, body: Body, tell: Callable[[TableObject], object], keep: RestartState
+    ) -> None:
+        self._body, self._tell, self._saved = body, tell, keep
         self._kinematics = Kinematics()
         self._told: TableObject | None = None
         self.grip: Grip | None = None
@@ -82,7 +84,7 @@ class GripState:
 
     def take(self, grip: Grip | None) -> None:
         self.grip, self._remembers = grip, True
-        self._keep.save((self.grip, self.origins))
+        self._saved.save((self.grip, self.origins))
 
     def let_go(self, thing: TableObject) -> None:
         """`thing` is where it is expected to come to rest."""

@@ -16,7 +16,7 @@ ALONG, ACROSS = np.array([0.0, 1.0, 0.0]), np.array([0.0, 0.0, 1.0])  # the fing
 
 
 @dataclass(frozen=True)
-class Pose:
+class PalmPose:
     """Of a palm, in the world."""
 
     position: Array
@@ -33,21 +33,21 @@ class Pose:
         """The middle of what the hand holds."""
         return np.asarray(self.position + self.rotation @ HOLLOW)
 
-    def raised(self, height: float) -> "Pose":
-        return Pose(self.position + np.array([0, 0, height]), self.rotation)
+    def raised(self, height: float) -> "PalmPose":
+        return PalmPose(self.position + np.array([0, 0, height]), self.rotation)
 
-    def moved_with(self, before: Shape, after: Shape) -> "Pose":
+    def moved_with(self, before: Shape, after: Shape) -> "PalmPose":
         turn = Rotation.from_euler("z", after.heading - before.heading).as_matrix()
-        return Pose(after.centre + turn @ (self.position - before.centre), turn @ self.rotation)
+        return PalmPose(after.centre + turn @ (self.position - before.centre), turn @ self.rotation)
 
-    def apart(self, other: "Pose") -> tuple[float, float]:
+    def apart(self, other: "PalmPose") -> tuple[float, float]:
         """In m at the hollow of the hand, and in rad."""
         cosine = (np.trace(self.rotation.T @ other.rotation) - 1) / 2
         return math.dist(self.hollow, other.hollow), math.acos(np.clip(cosine, -1, 1))
 
 
-def pose(kinematics: Kinematics, side: Side) -> Pose:
-    return Pose(kinematics.position(palm(side)), kinematics.rotation(palm(side)))
+def pose(kinematics: Kinematics, side: Side) -> PalmPose:
+    return PalmPose(kinematics.position(palm(side)), kinematics.rotation(palm(side)))
 
 
 def motors(joints: Joints, side: Side) -> Array:

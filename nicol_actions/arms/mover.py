@@ -10,9 +10,9 @@ import numpy as np
 
 from nicol_actions.arms.grip import Grip, GripState
 from nicol_actions.arms.hand import motors
-from nicol_actions.arms.plan import CUPPED, Plan
-from nicol_actions.arms.planner import Planner
-from nicol_actions.arms.player import Berth, Player, TableChangedError
+from nicol_actions.arms.plan import CUPPED, MotionPlan
+from nicol_actions.arms.planner import MotionPlanner
+from nicol_actions.arms.player import PersonClearance, Player, TableChangedError
 from nicol_actions.arms.pushed import Pushed
 from nicol_actions.motion import at_rest, move_fingers
 from nicol_actions.sight import Sight, User, all_things, look_again
@@ -37,7 +37,7 @@ class Mover:
         body: Body,
         sight: Sight,
         user: User,
-        planner: Planner,
+        planner: MotionPlanner,
         limits: Limits,
         glance: Callable[[Vector], object],
         grips: GripState,
@@ -48,7 +48,7 @@ class Mover:
         self.pushed: Pushed | None = None  # until the arm is back at rest
         self._sight, self._limits = sight, limits
         self._player = Player(body, sight, user, limits, glance)
-        self._working = Berth(user.seen_parts, 0.12, 0.08, "Your hand is in my way.")
+        self._working = PersonClearance(user.seen_parts, 0.12, 0.08, "Your hand is in my way.")
         self._table_changed = False
         self._planned_on: tuple[TableObject, ...] = ()
         self._left: TableObject | None = None  # what the hand has let go of, until it is at rest
@@ -86,7 +86,10 @@ class Mover:
         await asyncio.sleep(_GAZE_LEAD)
 
     async def play(
-        self, plan: Plan, target: TableObject | None = None, berth: Berth | None = None
+        self,
+        plan: MotionPlan,
+        target: TableObject | None = None,
+        berth: PersonClearance | None = None,
     ) -> list[Joints]:
         grip = self.grips.grip
 

@@ -8,8 +8,8 @@ from nicol_interfaces.msg import TableObjects
 from std_msgs.msg import Empty
 from std_srvs.srv import Trigger
 
-from nicol_actions.arms.arms import Arms
-from nicol_actions.arms.planner import Planner
+from nicol_actions.arms.arms import PlannedArms
+from nicol_actions.arms.planner import MotionPlanner
 from nicol_actions.catalogue import skills_of
 from nicol_actions.sight import User
 from nicol_actions.skills import clear_view
@@ -28,7 +28,7 @@ from nicol_core.skills import HaltError
 async def main(node: RosNode) -> None:
     settings, router = node.settings(ArmSettings), None
     if settings.planner == "moveit":
-        from nicol_actions.arms.moveit.node import MoveItRouter
+        from nicol_actions.arms.moveit.router import MoveItRouter
 
         router = await asyncio.to_thread(MoveItRouter)
         node.cleanup.callback(router.close)
@@ -52,8 +52,8 @@ async def main(node: RosNode) -> None:
         handled.publish(messages.write_objects([thing], node.now()))
 
     handled = node.publisher(TableObjects, "arms/handled", LATCHED)
-    planner = Planner(settings.user_zone, router)
-    arms = Arms(
+    planner = MotionPlanner(settings.user_zone, router)
+    arms = PlannedArms(
         body, RosSight(node), user, planner, Limits.of(settings), glance, settings.grasp, tell
     )
     node.subscribe(Empty, "stop", lambda _: arms.doubt_table(), STREAM)

@@ -8,7 +8,7 @@ from nicol_core.scene import Vector
 
 
 @dataclass(frozen=True)
-class Box:
+class Obstacle:
     """Something to stay out of, in m. It is upright, and turned by `heading` rad."""
 
     name: str  # as the robot would say it: "the lemon"
@@ -23,7 +23,9 @@ class Passage:
     side: Side
     start: Joints  # of the whole robot; only that arm's joints may change
     goal: Array  # (8,) of the arm
-    obstacles: tuple[Box, ...]  # beside the robot, its table and the frame, which the URDF holds
+    obstacles: tuple[
+        Obstacle, ...
+    ]  # beside the robot, its table and the frame, which the URDF holds
 
 
 class Router(Protocol):

@@ -38,7 +38,7 @@ class Leg:
 
 
 @dataclass(frozen=True)
-class Plan:
+class MotionPlan:
     side: Side
     legs: tuple[Leg, ...]
     lane: tuple[Vector, ...] = ()  # points that a pushed object passes, or where a grasped one lay

@@ -9,7 +9,7 @@ import numpy as np
 
 from nicol_actions.arms.distance import Swept
 from nicol_actions.arms.hand import fingertips
-from nicol_actions.arms.plan import Leg, Plan
+from nicol_actions.arms.plan import Leg, MotionPlan
 from nicol_actions.motion import move, move_fingers
 from nicol_actions.sight import Sight, User, all_things
 from nicol_actions.timing import Limits
@@ -29,7 +29,7 @@ _UNWATCHED = "No camera shows me both you and the way of my hand, so I am holdin
 
 
 @dataclass(frozen=True)
-class Berth:
+class PersonClearance:
     """The room left to a person, in m. The gap between the two is for noise in their position."""
 
     parts: Callable[[], Sequence[Vector]]
@@ -57,8 +57,8 @@ class Player:
 
     async def play(
         self,
-        plan: Plan,
-        berth: Berth,
+        plan: MotionPlan,
+        berth: PersonClearance,
         target: TableObject | None = None,
         follow: Callable[[Joints, bool], None] = lambda *_: None,
     ) -> list[Joints]:
@@ -91,7 +91,9 @@ class Player:
         harmless = self._body.simulated or self._body.dry_run
         return harmless or self._user.is_watched(swept.hand_way)
 
-    def _check_table(self, plan: Plan, swept: Swept, leg: int, target: TableObject | None) -> None:
+    def _check_table(
+        self, plan: MotionPlan, swept: Swept, leg: int, target: TableObject | None
+    ) -> None:
         changes = self._sight.changes()
         arrives = next((index for index, each in enumerate(plan.legs) if each.gaze), 1)
         if target and leg < arrives:
@@ -110,7 +112,7 @@ class Player:
             if (target and leg < arrives) or not self._is_pushed(new, plan, plan.legs[leg]):
                 raise TableChangedError("Something has come into my way, so I stopped.")
 
-    def _is_pushed(self, thing: TableObject, plan: Plan, leg: Leg) -> bool:
+    def _is_pushed(self, thing: TableObject, plan: MotionPlan, leg: Leg) -> bool:
         """Whether it may be what the hand pushes or has pushed, and is nothing ahead of that."""
         if all(math.dist(thing.position, place) > plan.girth + _ROLLS for place in plan.lane):
             return False
@@ -120,7 +122,7 @@ class Player:
         ahead = thing.position[0] - fingertips(self._kinematics, plan.side)[0]
         return bool(ahead < 2 * plan.girth + _ROLLS_AHEAD)
 
-    async def _play_leg(self, plan: Plan, leg: Leg) -> Joints:
+    async def _play_leg(self, plan: MotionPlan, leg: Leg) -> Joints:
         aside = np.abs(ARMS[plan.side].pick(self._body.joints()) - leg.path[0, :8]).max()
         if aside > _ASIDE:
             raise HaltError("My arm is not where I left it, so I stopped.")

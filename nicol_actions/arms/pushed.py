@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from nicol_actions.arms.hand import fingertips
-from nicol_actions.arms.plan import Plan
+from nicol_actions.arms.plan import MotionPlan
 from nicol_core.body import ARMS, Joints
 from nicol_core.kinematics import Kinematics
 from nicol_core.scene import TableObject
@@ -16,7 +16,7 @@ _SAME = 0.02  # m between two looks at what has not moved
 
 
 class Pushed:
-    def __init__(self, target: TableObject, plan: Plan, kinematics: Kinematics) -> None:
+    def __init__(self, target: TableObject, plan: MotionPlan, kinematics: Kinematics) -> None:
         self._before = self._now = target
         self._plan, self._kinematics = plan, kinematics
         stroke = next(leg for leg in plan.legs if leg.gaze)
@@ -31,7 +31,7 @@ class Pushed:
         position = last + min(left / math.dist(first, last), 1.0) * (first - last)
         self._now = replace(self._before, position=tuple(position.tolist()))
 
-    def beside(self, plan: Plan) -> Plan:
+    def beside(self, plan: MotionPlan) -> MotionPlan:
         """Another plan, which knows where the object was left."""
         return replace(plan, lane=(self._now.position,), girth=self._plan.girth)
 

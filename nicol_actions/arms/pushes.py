@@ -8,10 +8,10 @@ import numpy as np
 
 from nicol_actions.arms import hand
 from nicol_actions.arms.passage import Router
-from nicol_actions.arms.plan import Leg, Plan, with_hand
+from nicol_actions.arms.plan import Leg, MotionPlan, with_hand
 from nicol_actions.arms.routes import NoWayError, ObstructedError, checked, transit
 from nicol_actions.arms.workspace import CLEARANCE, Depths, Workspace, box_around, extent
-from nicol_actions.ik import Place, Turn, solve
+from nicol_actions.ik import OrientationTask, PositionTask, solve
 from nicol_core.body import ARMS, Array, Side
 from nicol_core.scene import TABLE_X, TABLE_Y, TABLE_Z, TableObject
 from nicol_core.skills import SkillError
@@ -101,7 +101,7 @@ class Pusher:
         middle = Stroke(np.array([0.55, 0.0, _HEIGHT]), np.array([1.0, 0, 0]), 0, 0)
         self._central = self._hand_at(self._rest, middle.start, middle, _LEANS[0])
 
-    def plans(self, stroke: Stroke) -> Iterator[Plan | SkillError]:
+    def plans(self, stroke: Stroke) -> Iterator[MotionPlan | SkillError]:
         for lean in _LEANS:
             if not self._searches:
                 return
@@ -114,7 +114,7 @@ class Pusher:
                 yield refusal
                 return
 
-    def _plan(self, stroke: Stroke, lean: float) -> Plan:
+    def _plan(self, stroke: Stroke, lean: float) -> MotionPlan:
         space, side, name = self._space, self._side, self._target.name
         up, pushed = np.array([0, 0, _HOVER]), box_around(self._target)
         low = self._hand_at(self._central, stroke.start, stroke, lean)
@@ -137,7 +137,7 @@ class Pusher:
         back = [Leg(leg.path[::-1]) for leg in reversed(away)]
         lane = np.linspace(self._target.position, (x, y, z), 5).tolist()
         girth = float(extent(self._target)[:2].max() / 2)
-        return Plan(side, (*there, pushing, *back), tuple(map(tuple, lane)), girth)
+        return MotionPlan(side, (*there, pushing, *back), tuple(map(tuple, lane)), girth)
 
     def _from_rest(self, line: Array, allowed: Depths) -> list[Leg]:
         """To the top of a line and down it, without a halt if the rounded corner is free too.
@@ -170,8 +170,8 @@ class Pusher:
         across = np.array([stroke.heading[1], -stroke.heading[0], 0.0])
         down = -math.sin(lean) * stroke.heading - (0.0, 0.0, math.cos(lean))
         goals = (
-            Place(hand.FINGERTIPS, point, 5.0),
-            Turn(hand.ACROSS, across, (0.4, 0.4, 0.8)),
-            Turn(hand.ALONG, down, (0.06 + lean,) * 3),
+            PositionTask(hand.FINGERTIPS, point, 5.0),
+            OrientationTask(hand.ACROSS, across, (0.4, 0.4, 0.8)),
+            OrientationTask(hand.ALONG, down, (0.06 + lean,) * 3),
         )
         return solve(self._space, ARMS[self._side], hand.palm(self._side), seed, goals)

@@ -8,7 +8,7 @@ import numpy as np
 
 from nicol_actions.arms import hand
 from nicol_actions.arms.routes import ObstructedError
-from nicol_actions.ik import Goal, Place, Turn, direction, solve
+from nicol_actions.ik import Goal, OrientationTask, PositionTask, direction, solve
 from nicol_actions.skills import Orientation
 from nicol_core.body import ARMS, CARRYING, Array, Side
 from nicol_core.kinematics import Kinematics
@@ -30,7 +30,10 @@ def posture_at(
     ]
     if not all(math.isclose(np.linalg.norm(wanted), 1) for _, wanted in axes):
         raise SkillError("I cannot tell which way to turn my hand.")
-    goals: list[Goal] = [Place(local, point, 5.0), *(Turn(*each, (0.2,) * 3) for each in axes)]
+    goals: list[Goal] = [
+        PositionTask(local, point, 5.0),
+        *(OrientationTask(*each, (0.2,) * 3) for each in axes),
+    ]
     for start in (seed, np.array(CARRYING[side])):
         posture = solve(kinematics, ARMS[side], hand.palm(side), start, goals)
         pose = hand.pose(kinematics, side)

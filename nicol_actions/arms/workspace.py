@@ -13,15 +13,17 @@ from scipy.spatial import ConvexHull
 from scipy.spatial.transform import Rotation
 
 from nicol_actions.arms.fingers import FingerRooms, add_finger_rooms
-from nicol_actions.arms.hand import Pose, palm, pose
-from nicol_actions.arms.passage import Box
+from nicol_actions.arms.hand import PalmPose, palm, pose
+from nicol_actions.arms.passage import Obstacle
 from nicol_actions.arms.plan import Leg
 from nicol_core.body import ARMS, HANDS, HEAD, REST, SIDES, Array, Joints, Side
 from nicol_core.kinematics import LEFT_ARM, LOOSE, RIGHT_ARM, Kinematics, robot_spec
 from nicol_core.scene import TABLE_Z, TableObject
 from nicol_core.shape import Shape
 
-Depths = Mapping[Box | str, float]  # m that an arm reaches into obstacles, and words for the rest
+Depths = Mapping[
+    Obstacle | str, float
+]  # m that an arm reaches into obstacles, and words for the rest
 
 USER_ZONE = "your space"
 CLEARANCE = 0.015  # m around an object, for the error in its position
@@ -41,24 +43,24 @@ def extent(thing: TableObject) -> Array:
     return np.fmax(thing.size, _SMALLEST)
 
 
-def box_around(thing: TableObject) -> Box:
+def box_around(thing: TableObject) -> Obstacle:
     x, y, z = thing.position
     length, width, height = (extent(thing) + np.multiply(CLEARANCE, (2, 2, 1))).tolist()
     height = max(height, z + thing.size[2] / 2 + CLEARANCE - TABLE_Z)  # It may lie on another.
     name = f"the {thing.name}" if thing.name else "something on the table"
-    return Box(name, (x, y, TABLE_Z + height / 2), (length, width, height))
+    return Obstacle(name, (x, y, TABLE_Z + height / 2), (length, width, height))
 
 
-def snug_box(thing: TableObject) -> Box:
+def snug_box(thing: TableObject) -> Obstacle:
     """For a hand that works between things."""
     shape, name = thing.solid, box_around(thing).name
     (x, y, _), height = shape.centre, shape.top + _SNUG / 2 - TABLE_Z
     length, width = (side + 2 * _SNUG for side in shape.size[:2])
     if _is_cylinder(shape):
-        return Box(
+        return Obstacle(
             name, (x, y, TABLE_Z + height / 2), (max(length, width),) * 2 + (height,), round=True
         )
-    return Box(name, (x, y, TABLE_Z + height / 2), (length, width, height), shape.heading)
+    return Obstacle(name, (x, y, TABLE_Z + height / 2), (length, width, height), shape.heading)
 
 
 def _is_cylinder(shape: Shape) -> bool:
@@ -70,7 +72,7 @@ def _half_sizes(size: Sequence[float] | Array, cylinder: bool) -> Array:
     return np.divide((max(size[:2]), size[2], 0) if cylinder else size, 2)
 
 
-def words_for(things: Iterable[Box | str]) -> str:
+def words_for(things: Iterable[Obstacle | str]) -> str:
     """For one of them."""
     return min(each if isinstance(each, str) else each.name for each in things)
 
@@ -120,7 +122,7 @@ def _head_room() -> Array:
 
 class Workspace(Kinematics):
     def __init__(
-        self, obstacles: Sequence[Box], home: Joints = REST, grasping: bool = False
+        self, obstacles: Sequence[Obstacle], home: Joints = REST, grasping: bool = False
     ) -> None:
         """While `grasping`, fingers are taken to curl evenly: what they hold fills their room."""
         spec = _careful_spec().copy()
@@ -145,7 +147,7 @@ class Workspace(Kinematics):
     def reset(self) -> None:
         self.set(self._home)
 
-    def load(self, side: Side, palm_pose: Pose, shape: Shape) -> None:
+    def load(self, side: Side, palm_pose: PalmPose, shape: Shape) -> None:
         """From now on, the hand holds what has that shape when the palm has that pose."""
         body, cylinder = self.model.body(f"{side[0]}_load"), _is_cylinder(shape)
         centre = np.add(shape.centre, (0, 0, _LOAD_HOVER / 2))
@@ -160,7 +162,7 @@ class Workspace(Kinematics):
         geom.conaffinity = self.model.body_conaffinity[body.id]
 
     @contextlib.contextmanager
-    def loaded(self, side: Side, palm_pose: Pose, shape: Shape) -> Iterator[None]:
+    def loaded(self, side: Side, palm_pose: PalmPose, shape: Shape) -> Iterator[None]:
         self.load(side, palm_pose, shape)
         try:
             yield
@@ -181,11 +183,11 @@ class Workspace(Kinematics):
         self.model.geom_contype[geoms] = self.model.geom_conaffinity[geoms] = 0
 
     @property
-    def obstacles(self) -> tuple[Box, ...]:
+    def obstacles(self) -> tuple[Obstacle, ...]:
         return tuple(self._boxes.values())
 
     @contextlib.contextmanager
-    def shifted(self, box: Box, offset: Array) -> Iterator[Box]:
+    def shifted(self, box: Obstacle, offset: Array) -> Iterator[Obstacle]:
         """For a while, an obstacle is elsewhere."""
         geom = list(self._boxes)[index := self.obstacles.index(box)]
         self._boxes[geom] = replace(box, centre=tuple((box.centre + offset).tolist()))
@@ -206,7 +208,7 @@ class Workspace(Kinematics):
         if not self.data.ncon:
             return {}
         own, contacts = f"{side[0]}_", self.data.contact
-        found: dict[Box | str, float] = {}
+        found: dict[Obstacle | str, float] = {}
         for pair, gap in zip(contacts.geom.tolist(), contacts.dist.tolist(), strict=True):
             for mine, other in (pair, pair[::-1]):
                 if self._bodies[mine].startswith(own):

@@ -5,10 +5,10 @@ import io
 import tempfile
 from pathlib import Path
 
-from nicol_app.doctor.visit import Absent, Visit
+from nicol_app.doctor.checkup import Absent, Checkup
 
 
-def check_simulator(visit: Visit) -> str:
+def check_simulator(visit: Checkup) -> str:
     if not visit.options.get("coppelia"):
         raise Absent("Not asked for; --coppelia checks it.")
     from nicol_drivers.coppelia.start import prepare

@@ -6,8 +6,8 @@ import os
 import shutil
 from pathlib import Path
 
+from nicol_app.doctor.checkup import Absent, Checkup
 from nicol_app.doctor.machine import nearest
-from nicol_app.doctor.visit import Absent, Visit
 from nicol_core.errors import NicolError
 from nicol_core.files import read_text
 from nicol_core.paths import data_dir, user_path
@@ -17,12 +17,12 @@ _LESSON_KEYS = {"version", "name", "colour", "span", "embeddings"}
 _MOST_LESSON_BYTES = 5_000_000
 
 
-def check_folder(_: Visit) -> str:
+def check_folder(_: Checkup) -> str:
     _check_room(data_dir(), "set NICOL_DATA to another folder")
     return f"{data_dir()} can be written."
 
 
-def check_remembered(visit: Visit) -> str:
+def check_remembered(visit: Checkup) -> str:
     from nicol_chat.memory.memory import memory_path
     from nicol_chat.memory.store import MemoryFile
     from nicol_core.settings.conversation import ChatSettings
@@ -37,7 +37,7 @@ def check_remembered(visit: Visit) -> str:
     return " ".join(found)
 
 
-def check_taught(visit: Visit) -> str:
+def check_taught(visit: Checkup) -> str:
     from nicol_core.settings.perception import ObjectSettings
     from nicol_perception.objects.backends import taught_folder
 
@@ -56,7 +56,7 @@ def check_taught(visit: Visit) -> str:
     return f"{folder} has {', '.join(sorted(names))}."
 
 
-def check_log(visit: Visit) -> str:
+def check_log(visit: Checkup) -> str:
     if not (name := visit.profile["recorder"]["folder"]):
         raise Absent("No conversation is logged; --log DIR logs each.")
     free = _check_room(folder := user_path(name).absolute(), "choose another --log")

@@ -7,14 +7,14 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from nicol_app.doctor.visit import Absent, Visit
+from nicol_app.doctor.checkup import Absent, Checkup
 from nicol_core.errors import NicolError
 from nicol_drivers.sound.devices import Role, find_device, list_devices, start_stream
 
 _TRIAL = 0.7  # s
 
 
-def check_microphone(visit: Visit) -> str:
+def check_microphone(visit: Checkup) -> str:
     peaks: list[float] = []
     name = _try(visit, "microphone", lambda block, _: peaks.append(float(abs(block).max())))
     if not any(peaks):
@@ -22,7 +22,7 @@ def check_microphone(visit: Visit) -> str:
     return f"{name!r} hears, with a peak of {20 * math.log10(max(peaks)):.0f} dB."
 
 
-def check_speaker(visit: Visit) -> str:
+def check_speaker(visit: Checkup) -> str:
     blocks: list[None] = []
     name = _try(visit, "speaker", lambda block, _: blocks.append(block.fill(0)))
     if not blocks:
@@ -30,7 +30,7 @@ def check_speaker(visit: Visit) -> str:
     return f"{name!r} takes sound; it was sent silence."
 
 
-def _try(visit: Visit, role: Role, callback: Callable[[Any, int], None]) -> str:
+def _try(visit: Checkup, role: Role, callback: Callable[[Any, int], None]) -> str:
     """Runs the device for a moment, and returns its whole name."""
     if not (name := visit.profile["sound"][role]):
         names = "none"
@@ -43,7 +43,7 @@ def _try(visit: Visit, role: Role, callback: Callable[[Any, int], None]) -> str:
     return device.name
 
 
-def check_camera(visit: Visit) -> str:
+def check_camera(visit: Checkup) -> str:
     if not (name := visit.profile["camera"]["source"]):
         webcams = ", ".join(sorted(map(str, Path("/dev").glob("video*")))) or "none"
         raise Absent(f"The browser's is used; --camera SOURCE takes a device (here: {webcams}).")

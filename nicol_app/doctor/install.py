@@ -4,7 +4,7 @@ import importlib.util
 import platform
 import sys
 
-from nicol_app.doctor.visit import Visit
+from nicol_app.doctor.checkup import Checkup
 from nicol_core.errors import NicolError
 from nicol_core.files import find_config
 from nicol_core.profiles import load_profile
@@ -20,14 +20,14 @@ _MODULES = {
 }
 
 
-def check_python(_: Visit) -> str:
+def check_python(_: Checkup) -> str:
     words = f"{platform.python_version()} on {platform.system()} {platform.machine()}"
     if not (3, 11) <= sys.version_info[:2] <= (3, 14):
         raise NicolError(f"This is {words}; use 3.11 to 3.14, and name it in PYTHON for ./run.")
     return f"{words}, in {sys.prefix}."
 
 
-def check_libraries(visit: Visit) -> str:
+def check_libraries(visit: Checkup) -> str:
     extras = ["local-llm", "robot"] if visit.local_llm else ["robot"]
     modules = {module for extra in ("", *extras) for module in _MODULES[extra].split()}
     if missing := sorted(each for each in modules if not importlib.util.find_spec(each)):
@@ -38,9 +38,9 @@ def check_libraries(visit: Visit) -> str:
     return f"Those of {' and '.join(extras)} are installed."
 
 
-def check_profile(visit: Visit) -> str:
+def check_profile(visit: Checkup) -> str:
     load_profile(name := visit.options["profile"])
-    from nicol_app.llm import offered_skills
+    from nicol_app.start.llm import offered_skills
     from nicol_chat.persona import load_persona
 
     load_persona(visit.profile["chat_manager"]["persona"])

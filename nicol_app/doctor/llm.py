@@ -4,7 +4,7 @@ import asyncio
 import os
 import re
 
-from nicol_app.doctor.visit import Absent, Visit
+from nicol_app.doctor.checkup import Absent, Checkup
 from nicol_core.errors import NicolError
 
 _PATIENCE = 30.0  # s; a server may first have to load the model
@@ -12,7 +12,7 @@ _WORD = "lemonade"  # which only a grammar would make it say
 _MOST_NAMED = 8  # models
 
 
-def check_server(visit: Visit) -> str:
+def check_server(visit: Checkup) -> str:
     if visit.local_llm:
         raise Absent("None is named, so llama.cpp is started here; --llm URL names one.")
     chat = visit.profile["chat_manager"]

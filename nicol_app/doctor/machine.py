@@ -9,7 +9,7 @@ import subprocess
 from pathlib import Path
 
 from nicol_app.doctor import models
-from nicol_app.doctor.visit import Absent, Visit
+from nicol_app.doctor.checkup import Absent, Checkup
 from nicol_core.errors import NicolError
 from nicol_core.paths import cache_dir
 
@@ -19,7 +19,7 @@ _DISK, _DISK_FOR_LLM, _DISK_FOR_OTHERS = 0.2 * _GB, 8.5 * _GB, 5 * _GB  # while 
 _EGL = "On Debian or Ubuntu, run: sudo apt-get install libegl1 libegl-mesa0 libgl1-mesa-dri"
 
 
-def check_rendering(visit: Visit) -> str:
+def check_rendering(visit: Checkup) -> str:
     try:
         import mujoco  # noqa: F401  It loads EGL, and fails in many ways without it.
     except ModuleNotFoundError:
@@ -39,7 +39,7 @@ def check_rendering(visit: Visit) -> str:
     return f"MuJoCo draws the scene with {os.environ['MUJOCO_GL']}."
 
 
-def check_memory(visit: Visit) -> str:
+def check_memory(visit: Checkup) -> str:
     import psutil
 
     memory = psutil.virtual_memory()
@@ -54,7 +54,7 @@ def check_memory(visit: Visit) -> str:
     return words + f" A start needs {needed / _GB:g} GB; close something first." * (free < needed)
 
 
-def check_disk(visit: Visit) -> str:
+def check_disk(visit: Checkup) -> str:
     folder = nearest(cache_dir())
     if not folder.is_dir() or not os.access(folder, os.W_OK | os.X_OK):
         raise NicolError(f"Cannot write into {folder}. Set NICOL_CACHE to another folder.")
@@ -76,7 +76,7 @@ def nearest(path: Path) -> Path:
     return next(each for each in (path, *path.parents) if os.path.lexists(each))
 
 
-def check_gpu(visit: Visit) -> str:
+def check_gpu(visit: Checkup) -> str:
     wanting = [node for node, values in visit.profile.items() if values.get("device") == "cuda"]
     cards = ""
     with contextlib.suppress(OSError, subprocess.SubprocessError):
@@ -94,7 +94,7 @@ def check_gpu(visit: Visit) -> str:
     return f"{cards}.{advice}"
 
 
-def _runtimes(visit: Visit) -> dict[str, bool]:
+def _runtimes(visit: Checkup) -> dict[str, bool]:
     """Whether each sees the GPU."""
     import ctranslate2
 
@@ -109,14 +109,14 @@ def _runtimes(visit: Visit) -> dict[str, bool]:
     return seeing
 
 
-def check_port(visit: Visit) -> str:
+def check_port(visit: Checkup) -> str:
     port = visit.profile["console"]["port"]
     try:
         socket.create_server(("127.0.0.1", port)).close()
     except OSError as error:
         words = f"Cannot use port {port}: {os.strerror(error.errno or 0)}."
         if error.errno == errno.EADDRINUSE and (holder := _holder(port)):
-            if "nicol_app.console.node" in holder[1]:
+            if "nicol_console.node" in holder[1]:
                 raise Absent(
                     f"A robot's console is running on {port}. A second robot needs another --port."
                 ) from None

@@ -4,7 +4,7 @@ import contextlib
 import importlib
 from collections.abc import Callable
 
-from nicol_app.doctor.visit import Absent, Visit
+from nicol_app.doctor.checkup import Absent, Checkup
 from nicol_core.errors import NicolError
 
 
@@ -12,7 +12,7 @@ class _ToCome(Absent):
     pass
 
 
-def check_language(visit: Visit) -> str:
+def check_language(visit: Checkup) -> str:
     if not visit.local_llm:
         raise Absent("The server has the model.")
     from nicol_chat.llm.weights import gguf_file
@@ -25,7 +25,7 @@ def check_language(visit: Visit) -> str:
     return _look(model := visit.profile["llm"]["model"], fetch, "xllamacpp")
 
 
-def check_hearing(visit: Visit) -> str:
+def check_hearing(visit: Checkup) -> str:
     from nicol_core.settings.perception import HearingSettings
     from nicol_perception.hearing.backends import fetch_engine
 
@@ -34,7 +34,7 @@ def check_hearing(visit: Visit) -> str:
     return _look(settings.model, lambda: fetch_engine(settings), library)
 
 
-def check_voice(visit: Visit) -> str:
+def check_voice(visit: Checkup) -> str:
     from nicol_actions.speech.voice import fetch_voice
     from nicol_core.settings.actions import VoiceSettings
 
@@ -43,7 +43,7 @@ def check_voice(visit: Visit) -> str:
     return _look(settings.voice or settings.backend, lambda: fetch_voice(settings), library)
 
 
-def check_objects(visit: Visit) -> str:
+def check_objects(visit: Checkup) -> str:
     from nicol_core.settings.perception import ObjectSettings
     from nicol_perception.objects.backends import fetch_model
 
@@ -51,7 +51,7 @@ def check_objects(visit: Visit) -> str:
     return _look(settings.model or settings.backend, lambda: fetch_model(settings), "")
 
 
-def check_people(visit: Visit) -> str:
+def check_people(visit: Checkup) -> str:
     from nicol_core.settings.perception import PeopleSettings
     from nicol_perception.people.backends import fetch_pose_model
 
@@ -60,7 +60,7 @@ def check_people(visit: Visit) -> str:
     return _look(settings.model or settings.backend, lambda: fetch_pose_model(settings), library)
 
 
-def to_come(visit: Visit, check: Callable[[Visit], str]) -> bool:
+def to_come(visit: Checkup, check: Callable[[Checkup], str]) -> bool:
     """Whether that model is still to be downloaded. Any fault is for its own line."""
     with contextlib.suppress(Exception):
         try:

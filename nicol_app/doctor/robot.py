@@ -7,13 +7,13 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from nicol_app.doctor.checkup import Absent, Checkup
 from nicol_app.doctor.outline import draw_table
-from nicol_app.doctor.visit import Absent, Visit
-from nicol_app.output import check_output, new_picture
 from nicol_core.body import EYE_FRAME, HEAD, REST, Joints
 from nicol_core.camera import Camera, Lens
 from nicol_core.errors import NicolError
 from nicol_core.kinematics import Kinematics, robot_spec
+from nicol_core.picture_output import check_output, new_picture
 from nicol_core.pictures import read_picture
 from nicol_core.profiles import load_profile
 from nicol_core.settings.hardware import EyeSettings
@@ -40,12 +40,12 @@ class _Found:
 _found = _Found()
 
 
-def check_settings(visit: Visit) -> str:
+def check_settings(visit: Checkup) -> str:
     eye = _found.eye = EyeSettings(**visit.profile["eye"])
     return f"Table at {eye.table_height:g} m; camera offset {eye.offset}, rotation {eye.rotation}."
 
 
-def check_posture(visit: Visit) -> str:
+def check_posture(visit: Checkup) -> str:
     named = visit.profile["nicol"] != load_profile()["nicol"] or visit.options.get("bridge_port")
     named = named or (visit.options.get("host") and not visit.options.get("coppelia"))
     if not (named or visit.image or visit.profile["eye"]["source"]):
@@ -57,7 +57,7 @@ def check_posture(visit: Visit) -> str:
     return f"It answers. Its head is at {_angles(_found.posture)}."
 
 
-def check_calibration(visit: Visit) -> str:
+def check_calibration(visit: Checkup) -> str:
     eye = _settings()
     if not (eye.calibration or eye.source or visit.image):
         raise Absent("None is named; --calibration FILE names one.")
@@ -65,7 +65,7 @@ def check_calibration(visit: Visit) -> str:
     return f"For {lens.width} x {lens.height} pixels, with a focal length of {lens.fx:.0f}."
 
 
-def check_picture(visit: Visit) -> str:
+def check_picture(visit: Checkup) -> str:
     eye = _settings()
     if visit.image:
         picture = read_picture(visit.image)
@@ -81,7 +81,7 @@ def check_picture(visit: Visit) -> str:
     return f"{visit.image or eye.source} gives a picture."
 
 
-def check_table(visit: Visit) -> str:
+def check_table(visit: Checkup) -> str:
     if _found.picture is None or not _found.lens:
         raise Absent("Drawing its outline needs a picture and the calibration.")
     camera = _camera(_settings(), _found.lens, _found.posture or REST)

@@ -15,8 +15,8 @@ from dataclasses import dataclass
 from multiprocessing.connection import Connection
 from typing import Any
 
-from nicol_app.bodies import apply_options
-from nicol_app.doctor.visit import Absent, Visit
+from nicol_app.doctor.checkup import Absent, Checkup
+from nicol_app.start.options import apply_options
 from nicol_core.errors import NicolError
 from nicol_core.profiles import load_profile
 
@@ -74,7 +74,7 @@ def run_doctor(options: Mapping[str, Any]) -> int:
     return int(bool(faults))
 
 
-def _visit(options: Mapping[str, Any]) -> Visit:
+def _visit(options: Mapping[str, Any]) -> Checkup:
     try:
         profile = load_profile(options["profile"])
     except NicolError:  # Its own check tells why.
@@ -88,11 +88,11 @@ def _visit(options: Mapping[str, Any]) -> Visit:
     chat["llm"] = options.get("llm") or chat["llm"]
     if options.get("model"):
         (chat if chat["llm"] else profile["llm"])["model"] = options["model"]
-    return Visit(profile, {**options, "coppelia": coppelia})
+    return Checkup(profile, {**options, "coppelia": coppelia})
 
 
 def examine(
-    visit: Visit, rows: Sequence[Mapping[str, str]], patience: float = _PATIENCE
+    visit: Checkup, rows: Sequence[Mapping[str, str]], patience: float = _PATIENCE
 ) -> Iterator[Finding]:
     """In the order of `rows`."""
     context, deadline, started = (
@@ -128,7 +128,7 @@ def examine(
                         yield Finding(MEND, name, f"A library has crashed ({cause}). {REINSTALL}")
 
 
-def _work(visit: Visit, row: Mapping[str, str], sink: Connection) -> None:
+def _work(visit: Checkup, row: Mapping[str, str], sink: Connection) -> None:
     with open(os.devnull, "w") as nowhere:  # noqa: PTH123  Drivers chatter.
         for stream in (1, 2):
             os.dup2(nowhere.fileno(), stream)
@@ -137,7 +137,7 @@ def _work(visit: Visit, row: Mapping[str, str], sink: Connection) -> None:
         sink.send(Finding(mark, name, words))
 
 
-def _outcome(visit: Visit, check: str) -> tuple[str, str]:
+def _outcome(visit: Checkup, check: str) -> tuple[str, str]:
     try:
         return OK, pkgutil.resolve_name(f"{__package__}.{check}")(visit)
     except Absent as absent:

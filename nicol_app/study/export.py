@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import astuple, dataclass, fields
 from pathlib import Path
 
+from nicol_app.start.terminal import tell
 from nicol_app.study.format import Entry
-from nicol_app.study.reading import Log, Turn, read_log
-from nicol_app.transcript import tell
+from nicol_app.study.reading import Log, LoggedTurn, read_log
 from nicol_chat.persona import short_name
 from nicol_core.errors import NicolError
 
@@ -42,7 +42,7 @@ class Row:
 
 
 @dataclass(frozen=True)
-class Table:
+class StudyTable:
     rows: list[Row]
     unreadable: list[str]  # why, for each file that is left out
 
@@ -62,13 +62,13 @@ def run_export(path: Path) -> int:
     return 1 if table.unreadable else 0
 
 
-def read_study(path: Path, warn: Callable[[str], None]) -> Table:
+def read_study(path: Path, warn: Callable[[str], None]) -> StudyTable:
     """`path` is one log, or a folder with logs at any depth."""
     folder = path if path.is_dir() else path.parent
     files = sorted(path.rglob("[!.]*.jsonl")) if path.is_dir() else [path]
     if not files:
         raise NicolError(f"{path} holds no log. Start the robot with --log, and talk to it.")
-    table = Table([], [])
+    table = StudyTable([], [])
     for file in files:
         try:
             log = read_log(file, warn)
@@ -82,9 +82,9 @@ def read_study(path: Path, warn: Callable[[str], None]) -> Table:
     return table
 
 
-def _exchanges(log: Log) -> Iterator[list[Turn]]:
+def _exchanges(log: Log) -> Iterator[list[LoggedTurn]]:
     """Each turn by itself, but a question that was left to a wizard with all of their replies."""
-    exchange: list[Turn] = []
+    exchange: list[LoggedTurn] = []
     for turn in log.turns:
         if not turn.heard and not any(event["event"] in _ANSWERS for event in turn.events):
             continue
@@ -98,7 +98,7 @@ def _exchanges(log: Log) -> Iterator[list[Turn]]:
         yield exchange
 
 
-def _row(name: str, log: Log, turns: Sequence[Turn]) -> Row:
+def _row(name: str, log: Log, turns: Sequence[LoggedTurn]) -> Row:
     first, last = turns[0], turns[-1]
     events = [event for turn in turns for event in turn.events]
 

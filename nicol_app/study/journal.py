@@ -16,7 +16,7 @@ from nicol_app.study import logfile
 from nicol_app.study.format import FORMAT, VERSION, Entry, write_things
 from nicol_app.study.preparation import made_folder
 from nicol_chat.llm.client import KEY_VARIABLE
-from nicol_core.keep import Keep
+from nicol_core.restart_state import RestartState
 from nicol_core.scene import TableObject
 from nicol_core.settings.conversation import LogSettings
 
@@ -45,9 +45,9 @@ class Journal:
     ) -> None:
         """After a restart of its node, it goes on in the same file."""
         self._folder, self._about = made_folder(settings), json.loads(settings.about or "{}")
-        self._warn, self._clock, self._keep = warn, clock, Keep("recorder")
+        self._warn, self._clock, self._saved = warn, clock, RestartState("recorder")
         self._key = os.environ.get(KEY_VARIABLE, "").strip()
-        self._log: _Log = self._keep.recall() or _Log(clock())
+        self._log: _Log = self._saved.recall() or _Log(clock())
         self._earlier = _Log(clock())
         self._states: dict[str, Entry] = {}  # each as it is now
         self._unwritten: set[str] = set()  # of those
@@ -121,7 +121,7 @@ class Journal:
         self._states = {record: entry | {"at": 0.0} for record, entry in self._states.items()}
         self._unwritten = set(self._states)
         self._early.clear()
-        self._keep.save(self._log)
+        self._saved.save(self._log)
 
     def starts_another(self, session: str) -> bool:
         return self._log.session not in ("", session)
@@ -130,7 +130,7 @@ class Journal:
         """For the first line of this conversation's log."""
         self._log.session = session
         self._log.labels = {"participant": participant, "condition": condition, "persona": persona}
-        self._keep.save(self._log)
+        self._saved.save(self._log)
 
     def close(self) -> None:
         self.note("end")
@@ -144,7 +144,7 @@ class Journal:
             if not log.path:
                 stem = f"{log.date:%Y-%m-%d_%H-%M-%S}"
                 log.path = logfile.create(self._folder, stem, self._masked(self._header()))
-                self._keep.save(log)
+                self._saved.save(log)
             logfile.append(log.path, map(self._masked, lines))
         except OSError as error:
             log.gap = "disk"

@@ -33,15 +33,15 @@ _RECORDS: dict[str, dict[str, type | list[type]]] = {
 
 
 @dataclass(frozen=True)
-class Situation:
+class LoggedSituation:
     objects: tuple[TableObject, ...] | None = None  # as perceived
     truth: tuple[TableObject, ...] | None = None  # in a simulation
     operated: bool = False
 
 
 @dataclass(frozen=True)
-class Turn:
-    situation: Situation  # as it began
+class LoggedTurn:
+    situation: LoggedSituation  # as it began
     events: list[Entry] = field(default_factory=list)
 
     @property
@@ -80,7 +80,7 @@ class Turn:
 class Log:
     path: Path
     header: Entry
-    turns: list[Turn]
+    turns: list[LoggedTurn]
     senses: list[Entry]  # the statuses and gestures
 
     def setting(self, node: str, key: str) -> object:
@@ -115,10 +115,10 @@ def read_log(path: Path, warn: Callable[[str], None]) -> Log:
 class _Reader:
     def __init__(self) -> None:
         self.header: Entry = {}
-        self.turns: list[Turn] = []
+        self.turns: list[LoggedTurn] = []
         self.senses: list[Entry] = []
-        self._running: dict[int, Turn] = {}
-        self._situation = Situation()
+        self._running: dict[int, LoggedTurn] = {}
+        self._situation = LoggedSituation()
 
     def take(self, entry: object) -> str:
         """The kind of record, if it is one."""
@@ -154,7 +154,7 @@ class _Reader:
         require({"timings": {}, "labels": []} | event, timings=dict, labels=[str])
         # A chat manager that was restarted may use a number again.
         if kind == "heard" or event["turn"] not in self._running:
-            self.turns.append(turn := Turn(self._situation))
+            self.turns.append(turn := LoggedTurn(self._situation))
             self._running[event["turn"]] = turn
         self._running[event["turn"]].events.append(event)
         if kind == "done":

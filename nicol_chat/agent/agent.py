@@ -5,16 +5,16 @@ import contextlib
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
+from nicol_chat.agent.executor import ReplyExecutor
 from nicol_chat.agent.inline import InlineReplies
-from nicol_chat.agent.performance import Performance
 from nicol_chat.agent.planned import PlannedReplies
 from nicol_chat.agent.prompt import opening, perceived, speaking_opening, table_changes
 from nicol_chat.agent.queries import Queries
 from nicol_chat.agent.repertoire import own_steps
+from nicol_chat.agent.reply_writer import ReplyWriter
 from nicol_chat.agent.routines import COVERED, search, turn
 from nicol_chat.agent.situation import Situation
-from nicol_chat.agent.speaker import Speaker
-from nicol_chat.agent.task import Author, Faculties, Task
+from nicol_chat.agent.task import Author, Task, TurnResources
 from nicol_chat.agent.waiting import Waiting
 from nicol_chat.llm.port import Llm, LlmError, Message
 from nicol_chat.memory.memory import Memory
@@ -22,7 +22,7 @@ from nicol_chat.persona import Persona
 from nicol_chat.reply.parser import Say, Tag
 from nicol_chat.robot import Robot
 from nicol_chat.scene.pointing import MOMENT
-from nicol_chat.turns.manners import Manners
+from nicol_chat.turns.avoided_words import AvoidedWords
 from nicol_chat.understanding.asides import Asides
 from nicol_chat.understanding.encoder import Reading, encoder
 from nicol_chat.understanding.interpreter import Interpreter
@@ -57,7 +57,7 @@ class Agent:
         self.memory = Memory(self.asides, settings)
         self._take_on(persona)
         self.situation = Situation(settings.history, clock)
-        self.performance: Performance | None = None  # of the running turn
+        self.performance: ReplyExecutor | None = None  # of the running turn
         self.on_erased: Callable[[], None] = lambda: None  # by another process
         self.sees_user = False  # and so could see a pointing
 
@@ -69,12 +69,12 @@ class Agent:
 
     def _take_on(self, persona: Persona) -> None:
         llm, robot, settings = self.llm, self.robot, self.settings
-        self._persona, self.manners = persona, Manners(persona.avoid)
+        self._persona, self.manners = persona, AvoidedWords(persona.avoid)
         self.queries = Queries(llm, persona, settings)
-        self.speaker = Speaker(llm, robot, persona, settings, self._opening)
+        self.speaker = ReplyWriter(llm, robot, persona, settings, self._opening)
         self._inline = InlineReplies(self.speaker, settings)
         self._planned = PlannedReplies(self.speaker, settings)
-        self._faculties = Faculties(
+        self._resources = TurnResources(
             robot,
             self.memory,
             self.asides,
@@ -190,7 +190,7 @@ class Agent:
 
     async def deflect(self, emit: Emit) -> None:
         """Answers what the persona avoids. The model learns nothing of it."""
-        await Task(self._faculties, self.situation, Author(), emit).say(self._persona.deflection)
+        await Task(self._resources, self.situation, Author(), emit).say(self._persona.deflection)
 
     async def greet(self, emit: Emit, waved: bool) -> None:
         """What the last turn has left open stays so, and no failure is voiced."""
@@ -250,7 +250,7 @@ class Agent:
     def _task(self, emit: Emit, heard: str = "", author: Author | None = None) -> Iterator[Task]:
         situation = self.situation
         author = author or self._model(self.settings.plans_first)
-        task = Task(self._faculties, situation, author, emit, heard)
+        task = Task(self._resources, situation, author, emit, heard)
         performance = self.performance = task.performance
         dialogue = situation.dialogue
         turns, said, doubted = len(dialogue.turns), dialogue.said, situation.doubted

@@ -86,14 +86,14 @@ class Guessing:
 
 
 @dataclass
-class Hiding:
+class SecretObject:
     """The robot has an object in mind."""
 
     secret: TableObject
     over: bool = False
 
     @classmethod
-    def among(cls, things: Sequence[TableObject]) -> "Hiding":
+    def among(cls, things: Sequence[TableObject]) -> "SecretObject":
         return cls(random.choice(things))
 
     def clue(self) -> str:
@@ -128,13 +128,13 @@ def _move(text: str, things: Sequence[TableObject]) -> tuple[str, list[TableObje
 
 
 async def swapped(
-    game: Guessing | Hiding, text: str, things: Sequence[TableObject], asides: Asides
-) -> tuple[Hiding, str] | None:
+    game: Guessing | SecretObject, text: str, things: Sequence[TableObject], asides: Asides
+) -> tuple[SecretObject, str] | None:
     """A user who meets the robot's first question with a question has meant the other role."""
     begun = isinstance(game, Guessing) and not game.weights and len(game.asked) == 1
     if not (begun and things and _move(text, things)[0] in ("asks", "guesses", "hint")):
         return None
-    game = Hiding.among(things)
+    game = SecretObject.among(things)
     answer = await game.hear(text, things, asides)
     return game, f"Oh, you want to guess! I have one in mind. {answer}"
 

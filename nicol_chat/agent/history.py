@@ -14,7 +14,7 @@ _FRAME = 20  # characters that the chat template's tokens around a message are w
 
 
 @dataclass(frozen=True)
-class News:
+class SceneUpdate:
     table: tuple[str, ...] | None
     update: str  # of the table; empty if it has not changed
     statuses: tuple[str, ...]
@@ -48,11 +48,11 @@ class History:
         self.since = time.time()  # from when it holds all that has happened
         self._times: list[float] = []  # of the exchanges
 
-    def news(self, table: Sequence[str], details: Sequence[str] = ()) -> News:
+    def news(self, table: Sequence[str], details: Sequence[str] = ()) -> SceneUpdate:
         update = table_update(self._table, table)
-        return News(tuple(table), update, self.statuses.waiting, tuple(self.untold(details)))
+        return SceneUpdate(tuple(table), update, self.statuses.waiting, tuple(self.untold(details)))
 
-    def without_table(self, news: News) -> News:
+    def without_table(self, news: SceneUpdate) -> SceneUpdate:
         return replace(news, table=self._table, update="")
 
     def untold(self, notes: Sequence[str]) -> list[str]:
@@ -60,7 +60,7 @@ class History:
         asked = " ".join(message.content for message in self.messages[::2])
         return [note for note in notes if perceived([note]) not in asked]
 
-    def add(self, asked: str, answered: str, told: News | None = None) -> None:
+    def add(self, asked: str, answered: str, told: SceneUpdate | None = None) -> None:
         """One exchange, and the news that was part of it."""
         if told and told.exchange:
             self.messages += told.exchange

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from nicol_chat.agent.performance import FalseClaimError
+from nicol_chat.agent.executor import FalseClaimError
+from nicol_chat.agent.reply_writer import ReplyWriter
 from nicol_chat.agent.situation import pointing_note
-from nicol_chat.agent.speaker import Speaker
 from nicol_chat.agent.task import Task
 from nicol_chat.llm.port import LlmError
 from nicol_chat.scene.resolve import AmbiguousError
@@ -17,7 +17,7 @@ _GRAMMAR = r"""root ::= ([^<>] | "<" [A-Za-z_] [A-Za-z0-9_]* "(" [^<>\n]* ")>")+
 
 
 class InlineReplies:
-    def __init__(self, speaker: Speaker, settings: ChatSettings) -> None:
+    def __init__(self, speaker: ReplyWriter, settings: ChatSettings) -> None:
         self._speaker, self._settings = speaker, settings
 
     async def answer(self, task: Task) -> None:

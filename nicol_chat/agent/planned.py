@@ -6,16 +6,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from nicol_chat.agent import routines
+from nicol_chat.agent.executor import FalseClaimError
 from nicol_chat.agent.games import swapped
-from nicol_chat.agent.performance import FalseClaimError
+from nicol_chat.agent.reply_writer import ReplyWriter
 from nicol_chat.agent.situation import Situation, pointing_note
-from nicol_chat.agent.speaker import Speaker
 from nicol_chat.agent.steps import NEVER_FIRST, cancel
 from nicol_chat.agent.task import Task
 from nicol_chat.llm.port import LlmError
 from nicol_chat.memory.memory import Memory
 from nicol_chat.pictures.skills import describe
-from nicol_chat.scene.resolve import Scene
+from nicol_chat.scene.resolve import Referents
 from nicol_chat.scene.view import bearing, called, distance
 from nicol_chat.scene.whereabouts import contents
 from nicol_chat.understanding.encoder import Reading
@@ -28,7 +28,7 @@ from nicol_chat.understanding.quick import (
     may_want_deed,
     plain_name_in,
 )
-from nicol_chat.understanding.reader import Utterance, understand
+from nicol_chat.understanding.reader import ReadUtterance, understand
 from nicol_chat.understanding.review import reviewed
 from nicol_chat.understanding.towers import reviewed_tower
 from nicol_core.scene import TableObject
@@ -42,7 +42,7 @@ _WORDS = r"[^<>\[\]()\n]"
 
 
 class PlannedReplies:
-    def __init__(self, speaker: Speaker, settings: ChatSettings) -> None:
+    def __init__(self, speaker: ReplyWriter, settings: ChatSettings) -> None:
         self._speaker, self._settings = speaker, settings
 
     async def answer(
@@ -106,7 +106,7 @@ class PlannedReplies:
         if known or (closer < _NO_CLOSER_LOOK and not open_question):
             pointless.append(describe.name)
         first = describe.name if closer > _CLOSER_LOOK and not known else ""
-        utterance = Utterance(task.heard, reading, open_question or waits, pointless, first)
+        utterance = ReadUtterance(task.heard, reading, open_question or waits, pointless, first)
         quick = None if first else quick
         news = [*situation.history.statuses.waiting, *pointing_note(task.scene(), task.pointing)]
         task.described = bool(reading and not plain_name_in(reading, planner.skills))
@@ -143,7 +143,7 @@ class PlannedReplies:
                 task.observation = ""
                 await task.say(f"I have not finished after {limit} step{'s' if limit > 1 else ''}.")
                 return
-            task.outdated, quick, utterance = False, None, Utterance("")
+            task.outdated, quick, utterance = False, None, ReadUtterance("")
             news = [task.observation or "That is done."]
 
     async def _speak(self, task: Task, notes: Sequence[str]) -> None:
@@ -179,7 +179,7 @@ class PlannedReplies:
 
 
 async def _second_opinion(
-    plan: Plan, task: Task, planner: Planner, utterance: Utterance, context: Context
+    plan: Plan, task: Task, planner: Planner, utterance: ReadUtterance, context: Context
 ) -> Plan:
     """Only on words that stand alone and were read to their end."""
     if utterance.follows_up or not utterance.text:
@@ -193,7 +193,7 @@ async def _second_opinion(
     return await reviewed(plan, utterance.text, planner.skills, things, task.asides, in_context)
 
 
-def _listed(situation: Situation, scene: Scene) -> list[TableObject]:
+def _listed(situation: Situation, scene: Referents) -> list[TableObject]:
     """The objects that the planner is told of. The avatar's run from left to right."""
     if not (view := situation.sights.view):
         return list(scene.labels)
@@ -201,7 +201,7 @@ def _listed(situation: Situation, scene: Scene) -> list[TableObject]:
     return sorted(nearest, key=lambda thing: -bearing(view, thing))
 
 
-def context_of(situation: Situation, scene: Scene, memory: Memory) -> Context:
+def context_of(situation: Situation, scene: Referents, memory: Memory) -> Context:
     things, view = _listed(situation, scene), situation.sights.view
     counts = Counter(called(thing) for thing in things)
     names = [name if counts[name] == 1 else f"{name} ({counts[name]})" for name in counts]

@@ -4,15 +4,15 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from nicol_chat.agent.games import Guessing, Hiding
-from nicol_chat.agent.history import History, News
+from nicol_chat.agent.games import Guessing, SecretObject
+from nicol_chat.agent.history import History, SceneUpdate
 from nicol_chat.agent.statuses import Statuses
-from nicol_chat.agent.waiting import Agenda
+from nicol_chat.agent.waiting import WaitingPlans
 from nicol_chat.robot import Robot
 from nicol_chat.scene.nameless import uncertainties
 from nicol_chat.scene.names import Labels, spoken
 from nicol_chat.scene.pointing import POINTS, Pointing, Pointings
-from nicol_chat.scene.resolve import Scene
+from nicol_chat.scene.resolve import Referents
 from nicol_chat.scene.sights import Sights
 from nicol_chat.scene.table import ROBOT, USER
 from nicol_chat.scene.view import scene_text, viewpoint
@@ -29,8 +29,8 @@ class Situation:
         self.history = History(history_budget, Statuses(clock))
         self.dialogue = Dialogue()
         self.labels, self.sights, self.pointings = Labels(), Sights(), Pointings(clock)
-        self.agenda = Agenda()
-        self.game: Guessing | Hiding | None = None
+        self.agenda = WaitingPlans()
+        self.game: Guessing | SecretObject | None = None
         self.deeds: deque[Call] = deque(maxlen=_MOST_DEEDS)
         self.heard = ""  # in the last turn
         self.overheard = ""  # the user's words, while an operator is to answer them
@@ -38,19 +38,19 @@ class Situation:
         self.owned_up: set[tuple[str | int, str]] = set()  # ids and names, said to be doubtful
         self.table: Sequence[str] | None = None  # the labels, as the agenda last heard of them
 
-    def scene(self, robot: Robot, pointing: Pointing | None = None) -> Scene:
+    def scene(self, robot: Robot, pointing: Pointing | None = None) -> Referents:
         """As it is now. The avatar's also holds what it has seen earlier."""
         last = next((call for call in reversed(self.deeds) if call.objects), None)
         handled = [last.objects[0].id] if last else []  # What it was put beside is not "it".
         self.sights.look(robot.view)
         if view := self.sights.view:
             labels = {thing: str(thing.id) for thing in self.sights.known.values()}
-            return Scene(labels, viewpoint(view), viewpoint(view), "here", None, handled)
+            return Referents(labels, viewpoint(view), viewpoint(view), "here", None, handled)
         labels = self.labels(robot.objects)
         pointed = pointing.objects(labels) if pointing else None
-        return Scene(labels, USER, ROBOT, "on the table", pointed, handled)
+        return Referents(labels, USER, ROBOT, "on the table", pointed, handled)
 
-    def news(self, robot: Robot, colours: bool) -> News:
+    def news(self, robot: Robot, colours: bool) -> SceneUpdate:
         """What the model that speaks has yet to be told."""
         self.sights.look(robot.view)
         if self.sights.view:
@@ -69,7 +69,7 @@ class Situation:
         )
 
 
-def pointing_note(scene: Scene, pointing: Pointing | None) -> list[str]:
+def pointing_note(scene: Referents, pointing: Pointing | None) -> list[str]:
     """One that came as a status is told as that."""
     if not pointing or pointing.sentence or scene.pointed is None:
         return []

@@ -3,9 +3,9 @@
 from dataclasses import replace
 from typing import Literal
 
-from nicol_chat.agent.games import Guessing, Hiding
+from nicol_chat.agent.executor import ASK
+from nicol_chat.agent.games import Guessing, SecretObject
 from nicol_chat.agent.grounding import BadTagError, listed_arguments
-from nicol_chat.agent.performance import ASK
 from nicol_chat.agent.task import Task
 from nicol_chat.agent.waiting import LONGEST_WAIT, Waiting
 from nicol_chat.memory.memory import NOTHING_RECALLED
@@ -216,14 +216,14 @@ async def solve(task: Task, clue: str) -> None:
 @skill(example="<hide()>")
 async def hide(task: Task) -> None:
     """Start a game in which the user guesses."""
-    task.situation.game = Hiding.among(_playthings(task))
+    task.situation.game = SecretObject.among(_playthings(task))
     await _hand_over(task, "I am thinking of one of these things. Ask me yes-or-no questions!")
 
 
 @skill(example="<spy()>")
 async def spy(task: Task) -> None:
     """The robot gives an I spy clue."""
-    game = task.situation.game = Hiding.among(_playthings(task))
+    game = task.situation.game = SecretObject.among(_playthings(task))
     await _hand_over(task, f"I spy with my little eye something {game.clue()}.")
 
 

@@ -6,8 +6,8 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 
 from nicol_chat.agent.claims import Record, correction
+from nicol_chat.agent.executor import ReplyExecutor
 from nicol_chat.agent.grounding import BadTagError, ground, skill_of
-from nicol_chat.agent.performance import Performance
 from nicol_chat.agent.prompt import done
 from nicol_chat.agent.situation import Situation
 from nicol_chat.agent.waiting import Waiting
@@ -17,7 +17,7 @@ from nicol_chat.robot import Robot
 from nicol_chat.scene.nameless import is_doubtful
 from nicol_chat.scene.names import argument_labels, choice, introduced, mentioned, named, spoken
 from nicol_chat.scene.pointing import Pointing
-from nicol_chat.scene.resolve import AbsentError, AmbiguousError, Scene
+from nicol_chat.scene.resolve import AbsentError, AmbiguousError, Referents
 from nicol_chat.scene.selector import Relation, parse_selector
 from nicol_chat.scene.table import USER, table_graph
 from nicol_chat.scene.text import describe
@@ -42,7 +42,7 @@ _ASSENTS = ("sure", "of course", "okay", "certainly")
 
 
 @dataclass(frozen=True)
-class Faculties:
+class TurnResources:
     """What every turn works with."""
 
     robot: Robot
@@ -70,22 +70,22 @@ class Author:
 class Task:
     def __init__(
         self,
-        faculties: Faculties,
+        resources: TurnResources,
         situation: Situation,
         author: Author,
         emit: Callable[..., None],
         heard: str = "",
     ) -> None:
-        self.robot, self.memory, self.asides = faculties.robot, faculties.memory, faculties.asides
-        self.situation, self.heard, self.now = situation, heard, faculties.clock()
-        self._settings, self._author = faculties.settings, author
-        deflect = (lambda _: "") if author.operator else faculties.deflect
-        translates = faculties.interpreter.translates and not author.external
-        translate = faculties.interpreter.from_english if translates else None
-        self.performance = Performance(
+        self.robot, self.memory, self.asides = resources.robot, resources.memory, resources.asides
+        self.situation, self.heard, self.now = situation, heard, resources.clock()
+        self._settings, self._author = resources.settings, author
+        deflect = (lambda _: "") if author.operator else resources.deflect
+        translates = resources.interpreter.translates and not author.external
+        translate = resources.interpreter.from_english if translates else None
+        self.performance = ReplyExecutor(
             self.robot, self, emit, self._settings.overlap, deflect, translate
         )
-        self.venue = faculties.venue
+        self.venue = resources.venue
         self.pointing: Pointing | None = None
         self.notes: list[str] = []  # for the model that speaks
         self.recalled = ""  # from the memory, in this turn
@@ -104,7 +104,7 @@ class Task:
         self.settled: Sequence[Call] = ()  # done by an earlier reply, and not to be done again
         self._looked_again = False
 
-    def scene(self) -> Scene:
+    def scene(self) -> Referents:
         return self.situation.scene(self.robot, self.pointing)
 
     def tell(self, note: str, opening: str = "") -> None:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from nicol_chat.agent.performance import ASK
+from nicol_chat.agent.executor import ASK
 from nicol_chat.llm.port import Llm, Message
 from nicol_chat.reply.parser import ReplyParser, Tag
 from nicol_core.scene import plain_name

@@ -23,7 +23,7 @@ class Waiting:
         return replace(self, steps=(*self.steps, step))
 
 
-class Agenda:
+class WaitingPlans:
     def __init__(self) -> None:
         self.waiting: list[Waiting] = []
 

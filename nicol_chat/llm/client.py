@@ -20,7 +20,7 @@ import aiohttp
 from aiohttp.http_exceptions import HttpProcessingError
 from yarl import URL
 
-from nicol_chat.llm import openings
+from nicol_chat.llm import prefixes
 from nicol_chat.llm.connection import Connection, retry_after
 from nicol_chat.llm.dialect import Dialect, is_overflow
 from nicol_chat.llm.pieces import MALFORMED, Piece, read_piece

@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from nicol_chat.llm.client import KEY_VARIABLE
-from nicol_chat.llm.openings import prepared_folder
 from nicol_chat.llm.port import Slot
+from nicol_chat.llm.prefixes import prepared_folder
 from nicol_chat.llm.weights import gguf_file
 from nicol_core.device import on_device
 from nicol_core.errors import NicolError

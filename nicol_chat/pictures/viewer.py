@@ -36,7 +36,7 @@ def picture_server(settings: ChatSettings) -> Llm | None:
     return None
 
 
-class Viewer:
+class PictureReader:
     def __init__(
         self,
         robot: Robot,

@@ -26,7 +26,7 @@ _AXES = {  # the axis in the viewer's frame, and its sign
 
 
 @dataclass(frozen=True)
-class Layout:
+class Arrangement:
     objects: Sequence[TableObject]
     user: Viewpoint
     robot: Viewpoint

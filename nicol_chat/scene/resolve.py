@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from nicol_chat.scene.geometry import Layout
+from nicol_chat.scene.geometry import Arrangement
 from nicol_chat.scene.graph import Viewpoint
 from nicol_chat.scene.nameless import is_doubtful, is_nameless, stranger
 from nicol_chat.scene.names import ANYTHING, choice, named, resembling
@@ -34,7 +34,7 @@ class AmbiguousError(SkillError):
 
 
 @dataclass(frozen=True)
-class Scene:
+class Referents:
     """Everything that a selector can refer to, at one moment."""
 
     labels: Mapping[TableObject, str]
@@ -104,7 +104,7 @@ class Scene:
         places = [each for each in selector.filters if each.relation not in _NOT_GEOMETRIC]
         if not (found and places):
             return found
-        layout = Layout(list(self.labels), self.user, self.robot, self._anchors)
+        layout = Arrangement(list(self.labels), self.user, self.robot, self._anchors)
         return layout.best(found, places)
 
     def _is_place_ahead(self, thing: TableObject) -> bool:

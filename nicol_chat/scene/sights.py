@@ -5,7 +5,7 @@ import math
 from nicol_chat.scene.view import attribute, called
 from nicol_chat.wording import listed
 from nicol_core.scene import TableObject
-from nicol_core.view import View
+from nicol_core.view import AvatarView
 
 _MOST_KNOWN = 5000  # objects; those that have been out of sight longest give way
 _MOST_TOLD = 4  # changes of one kind
@@ -14,17 +14,17 @@ _MOVED = 0.05  # m
 
 class Sights:
     def __init__(self) -> None:
-        self.view: View | None = None
+        self.view: AvatarView | None = None
         self.known: dict[str | int, TableObject] = {}  # each as it was last seen
 
-    def look(self, view: View | None) -> None:
+    def look(self, view: AvatarView | None) -> None:
         if view is None or view is self.view:
             return
         self.view, visible = view, {thing.id for thing in view.objects}
         unseen = [thing for thing in self.known.values() if thing.id not in visible]
         self.known = {thing.id: thing for thing in [*unseen[-_MOST_KNOWN:], *view.objects]}
 
-    def changes(self, now: View | None) -> list[str]:
+    def changes(self, now: AvatarView | None) -> list[str]:
         """Looks, and tells what others have done since the last look."""
         before, known = self.view, self.known
         self.look(now)

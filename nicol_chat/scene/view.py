@@ -10,7 +10,7 @@ import numpy as np
 
 from nicol_chat.scene.graph import Viewpoint, dbscan
 from nicol_core.scene import TableObject
-from nicol_core.view import PLACE, View
+from nicol_core.view import PLACE, AvatarView
 
 BUDGET = 250  # tokens; the default model reads about 20 a second
 
@@ -65,22 +65,22 @@ def without_ids(text: str, things: Iterable[TableObject]) -> str:
     return text
 
 
-def viewpoint(view: View) -> Viewpoint:
+def viewpoint(view: AvatarView) -> Viewpoint:
     return Viewpoint("here", view.position, view.heading)
 
 
-def distance(view: View, thing: TableObject) -> float:
+def distance(view: AvatarView, thing: TableObject) -> float:
     """As seen from above, in m."""
     return math.dist(view.position[:2], thing.position[:2])
 
 
-def bearing(view: View, thing: TableObject) -> float:
+def bearing(view: AvatarView, thing: TableObject) -> float:
     """In degrees to the left of straight ahead."""
     ahead, left, _ = viewpoint(view).sees(thing.position)
     return math.degrees(math.atan2(left, ahead))
 
 
-def whereabouts(view: View, thing: TableObject) -> str:
+def whereabouts(view: AvatarView, thing: TableObject) -> str:
     angle, metres = bearing(view, thing), distance(view, thing)
     side = _BEARINGS[round(abs(angle) / 45)].replace("left", "left" if angle > 0 else "right")
     return f"{round(metres, 1 if metres < 10 else 0):g} m {side}"
@@ -104,7 +104,7 @@ def tokens_in(text: str) -> int:
     )
 
 
-def scene_text(view: View, budget: int = BUDGET) -> str:
+def scene_text(view: AvatarView, budget: int = BUDGET) -> str:
     """The most detailed text within `budget` tokens, or else the least detailed."""
     held = [each for each in view.objects if each.id == view.held]
     others = [each for each in view.objects if each.id != view.held]
@@ -134,7 +134,7 @@ def scene_text(view: View, budget: int = BUDGET) -> str:
     return text
 
 
-def _clusters(view: View, things: Sequence[TableObject]) -> str:
+def _clusters(view: AvatarView, things: Sequence[TableObject]) -> str:
     things = sorted(things, key=lambda each: (-round(bearing(view, each)), each.position[2]))
     told = []
     for indices in dbscan(np.array([each.position for each in things]), _NEIGHBOURS):

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from nicol_chat.scene.names import introduced, spoken
-from nicol_chat.scene.resolve import Scene
+from nicol_chat.scene.resolve import Referents
 from nicol_chat.scene.selector import Relation, parse_selector
 from nicol_chat.wording import capitalised, listed
 from nicol_core.scene import TableObject
@@ -27,7 +27,7 @@ def arrangement(things: Sequence[TableObject], about: Sequence[TableObject] = ()
     return sentences
 
 
-def answer_about_place(scene: Scene, selector: str) -> str:
+def answer_about_place(scene: Referents, selector: str) -> str:
     """To a selector for whatever is in the hand or in a container; to any other, nothing."""
     parsed, things = parse_selector(selector), list(scene.labels)
     if not parsed or len(parsed.filters) != 1:

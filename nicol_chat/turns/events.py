@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from nicol_chat.trace import Trace
-from nicol_chat.turns.manners import Manners
+from nicol_chat.turns.avoided_words import AvoidedWords
 
 Event = dict[str, Any]
 
@@ -16,7 +16,7 @@ class TurnEvents:
         began: float,
         clock: Callable[[], float],
         send: Callable[[Event], None],
-        manners: Manners,
+        manners: AvoidedWords,
     ) -> None:
         self.number, self.began = number, began
         self.sent: list[Event] = []

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from nicol_chat.llm.port import ContextError, Llm, Message, Slot
 from nicol_chat.understanding.plan import Plan, parse_plan, plan_grammar, step
 from nicol_chat.understanding.prompts import Example, Prompts, declarations
-from nicol_chat.understanding.quick import Lead
+from nicol_chat.understanding.quick import FirstStepChances
 from nicol_chat.understanding.sureness import chance_of_more, sureness
 from nicol_chat.wording import inert
 from nicol_core.skills import Skill
@@ -67,7 +67,7 @@ class Planner:
         context: Context,
         text: str,
         votes: int = 1,
-        prior: Mapping[str, Lead] | None = None,
+        prior: Mapping[str, FirstStepChances] | None = None,
     ) -> Plan:
         """`prior` is another model's view of each step that may be the first."""
 
@@ -103,7 +103,7 @@ class Planner:
         return [*messages, _asked(told, context, dialogue.said, text)]
 
     async def _weigh(
-        self, messages: Sequence[Message], scene: str, prior: Mapping[str, Lead] | None
+        self, messages: Sequence[Message], scene: str, prior: Mapping[str, FirstStepChances] | None
     ) -> Plan:
         """The first step is the one that both models together find likeliest."""
         decision = await self._llm.decide(messages, self._grammar, Slot.PLAN)
@@ -115,7 +115,7 @@ class Planner:
 
         def score(skill: Skill) -> float:
             begun = (p for text, p in rivals.items() if text and f"{skill.name}(".startswith(text))
-            lead = prior.get(skill.name, Lead(0.0))
+            lead = prior.get(skill.name, FirstStepChances(0.0))
             return lead.possibly * sum(begun) + lead.usually * _LEAST_CHANCE
 
         best = max(self.offered, key=score)

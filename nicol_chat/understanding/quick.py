@@ -81,7 +81,7 @@ def plain_name_in(reading: Reading, skills: Sequence[Skill]) -> str:
 
 
 @dataclass(frozen=True)
-class Lead:
+class FirstStepChances:
     """The chances that an utterance is of a kind whose plan begins with a step."""
 
     possibly: float
@@ -90,7 +90,7 @@ class Lead:
 
 def first_steps(
     reading: Reading, intents: Mapping[str, Sequence[str]], offered: Sequence[Skill]
-) -> dict[str, Lead]:
+) -> dict[str, FirstStepChances]:
     """`intents` lists the first steps by label, the usual one first. Other labels allow any."""
     listed = {name for names in intents.values() for name in names}
 
@@ -98,9 +98,9 @@ def first_steps(
         steps = intents.get(label)
         return steps is None or name in steps or (ANY in steps and name not in listed)
 
-    def lead(name: str) -> Lead:
+    def lead(name: str) -> FirstStepChances:
         chances = reading.chances
-        return Lead(
+        return FirstStepChances(
             sum(p for label, p in chances.items() if begins(label, name)),
             sum(chances[label] for label, steps in intents.items() if steps[0] == name),
         )

@@ -10,7 +10,7 @@ from nicol_chat.scene.view import called
 from nicol_chat.understanding.encoder import Reading
 from nicol_chat.understanding.plan import Plan, step
 from nicol_chat.understanding.planner import Context, Dialogue, Planner
-from nicol_chat.understanding.quick import Lead, first_steps, plain_name_in
+from nicol_chat.understanding.quick import FirstStepChances, first_steps, plain_name_in
 from nicol_core.scene import TableObject
 
 # What a step keeps of its weight where the encoder rules it out. The encoder reads no context, and
@@ -26,7 +26,7 @@ _AFTER, _PUT = "after", "put"
 
 
 @dataclass(frozen=True)
-class Utterance:
+class ReadUtterance:
     text: str
     reading: Reading | None = None  # the encoder's, where it applies
     follows_up: bool = False  # A question or a request for later is open.
@@ -35,7 +35,7 @@ class Utterance:
 
 
 async def understand(
-    utterance: Utterance,
+    utterance: ReadUtterance,
     planner: Planner,
     dialogue: Dialogue,
     context: Context,
@@ -44,7 +44,7 @@ async def understand(
 ) -> Plan:
     reading = utterance.reading
     if utterance.first:
-        prior = {utterance.first: Lead(1.0, 1.0)}
+        prior = {utterance.first: FirstStepChances(1.0, 1.0)}
         return await planner.plan(dialogue, context, utterance.text, votes, prior)
     if not (reading and reading.whole):
         return await planner.plan(dialogue, context, utterance.text, votes)
@@ -53,7 +53,7 @@ async def understand(
         floor = max(floor, _FLOOR_IF_UNFAMILIAR)
     leads = first_steps(reading, planner.intents, planner.offered)
     prior = {
-        name: Lead(lead.possibly + floor, lead.usually)
+        name: FirstStepChances(lead.possibly + floor, lead.usually)
         for name, lead in leads.items()
         if name not in utterance.pointless
     }

@@ -19,7 +19,7 @@ from nicol_core.camera import COEFFICIENTS, Lens
 from nicol_core.errors import NicolError
 from nicol_core.scene import TableObject, Vector
 from nicol_core.shape import Shape
-from nicol_core.view import View
+from nicol_core.view import AvatarView
 
 # Bytes for each pixel, and which of them are red, green and blue.
 _ENCODINGS = {
@@ -209,12 +209,12 @@ def write_objects(objects: Iterable[TableObject], stamp: Any) -> msg.TableObject
     )
 
 
-def read_view(view: msg.View) -> View:
+def read_view(view: msg.View) -> AvatarView:
     objects = tuple(map(read_object, view.objects))
-    return View(read_point(view.position), view.heading, objects, view.held)
+    return AvatarView(read_point(view.position), view.heading, objects, view.held)
 
 
-def write_view(view: View, goals: int, stamp: Any) -> msg.View:
+def write_view(view: AvatarView, goals: int, stamp: Any) -> msg.View:
     return msg.View(
         header=Header(stamp=stamp, frame_id="world"),
         position=write_point(view.position),

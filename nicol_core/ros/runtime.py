@@ -28,8 +28,8 @@ from rclpy.qos import (
 from rclpy.signals import SignalHandlerOptions
 
 from nicol_core.errors import NicolError
-from nicol_core.keep import Keep
 from nicol_core.network import dds_environment
+from nicol_core.restart_state import RestartState
 from nicol_core.ros import diagnostics
 from nicol_core.ros.parameters import declare_settings
 from nicol_core.watchdog import Watchdog
@@ -182,7 +182,7 @@ class RosNode:
 
 
 def _choose_transports(name: str) -> None:
-    started = Keep(f"{name}-started")
+    started = RestartState(f"{name}-started")
     os.environ.update(dds_environment(os.environ, restarted=bool(started.recall())))
     started.save(True)
 

@@ -85,7 +85,8 @@ class Setting:
 
     @functools.cached_property
     def _adapter(self) -> TypeAdapter[Any]:
-        return TypeAdapter(Annotated[self.field.annotation, *self.field.metadata, self.name])
+        kind: Any = Annotated[self.field.annotation, *self.field.metadata, self.name]
+        return TypeAdapter(kind)
 
     @functools.cached_property
     def _schema(self) -> dict[str, Any]:

@@ -32,7 +32,7 @@ def draw_face(emotion: Emotion, activity: Activity) -> Image.Image:
     return picture
 
 
-class Face:
+class FaceTexture:
     def __init__(self) -> None:
         self._texture: int | None = None
 

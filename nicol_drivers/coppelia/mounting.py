@@ -10,14 +10,14 @@ from nicol_core.body import EYE_FRAME
 from nicol_core.kinematics import Kinematics
 from nicol_core.paths import urdf_file
 from nicol_drivers.coppelia.link import Link
-from nicol_drivers.coppelia.rig import Rig
+from nicol_drivers.coppelia.rig import SceneRobot
 
 _WRISTS = {"l_joint8": "l_palm", "r_joint8": "r_palm"}  # a joint, and the link that starts there
 _WRIST_LEEWAY, _EYE_LEEWAY = 0.02, 0.1  # m
 _OPTICAL = np.diag([-1, -1, 1])  # A vision sensor looks along z, with x to the left and y up.
 
 
-async def write_urdf(link: Link, rig: Rig, path: Path) -> list[str]:
+async def write_urdf(link: Link, rig: SceneRobot, path: Path) -> list[str]:
     """Returns a sentence for each part that is not where the planner expects it."""
     parts = [rig.eye, *(rig.handles[joint] for joint in _WRISTS)]
     places = [("sim.getObjectMatrix", part, link.sim.handle_world) for part in parts]

@@ -28,7 +28,7 @@ class Drive:
 
 
 @dataclass(frozen=True)
-class Rig:
+class SceneRobot:
     drives: dict[str, Drive]  # by our names
     handles: dict[str, int]  # by the scene's
     eye: int
@@ -52,7 +52,7 @@ class Rig:
         }
 
 
-async def find_rig(link: Link, settings: CoppeliaSettings) -> Rig:
+async def find_rig(link: Link, settings: CoppeliaSettings) -> SceneRobot:
     drives = {name: Drive((name,)) for group in (HEAD, *ARMS.values()) for name in group.joints}
     # Motors come first, since a scene that has them may have the phalanges that they pull too.
     hands = {"motors": _motors(settings), "phalanges": _phalanges()}
@@ -73,7 +73,7 @@ async def find_rig(link: Link, settings: CoppeliaSettings) -> Rig:
     if (eye := handles.get(settings.eye.lstrip("/"))) is None:
         raise SceneError(f"{where} has no {settings.eye!r}. Name the left eye in coppelia.eye.")
     drives[PITCH] = Drive((PITCH,), await _pitch_sign(link, handles, settings.head_pitch))
-    return Rig(drives | hands[kind], handles, eye)
+    return SceneRobot(drives | hands[kind], handles, eye)
 
 
 def _names(drives: dict[str, Drive]) -> list[str]:

@@ -16,11 +16,11 @@ from nicol_core.errors import NicolError
 from nicol_core.scene import TableObject
 from nicol_core.settings.simulators import CoppeliaSettings
 from nicol_drivers.coppelia.eye import Eye, check_eye
-from nicol_drivers.coppelia.face import Face, draw_face
+from nicol_drivers.coppelia.face import FaceTexture, draw_face
 from nicol_drivers.coppelia.link import Call, CallError, Link, as_bytes
-from nicol_drivers.coppelia.rig import PITCH, Rig, SceneError, find_rig
-from nicol_drivers.coppelia.steering import Steering
-from nicol_drivers.coppelia.table import Table
+from nicol_drivers.coppelia.rig import PITCH, SceneError, SceneRobot, find_rig
+from nicol_drivers.coppelia.steering import JointTargets
+from nicol_drivers.coppelia.table import SceneTable
 from nicol_drivers.sim.scenes import check_scene, scene_objects
 
 GONE = "I have no connection to my simulator."
@@ -38,7 +38,7 @@ _MARK = "nicol_chat.started"
 _Work = Callable[[Link], Awaitable[None]]
 
 
-class Audience(Protocol):
+class SimulatorObserver(Protocol):
     """Whoever is told what happens in the simulator."""
 
     def now(self) -> Any:
@@ -59,14 +59,14 @@ class Audience(Protocol):
 class Simulator:
     """Joints, pictures and scenery each have a connection, so that none queues behind another."""
 
-    def __init__(self, settings: CoppeliaSettings, audience: Audience) -> None:
+    def __init__(self, settings: CoppeliaSettings, audience: SimulatorObserver) -> None:
         self.emotion: Emotion = "neutral"
         self.activity: Activity = "idle"
         self._settings, self._audience = settings, audience
         self._objects = scene_objects(settings.scene)
-        self._table, self._face = Table(), Face()
+        self._table, self._face = SceneTable(), FaceTexture()
         self._token = uuid.uuid4().hex
-        self._steering: Steering | None = None
+        self._steering: JointTargets | None = None
         self._changed = asyncio.Event()
         self._fault = ""
 
@@ -129,7 +129,7 @@ class Simulator:
             start = [("sim.startSimulation",)] * bool(_halt(link, state))
             await link.batch([*start, ("sim.setNamedStringParam", _MARK, mark)])
 
-    async def _drive(self, link: Link, rig: Rig, identity: int) -> None:
+    async def _drive(self, link: Link, rig: SceneRobot, identity: int) -> None:
         clock, helpers = asyncio.get_running_loop().time, []
         queries = [*_whereabouts(rig), ("sim.getSimulationTime",), *rig.queries()]
         try:
@@ -147,7 +147,7 @@ class Simulator:
                 ):
                     return self._tell(STOPPED)
                 if not steering:
-                    steering = self._steering = Steering(joints, simulated, clock())
+                    steering = self._steering = JointTargets(joints, simulated, clock())
                     steering.follow(_to_rest(HEAD, joints))  # A scene starts looking ahead.
                     helpers = [
                         asyncio.create_task(self._keep_up(work, rig, identity))
@@ -173,7 +173,7 @@ class Simulator:
             async with asyncio.timeout_at(until):
                 await self._changed.wait()
 
-    async def _keep_up(self, work: _Work, rig: Rig, identity: int) -> NoReturn:
+    async def _keep_up(self, work: _Work, rig: SceneRobot, identity: int) -> NoReturn:
         while True:
             try:
                 async with Link(self._settings) as link:
@@ -185,7 +185,7 @@ class Simulator:
                 await asyncio.sleep(_RETRY)  # If the scene is gone, this is cancelled meanwhile.
                 self._audience.warn(str(error))
 
-    async def _film(self, rig: Rig, link: Link) -> NoReturn:
+    async def _film(self, rig: SceneRobot, link: Link) -> NoReturn:
         eye = await Eye.open(link, rig.eye, self._settings)
         while True:
             while self._steering and self._steering.holding:  # Rendering occupies the simulator.
@@ -223,7 +223,7 @@ class Simulator:
             self._audience.fault(fault)
 
 
-def _whereabouts(rig: Rig) -> list[Call]:
+def _whereabouts(rig: SceneRobot) -> list[Call]:
     """Another scene may have the same handles, but has other unique ids."""
     return [("sim.getObjectUid", rig.handles[PITCH]), ("sim.getSimulationState",)]
 

@@ -9,7 +9,7 @@ _LONGEST_STEP = 0.15  # s; after a longer stall a movement falls behind, and doe
 _ARRIVED = 0.01  # rad; a joint that sags by less would sink further with every hold
 
 
-class Steering:
+class JointTargets:
     """Trajectories run on real time, but no faster than the simulation does."""
 
     def __init__(self, measured: Joints, simulated: float, now: float) -> None:

@@ -29,7 +29,7 @@ class _Shape:
     depth: float  # m from its centre down to its lowest point
 
 
-class Table:
+class SceneTable:
     def __init__(self) -> None:
         self._laid: list[TableObject] | None = None
         self._root: tuple[int, int] | None = None  # its handle and its unique id

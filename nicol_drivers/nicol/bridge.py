@@ -18,7 +18,7 @@ _THROTTLE = 20  # ms between joint states; the controllers publish 100 a second
 
 
 @dataclass(frozen=True)
-class Call:
+class ServiceCall:
     service: str
     kind: str
     request: Mapping[str, object]
@@ -44,7 +44,7 @@ class Bridge:
             self._ros, topic, kind, throttle_rate=_THROTTLE, reconnect_on_close=False
         ).subscribe(self._on_loop(callback))
 
-    async def call(self, call: Call) -> None:
+    async def call(self, call: ServiceCall) -> None:
         """The request leaves before this first waits. A refusal is an error too."""
         replies: asyncio.Queue[Any] = asyncio.Queue()
         answer = self._on_loop(replies.put_nowait)

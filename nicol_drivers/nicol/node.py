@@ -10,7 +10,7 @@ from nicol_core.body import REST, Joints
 from nicol_core.ros.driver import Interlock, serve_body
 from nicol_core.ros.runtime import LATEST, RosNode, run_node
 from nicol_core.settings.hardware import NicolSettings
-from nicol_drivers.nicol.robot import Robot
+from nicol_drivers.nicol.robot import NicolRobot
 from nicol_drivers.nicol.wrists import UNCHECKED, is_confirmed
 
 _MOVING, _RESTING = 0.04, 0.2  # s between joint states
@@ -21,7 +21,7 @@ def _moved(joints: Joints, before: Joints) -> bool:
     return any(abs(a - before.get(name, math.inf)) > _VISIBLE for name, a in joints.items())
 
 
-async def _tell_joints(node: RosNode, robot: Robot, dry_run: bool) -> None:
+async def _tell_joints(node: RosNode, robot: NicolRobot, dry_run: bool) -> None:
     """A joint is told only if it was measured anew, so that silence reaches the other nodes."""
     topics = ["joint_states", *["body/planned_joint_states"] * dry_run]
     publishers = [node.publisher(JointState, topic, LATEST) for topic in topics]
@@ -45,7 +45,7 @@ async def main(node: RosNode) -> None:
     settings = node.settings(NicolSettings)
     interlock = Interlock(node, needs_operator=not settings.dry_run, dry_run=settings.dry_run)
     unchecked = "" if settings.dry_run or is_confirmed(settings) else UNCHECKED
-    robot = Robot(settings, lambda fault: interlock.fault(fault or unchecked), node.warn)
+    robot = NicolRobot(settings, lambda fault: interlock.fault(fault or unchecked), node.warn)
     serve_body(node, robot, interlock)
     node.spawn(robot.run())
     node.spawn(_tell_joints(node, robot, settings.dry_run))

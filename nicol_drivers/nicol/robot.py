@@ -10,7 +10,7 @@ from typing import Any
 from nicol_core.body import REST, Emotion, Group, Joints, Trajectory
 from nicol_core.errors import NicolError
 from nicol_core.settings.hardware import NicolSettings
-from nicol_drivers.nicol.bridge import Bridge, Call, connect
+from nicol_drivers.nicol.bridge import Bridge, ServiceCall, connect
 from nicol_drivers.nicol.segments import Segments
 from nicol_drivers.nicol.wiring import Limb, face, limbs
 
@@ -22,7 +22,7 @@ _MOVED = 0.05  # rad
 _INCIDENT = 3.0  # s for which a failed goal is the reason to refuse; then an operator may enable
 
 
-class Robot:
+class NicolRobot:
     """`on_fault` gets a sentence for the robot to say, or an empty one; `warn`, one for the log."""
 
     def __init__(
@@ -160,7 +160,7 @@ class Robot:
                 self._warn(str(error))
             await self._expressed.wait()
 
-    async def _send(self, bridge: Bridge, call: Call) -> None:
+    async def _send(self, bridge: Bridge, call: ServiceCall) -> None:
         if not self._settings.dry_run:
             await bridge.call(call)
 

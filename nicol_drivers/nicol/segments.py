@@ -14,7 +14,7 @@ import numpy as np
 from nicol_core.body import ARMS, FINGERS, HANDS, HEAD, Array, Group, Joints, Trajectory
 from nicol_core.errors import NicolError
 from nicol_core.settings.hardware import NicolSettings
-from nicol_drivers.nicol.bridge import Call
+from nicol_drivers.nicol.bridge import ServiceCall
 from nicol_drivers.nicol.wiring import Limb, limits
 
 _OVERLAP = 4  # goals in the time of one
@@ -120,7 +120,7 @@ class Segments:
         for group, track in self._tracks.items():
             track.running &= set(names).isdisjoint(group.joints)
 
-    def next(self, measured: Joints, now: float) -> Call | None:
+    def next(self, measured: Joints, now: float) -> ServiceCall | None:
         """It waits for joints that fall behind, and raises NicolError if they stay there."""
         self.due = now + self._segment / _OVERLAP
         tracks, service = list(self._tracks.values()), self.limb.whole

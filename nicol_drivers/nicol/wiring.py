@@ -9,7 +9,7 @@ from nicol_core.body import ARMS, HANDS, HEAD, REST, SIDES, Emotion, Group, Join
 from nicol_core.errors import NicolError
 from nicol_core.kinematics import Kinematics
 from nicol_core.settings.hardware import NicolSettings
-from nicol_drivers.nicol.bridge import Call
+from nicol_drivers.nicol.bridge import ServiceCall
 
 # Where index, ring with little, middle, thumb direction and thumb curl are in one of our hands.
 # The arm's service takes them in this order, and the hand's own service in ours.
@@ -35,7 +35,7 @@ class Service:
     planning_group: str
     motors: tuple[Motor, ...]
 
-    def goal(self, joints: Joints, seconds: float) -> Call:
+    def goal(self, joints: Joints, seconds: float) -> ServiceCall:
         position = {
             # ROBOTIS' controller reads no name, but takes as many positions as there are names.
             "joint_name": [motor.name for motor in self.motors],
@@ -48,7 +48,9 @@ class Service:
             "joint_position": position,
             "path_time": seconds,
         }
-        return Call(self.name, "open_manipulator_msgs/SetJointPosition", request, "is_planned")
+        return ServiceCall(
+            self.name, "open_manipulator_msgs/SetJointPosition", request, "is_planned"
+        )
 
 
 @dataclass(frozen=True)
@@ -109,9 +111,9 @@ def limbs(settings: NicolSettings) -> tuple[Limb, ...]:
     return (head, *(_arm(side, settings) for side in SIDES))
 
 
-def face(settings: NicolSettings, emotion: Emotion) -> Call:
+def face(settings: NicolSettings, emotion: Emotion) -> ServiceCall:
     request = {"face_expression": emotion, "trained": emotion not in ("anger", "surprise")}
-    return Call(settings.face_service, "nias_msgs/FaceExpression", request, "success")
+    return ServiceCall(settings.face_service, "nias_msgs/FaceExpression", request, "success")
 
 
 def _arm(side: Side, settings: NicolSettings) -> Limb:

@@ -13,7 +13,7 @@ from pathlib import Path
 from nicol_core.errors import NicolError
 from nicol_core.paths import data_dir
 from nicol_core.settings.hardware import NicolSettings
-from nicol_drivers.nicol.bridge import Call, connect
+from nicol_drivers.nicol.bridge import ServiceCall, connect
 from nicol_drivers.nicol.probe import read_joints
 from nicol_drivers.nicol.wiring import Limb, Motor, limbs
 from nicol_drivers.start import run_blocking
@@ -78,7 +78,7 @@ def _degrees(ask: Callable[[str], str]) -> float:
             continue
 
 
-async def _move(settings: NicolSettings, goal: Call) -> None:
+async def _move(settings: NicolSettings, goal: ServiceCall) -> None:
     async with connect(settings) as bridge:
         await bridge.call(goal)
         await asyncio.sleep(_SECONDS)

@@ -15,7 +15,7 @@ from nicol_core.ros.runtime import LATEST, SENSOR, STREAM, RosNode, run_node
 from nicol_drivers.eye.foreign import on_our_clock
 from nicol_drivers.ros2_control.controller import Command
 from nicol_drivers.ros2_control.mapping import RobotMap, read_robot_map
-from nicol_drivers.ros2_control.robot import Robot
+from nicol_drivers.ros2_control.robot import ControlledRobot
 
 _PERIOD = 0.04  # s between our joint states, at least, and between looks at the robot's health
 _NUMB = "I cannot feel my joints, so I am holding still."
@@ -26,7 +26,7 @@ _ENDING = "My driver has been ended, so I cannot move."
 class _Adapter:
     def __init__(self, node: RosNode, settings: RobotMap) -> None:
         self._node, self._settings = node, settings
-        self._robot = Robot(settings, self._send, node.loop.time)
+        self._robot = ControlledRobot(settings, self._send, node.loop.time)
         topics = dict.fromkeys(part.topic for part in settings.parts)
         self._controllers = {t: node.publisher(JointTrajectory, t, STREAM) for t in topics}
         self._states = node.publisher(JointState, "joint_states", LATEST)

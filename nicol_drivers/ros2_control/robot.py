@@ -17,7 +17,7 @@ _HOLD_REPEATS = 2  # The controller subscribes best-effort, and does not answer.
 _SLACK, _HEADROOM = 0.1, 1.5  # rad before the first point, and share of the speed limit
 
 
-class Robot:
+class ControlledRobot:
     def __init__(
         self, settings: RobotMap, send: Callable[[str, Command], None], clock: Callable[[], float]
     ) -> None:

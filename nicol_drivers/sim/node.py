@@ -14,7 +14,7 @@ from std_msgs.msg import Header, String
 from nicol_core.body import EYE_FRAME, Array, Emotion, Group, Trajectory
 from nicol_core.errors import NicolError
 from nicol_core.files import find_config
-from nicol_core.keep import Keep
+from nicol_core.restart_state import RestartState
 from nicol_core.ros import messages
 from nicol_core.ros.close_ups import CloseUpServer
 from nicol_core.ros.driver import Interlock, serve_body
@@ -62,7 +62,7 @@ class _Driver:
         node, world = self._node, self._world
         states = node.publisher(JointState, "joint_states", LATEST)
         truth = node.publisher(TableObjects, "sim/truth", LATCHED)
-        told, keep, kept = None, Keep(node.name), None
+        told, keep, kept = None, RestartState(node.name), None
         if state := keep.recall():
             world.resume(state)
         while True:

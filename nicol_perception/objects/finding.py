@@ -14,7 +14,7 @@ from nicol_perception.objects.examples import Appearance
 from nicol_perception.objects.naming import Name, Namer
 from nicol_perception.objects.proposals import Floats, Proposals
 from nicol_perception.objects.sighting import Sighting
-from nicol_perception.objects.view import View
+from nicol_perception.objects.view import TableView
 
 _CLEAR, _FAINT = 0.05, 0.03  # objectness; a bare table stays under 0.02
 _MOSTLY_ARM, _PARTLY_ARM = 0.5, 0.2  # shares of a box
@@ -26,7 +26,7 @@ _UPRIGHT = ("bottle", "candle", "cereal box", "jar", "soda can", "vase", "wine g
 
 def sightings(
     picture: NDArray[np.uint8],
-    view: View,
+    view: TableView,
     proposals: Proposals,
     namer: Namer,
     portray: Callable[[Sighting], Floats | None] = lambda _: None,
@@ -82,7 +82,7 @@ def sightings(
     return list(kept)
 
 
-def sighting(picture: NDArray[np.uint8], view: View, one: Proposals) -> Sighting | None:
+def sighting(picture: NDArray[np.uint8], view: TableView, one: Proposals) -> Sighting | None:
     """Of one proposal, without a name; None if it is nothing on the table."""
     if not (placed := view.place(box := one.boxes[0])):
         return None
@@ -91,7 +91,7 @@ def sighting(picture: NDArray[np.uint8], view: View, one: Proposals) -> Sighting
     return Sighting(Name(), position, size, look, one, True, picture, view.region)
 
 
-def _named(seen: Sighting, view: View, namer: Namer, portrait: Floats | None) -> Sighting:
+def _named(seen: Sighting, view: TableView, namer: Namer, portrait: Floats | None) -> Sighting:
     look = replace(seen.look, portrait=portrait)
     seen = replace(seen, look=look, name=namer.name(look, seen.proposal))
     if seen.name.text in _UPRIGHT and (placed := view.place(seen.proposal.boxes[0], upright=True)):

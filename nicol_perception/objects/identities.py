@@ -3,15 +3,15 @@
 import math
 from collections.abc import Sequence
 
-from nicol_core.keep import Keep
+from nicol_core.restart_state import RestartState
 from nicol_core.scene import TableObject, Vector
 
 _SAME_PLACE = 0.05  # m
 
 
 class Identities:
-    def __init__(self, keep: Keep) -> None:
-        self._keep = keep
+    def __init__(self, keep: RestartState) -> None:
+        self._saved = keep
         self._noted: tuple[int, Sequence[TableObject]] = keep.recall() or (0, ())
         self._count, self._earlier = self._noted[0], list(self._noted[1])
 
@@ -28,4 +28,4 @@ class Identities:
         """The table, before anyone is told of it."""
         if (self._count, things) != self._noted:
             self._noted = self._count, things
-            self._keep.save(self._noted)
+            self._saved.save(self._noted)

@@ -12,7 +12,7 @@ from nicol_perception.objects.portraits import CloseUp
 from nicol_perception.objects.silhouettes import silhouette
 from nicol_perception.objects.solids import fitted_solid, is_container
 from nicol_perception.objects.track import Track
-from nicol_perception.objects.view import View
+from nicol_perception.objects.view import TableView
 
 _SHIFTED = 0.02  # m between two looks, from which a thing that is partly hidden has moved
 _HIDING = 0.25  # share of the smaller of two boxes
@@ -20,7 +20,7 @@ _THROUGH = 0.02  # m by which two solids overlap on the table, if one really lie
 
 
 def measure(
-    tracks: Sequence[Track], seen: Sequence[Track], view: View, close_up: CloseUp | None
+    tracks: Sequence[Track], seen: Sequence[Track], view: TableView, close_up: CloseUp | None
 ) -> None:
     """Those of the tracks that have just been `seen`, if they are new or have changed."""
     for track in sorted(seen, key=lambda each: -each.sighting.look.span):

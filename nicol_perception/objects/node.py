@@ -21,8 +21,8 @@ from std_msgs.msg import Empty, String
 
 from nicol_core.body import EYE_FRAME, Joints
 from nicol_core.errors import NicolError
-from nicol_core.keep import Keep
 from nicol_core.pictures import encode_jpeg
+from nicol_core.restart_state import RestartState
 from nicol_core.ros import messages
 from nicol_core.ros.actions import serve_action
 from nicol_core.ros.camera import CameraFeed, Frame
@@ -32,10 +32,10 @@ from nicol_core.ros.skills import serve_skills
 from nicol_core.settings.perception import ObjectSettings
 from nicol_core.skills import SkillError
 from nicol_perception.objects.backends import open_model, open_portraits
-from nicol_perception.objects.manners import Manners
-from nicol_perception.objects.sight import Sight
+from nicol_perception.objects.schedule import LookSchedule
+from nicol_perception.objects.sight import ObjectSight
 from nicol_perception.objects.skills import SKILLS
-from nicol_perception.objects.teaching import Pointing
+from nicol_perception.objects.teaching import PointingCue
 from nicol_perception.objects.vocabulary import check_vocabulary
 from nicol_perception.objects.watcher import arms_away, reaching_posture, steady_posture
 from nicol_perception.postures import Postures
@@ -47,14 +47,14 @@ _UNPLACED = 10.0  # s of frames without a posture before a warning
 
 
 class _Eye:
-    def __init__(self, node: RosNode, sight: Sight, visitors: bool) -> None:
+    def __init__(self, node: RosNode, sight: ObjectSight, visitors: bool) -> None:
         self._node, self._sight, self._visitors = node, sight, visitors
         self._thread = ThreadPoolExecutor(1)  # Sight's, which a cancelled goal cannot leave twice
-        self._postures, self._manners = Postures(), Manners(node.loop.time)
+        self._postures, self._manners = Postures(), LookSchedule(node.loop.time)
         self._close_ups = CloseUpClient(node)
         self._frame: Frame | None = None  # of the last look
         self._user = User()
-        self._pointing: Pointing | None = None
+        self._pointing: PointingCue | None = None
         self._visit = 0  # counts the conversations
         self._looked = asyncio.Event()
         self._publisher = node.publisher(TableObjects, "objects", LATCHED)
@@ -217,16 +217,16 @@ class _Eye:
     def _on_gesture(self, gesture: Gesture) -> None:
         if gesture.name == Gesture.POINT:
             at = gesture.target
-            self._pointing = Pointing((at.x, at.y, at.z), self._now())
+            self._pointing = PointingCue((at.x, at.y, at.z), self._now())
 
 
 async def main(node: RosNode) -> None:
-    settings, edited = node.settings(ObjectSettings), Keep("vocabulary")
+    settings, edited = node.settings(ObjectSettings), RestartState("vocabulary")
     if vocabulary := edited.recall():
         settings = dataclasses.replace(settings, vocabulary=vocabulary)
         node.ros.set_parameters([Parameter("vocabulary", value=vocabulary)])
     sight = await asyncio.to_thread(
-        lambda: Sight(open_model(settings), settings, node.warn, open_portraits(settings))
+        lambda: ObjectSight(open_model(settings), settings, node.warn, open_portraits(settings))
     )
     eye = _Eye(node, sight, settings.visitors)
 

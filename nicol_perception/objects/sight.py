@@ -10,12 +10,12 @@ from nicol_perception.objects.lessons import Lesson, Lessons
 from nicol_perception.objects.naming import Name, Namer
 from nicol_perception.objects.portraits import PortraitModel
 from nicol_perception.objects.proposals import ObjectModel
-from nicol_perception.objects.teaching import Pointing, meant
+from nicol_perception.objects.teaching import PointingCue, meant
 from nicol_perception.objects.vocabulary import Texts, check_name, check_vocabulary
 from nicol_perception.objects.watcher import TableWatcher
 
 
-class Sight:
+class ObjectSight:
     """Not for two threads at once."""
 
     def __init__(
@@ -45,7 +45,7 @@ class Sight:
         return list(dict.fromkeys(lesson.name for lesson in self._lessons.all))
 
     def learn(
-        self, name: str, shown: Pointing | str | None, now: float, visitor: bool = False
+        self, name: str, shown: PointingCue | str | None, now: float, visitor: bool = False
     ) -> None:
         """`shown` may be the thing's id. A visitor's lesson is not stored."""
         tracks = self.watcher.tracker.tracks

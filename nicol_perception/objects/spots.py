@@ -23,7 +23,7 @@ _SAME_BOX, _PART = 0.3, 0.8  # intersection over union, and over the smaller box
 
 
 @dataclass(frozen=True)
-class Memory:
+class RememberedTable:
     """The table as it was when a thing was clearly seen."""
 
     glimpse: Glimpse
@@ -64,7 +64,7 @@ class Look:
         self._near_hand = binary_dilation(cover, iterations=2)
         self._differences = cache(glimpse.differs_from)
 
-    def spot(self, last: Sighting, memories: Sequence[Memory]) -> Spot:
+    def spot(self, last: Sighting, memories: Sequence[RememberedTable]) -> Spot:
         view, eye = self._view, self._view.camera.position
         cells = view.under(box := view.box(last.position, last.size))
         at_hand = bool(self._near_hand[cells].any())
@@ -85,9 +85,9 @@ class Look:
             self.covered |= cells
         return Spot(box, exposed, hidden, bool(same_side), changed, bare)
 
-    def memory(self, seen: Sighting) -> Memory:
+    def memory(self, seen: Sighting) -> RememberedTable:
         cells = self._view.under(seen.proposal.boxes[0])
-        return Memory(self._glimpse, self._glimpse.standing_out(cells))
+        return RememberedTable(self._glimpse, self._glimpse.standing_out(cells))
 
     def moved(self, seen: Sighting, position: Vector) -> Sighting:
         """As it would show at another place."""

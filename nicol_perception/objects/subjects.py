@@ -6,7 +6,7 @@ from PIL import Image
 
 from nicol_core.scene import TableObject
 from nicol_perception.objects.portraits import CloseUp, cut_out
-from nicol_perception.objects.view import View
+from nicol_perception.objects.view import TableView
 
 _SIDE = 1024  # px
 _MARGIN = 0.12  # of an object's box
@@ -14,7 +14,7 @@ _HIDDEN = 0.5  # share of it behind the robot
 
 
 def picture_of(
-    thing: TableObject | None, rgb: NDArray[np.uint8], view: View, close_up: CloseUp
+    thing: TableObject | None, rgb: NDArray[np.uint8], view: TableView, close_up: CloseUp
 ) -> Image.Image | None:
     """Without a thing, of all that the eye sees. None if the thing does not show."""
     if thing is None:

@@ -12,7 +12,7 @@ from PIL import Image
 from scipy import ndimage
 
 from nicol_perception.objects.proposals import Floats
-from nicol_perception.objects.view import CELLS, Mask, View
+from nicol_perception.objects.view import CELLS, Mask, TableView
 
 _LEVELS = 16  # of 255, by which a cell must differ
 _LEAST_CHANGE, _LEAST_NEWS, _LEAST_ARM = 3, 40, 40  # cells
@@ -29,7 +29,7 @@ _TOUCHING = np.ones((3, 3), bool)
 
 @dataclass(frozen=True, eq=False)
 class Glimpse:
-    view: View
+    view: TableView
     colours: Floats  # (cells, 3); NaN where the table does not show
     visible: Mask
     core: Mask  # well within sight
@@ -50,7 +50,7 @@ class Glimpse:
         return self.standing_out(cells) < _BARE * stood_out
 
 
-def is_blank(picture: NDArray[np.uint8], view: View) -> bool:
+def is_blank(picture: NDArray[np.uint8], view: TableView) -> bool:
     """Whether the light is off or the lens covered. A bare table, too, may fill a picture."""
     coarse = np.asarray(Image.fromarray(picture).resize((32, 24), Image.Resampling.BOX))
     even = np.ptp(coarse, axis=(0, 1)).max() < 2 * _LEVELS
@@ -66,7 +66,7 @@ class TableMap:
         self._stirred = np.zeros(CELLS.shape[:2])  # when each cell last changed
         self._views: deque[Floats] = deque(maxlen=_VIEWS)
 
-    def glimpse(self, picture: NDArray[np.uint8], view: View) -> Glimpse:
+    def glimpse(self, picture: NDArray[np.uint8], view: TableView) -> Glimpse:
         visible = view.visible & _TOP
         columns, rows = view.pixels[visible].astype(int).T
         colours = np.full(CELLS.shape, np.nan, np.float32)

@@ -14,12 +14,12 @@ _AIM = 0.2  # m
 
 
 @dataclass(frozen=True)
-class Pointing:
+class PointingCue:
     target: Vector
     stamp: float
 
 
-def meant(tracks: Sequence[Track], pointing: Pointing | None, now: float) -> Track:
+def meant(tracks: Sequence[Track], pointing: PointingCue | None, now: float) -> Track:
     """What was last pointed at or put down; else the only thing that has no name, or is there."""
     handled = max((track.handled for track in tracks), default=-math.inf)
     if pointing and now - pointing.stamp < _POINTING and pointing.stamp > handled - _AT_ONCE:

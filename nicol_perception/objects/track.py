@@ -8,7 +8,7 @@ from nicol_core.scene import DOUBTFUL, PERHAPS, TABLE_Z, TableObject, Vector
 from nicol_core.shape import Shape
 from nicol_perception.objects.naming import Name
 from nicol_perception.objects.sighting import Sighting
-from nicol_perception.objects.spots import Look, Memory
+from nicol_perception.objects.spots import Look, RememberedTable
 
 _RAISED = 0.005  # m
 _ALIKE = 0.72  # cosine
@@ -41,9 +41,9 @@ class _Votes:
 
 
 class Track:
-    def __init__(self, identity: str, sighting: Sighting, memory: Memory) -> None:
+    def __init__(self, identity: str, sighting: Sighting, memory: RememberedTable) -> None:
         self.id, self.sighting = identity, sighting
-        self.memories: deque[Memory] = deque(maxlen=_SIDES)
+        self.memories: deque[RememberedTable] = deque(maxlen=_SIDES)
         self.doubts = 0
         self.changes = 0  # of its place or its looks; after one, it may be a twin
         self.disputed = False  # a look has not found it as it was, but could not be sure
@@ -111,7 +111,7 @@ class Track:
         self.memories.clear()
         self.memories.append(look.memory(look.moved(self.sighting, self.sighting.position)))
 
-    def see(self, sighting: Sighting, memory: Memory) -> None:
+    def see(self, sighting: Sighting, memory: RememberedTable) -> None:
         self.sighting, self.assumed = sighting, False
         self.memories.append(memory)
         self._vote(sighting.name)

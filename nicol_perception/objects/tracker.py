@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from nicol_core.keep import Keep
+from nicol_core.restart_state import RestartState
 from nicol_core.scene import MAX_OBJECTS, TableObject
 from nicol_core.supports import with_supports
 from nicol_perception.objects.carried import Carried
@@ -27,7 +27,7 @@ class Tracker:
     def __init__(self) -> None:
         self.tracks: list[Track] = []  # also of things that have no name
         self._carried = Carried()
-        self._ids = Identities(Keep("identities"))
+        self._ids = Identities(RestartState("identities"))
 
     @property
     def objects(self) -> list[TableObject]:

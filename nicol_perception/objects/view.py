@@ -38,7 +38,7 @@ _BALL = np.vstack(
 )
 
 
-class View:
+class TableView:
     def __init__(self, kinematics: Kinematics, lens: Lens) -> None:
         """`kinematics` holds the posture in which the picture was taken."""
         self.camera = kinematics.eye(lens)

@@ -24,7 +24,7 @@ from nicol_perception.objects.spots import Look
 from nicol_perception.objects.subjects import picture_of
 from nicol_perception.objects.tablemap import Glimpse, TableMap, is_blank
 from nicol_perception.objects.tracker import Tracker
-from nicol_perception.objects.view import View
+from nicol_perception.objects.view import TableView
 from nicol_perception.postures import Postures
 
 _SETTLE_AT_REST, _SETTLE_ELSEWHERE = 0.2, 2.0  # s; an arm that pauses over the table moves on soon
@@ -68,8 +68,8 @@ class TableWatcher:
         self._model, self._namer = model, namer
         self._kinematics, self._map = Kinematics(), TableMap()
         self._posture: Joints = {}
-        self._view: View | None = None
-        self._last_view: View | None = None  # in which the table was last recorded
+        self._view: TableView | None = None
+        self._last_view: TableView | None = None  # in which the table was last recorded
         self._again = False
         self._portrayed: list[Sighting] = []  # in the last inference; no track may have them yet
 
@@ -126,7 +126,7 @@ class TableWatcher:
     def changes(self, picture: NDArray[np.uint8], lens: Lens, joints: Joints) -> list[TableObject]:
         """Since the last look, in a frame that is too unsteady for one. Nothing is recorded."""
         self._kinematics.set(joints)
-        if is_blank(picture, view := View(self._kinematics, lens)):
+        if is_blank(picture, view := TableView(self._kinematics, lens)):
             return []
         glimpse = self._map.glimpse(picture, view)
         return table_changes(glimpse, self._map.covered_anew(glimpse), self.tracker.tracks)
@@ -183,11 +183,11 @@ class TableWatcher:
         self._portrayed.append(replace(seen, look=replace(seen.look, portrait=embedding)))
         return embedding
 
-    def _view_from(self, lens: Lens, joints: Joints) -> View:
+    def _view_from(self, lens: Lens, joints: Joints) -> TableView:
         turned = any(abs(joints[n] - self._posture.get(n, 1e9)) > _SAME_POSTURE for n in REST)
         if self._view is None or turned or lens != self._view.camera.lens:
             self._kinematics.set(joints)
-            self._view, self._posture = View(self._kinematics, lens), joints
+            self._view, self._posture = TableView(self._kinematics, lens), joints
         return self._view
 
 

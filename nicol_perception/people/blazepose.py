@@ -11,10 +11,10 @@ from PIL import Image
 
 from nicol_core.settings.perception import PeopleSettings
 from nicol_perception.people.blazepose_networks import (
-    Body,
     BodyReader,
+    DetectedHead,
     FaceDetector,
-    Head,
+    Landmarks,
     PersonDetector,
     Square,
 )
@@ -62,7 +62,7 @@ class BlazePose:
 
     def find(self, rgb: NDArray[np.uint8]) -> list[Pose]:
         picture = Image.fromarray(rgb)
-        bodies: list[Body] = []
+        bodies: list[Landmarks] = []
         heads = (
             head
             for head, sure in self._heads(picture)
@@ -81,10 +81,12 @@ class BlazePose:
         if body.score < _NO_BODY or not _plausible(body):
             return None
         # The score flickers for a body that a table cuts off; then the face decides.
-        there = body.score >= _SURE or self._has_face(picture, Head(0, body.points[0], body.square))
+        there = body.score >= _SURE or self._has_face(
+            picture, DetectedHead(0, body.points[0], body.square)
+        )
         return _pose(body, picture) if there else None
 
-    def _heads(self, picture: Image.Image) -> list[tuple[Head, bool]]:
+    def _heads(self, picture: Image.Image) -> list[tuple[DetectedHead, bool]]:
         """The likeliest first, each with whether it needs no second look."""
         whole = Square(complex(*picture.size) / 2, max(picture.size))
         heads = [
@@ -95,12 +97,12 @@ class BlazePose:
         ]
         return sorted(heads, key=lambda pair: (not pair[1], -pair[0].score))
 
-    def _has_face(self, picture: Image.Image, head: Head) -> bool:
+    def _has_face(self, picture: Image.Image, head: DetectedHead) -> bool:
         """Whether a close look shows one. The landmarks alone take much else for a person."""
         faces = self._faces(picture, Square(head.centre, 0.45 * head.body.side), _CLEAR_FACE)
         return any(_near(face.centre, head.centre, head.body) for face in faces)
 
-    def _body_of(self, picture: Image.Image, head: Head) -> Body | None:
+    def _body_of(self, picture: Image.Image, head: DetectedHead) -> Landmarks | None:
         rough = self._read(picture, head.body)
         if rough.score < _SURE:
             return None
@@ -123,7 +125,7 @@ def _near(a: complex, b: complex, body: Square, heads: float = 1) -> bool:
     return abs(a - b) < heads * _HEAD * abs(body.side)
 
 
-def _taken(point: complex, bodies: list[Body]) -> bool:
+def _taken(point: complex, bodies: list[Landmarks]) -> bool:
     return any(_near(point, body.points[0], body.square) for body in bodies)
 
 
@@ -131,7 +133,7 @@ def _upright(square: Square) -> bool:
     return square.side.real > abs(square.side) * math.cos(_MOST_TILT)
 
 
-def _plausible(body: Body) -> bool:
+def _plausible(body: Landmarks) -> bool:
     head_and_shoulders = body.confidences[[0, 11, 12]].min()
     return bool(head_and_shoulders >= _SURE) and _upright(body.square)
 
@@ -143,7 +145,7 @@ def _square(pose: Pose) -> Square:
     return Square.around(hips, hips + 1.4 * (named["nose"] - hips))
 
 
-def _pose(body: Body, picture: Image.Image) -> Pose:
+def _pose(body: Landmarks, picture: Image.Image) -> Pose:
     points = np.c_[body.points.real, body.points.imag]
     inside = ((points >= 0) & (points <= picture.size)).all(1)
     seen = body.confidences * inside

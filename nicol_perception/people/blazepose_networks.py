@@ -54,14 +54,14 @@ class Square:
 
 
 @dataclass(frozen=True)
-class Head:
+class DetectedHead:
     score: float
     centre: complex
     body: Square
 
 
 @dataclass(frozen=True)
-class Body:
+class Landmarks:
     score: float
     points: Points  # (33,) in BlazePose's order
     confidences: Array  # that each is in the square and not hidden
@@ -92,7 +92,7 @@ class _Network:
         return [self._runtime.get_tensor(index)[0] for index in self._outputs]
 
 
-class Detector(_Network, ABC):
+class AnchorDetector(_Network, ABC):
     def __init__(self, file: Path, size: int, grids: Sequence[tuple[int, int]]) -> None:
         """Each grid is its cells across, and the anchors in each cell."""
         super().__init__(file, size, 2)
@@ -104,7 +104,7 @@ class Detector(_Network, ABC):
             ]
         )
 
-    def __call__(self, picture: Image.Image, view: Square, least: float) -> list[Head]:
+    def __call__(self, picture: Image.Image, view: Square, least: float) -> list[DetectedHead]:
         raw, logits = self._run(2 * view.cut(picture, self._size) - 1)
         scores = expit(logits[:, 0])
         kept = scores >= least
@@ -117,7 +117,7 @@ class Detector(_Network, ABC):
             best = scores.argmax()
             same = abs(points[:, 0] - points[best, 0]) <= widths[best] / 2
             mean = np.average(points[same], 0, scores[same])
-            heads.append(Head(float(scores[best]), mean[0], self._body(mean, widths[best])))
+            heads.append(DetectedHead(float(scores[best]), mean[0], self._body(mean, widths[best])))
             points, widths, scores = points[~same], widths[~same], scores[~same]
         return heads
 
@@ -125,7 +125,7 @@ class Detector(_Network, ABC):
     def _body(self, points: Points, width: float) -> Square: ...
 
 
-class PersonDetector(Detector):
+class PersonDetector(AnchorDetector):
     """BlazePose's own. It sees people from any side, but few at once, and not in close-ups."""
 
     def __init__(self, file: Path) -> None:
@@ -135,7 +135,7 @@ class PersonDetector(Detector):
         return Square.around(points[2], points[3])
 
 
-class FaceDetector(Detector):
+class FaceDetector(AnchorDetector):
     def __init__(self, file: Path) -> None:
         super().__init__(file, 192, [(48, 1)])
 
@@ -147,11 +147,11 @@ class BodyReader(_Network):
     def __init__(self, file: Path) -> None:
         super().__init__(file, 256, 5)
 
-    def __call__(self, picture: Image.Image, square: Square) -> Body:
+    def __call__(self, picture: Image.Image, square: Square) -> Landmarks:
         raw, score, _, heat, world = self._run(square.cut(picture, self._size))
         raw = raw.reshape(_OUTPUTS, 5).astype(float)  # x, y, z, and logits: visible, present
         points = square.place(_sharpen(raw[:, :2] / self._size, heat))
-        return Body(
+        return Landmarks(
             float(score[0]),
             points[:33],
             expit(raw[:33, 3:].min(1)),

@@ -21,7 +21,7 @@ from nicol_core.scene import TableObject
 from nicol_core.settings.perception import PeopleSettings
 from nicol_perception.people.backends import open_pose_model
 from nicol_perception.people.figure import INDEX, known
-from nicol_perception.people.watcher import PeopleWatcher, Sighting
+from nicol_perception.people.watcher import PeopleWatcher, UserSighting
 from nicol_perception.people.webcam import separate_camera
 from nicol_perception.postures import Postures
 
@@ -73,7 +73,7 @@ class _Reporter:
         header = Header(stamp=messages.write_stamp(stamp), frame_id="world")
         self._watched.publish(PolygonStamped(header=header, polygon=Polygon(points=corners)))
 
-    def tell(self, sighting: Sighting, stamp: float, camera: str = "") -> None:
+    def tell(self, sighting: UserSighting, stamp: float, camera: str = "") -> None:
         header = Header(stamp=messages.write_stamp(stamp), frame_id="world")
         names = [gesture.name for gesture in sighting.gestures]
         if "stop" in names:

@@ -28,7 +28,7 @@ _CHANGED_LEVELS, _CHANGED_CELLS = 16, 0.004
 
 
 @dataclass(frozen=True)
-class Sighting:
+class UserSighting:
     """What a frame has shown. Without a figure, it has shown nothing new of the user."""
 
     gestures: list[Gesture]
@@ -59,7 +59,7 @@ class PeopleWatcher:
             return _SPARING.get(self.activity, _FOLLOW)
         return _FIND_LOST * (2 if self.activity in _SPARING else 1)
 
-    def keeps_watch(self, rgb: NDArray[np.uint8], sighting: Sighting) -> bool:
+    def keeps_watch(self, rgb: NDArray[np.uint8], sighting: UserSighting) -> bool:
         """Not in the dark, and not while it has lost sight of somebody who may still be there.
 
         One who leans in is lost as one who leaves is. So the picture must first have kept still.
@@ -77,7 +77,7 @@ class PeopleWatcher:
             self._lost = self._time, small
         return not self._lost and float(np.ptp(small, axis=(0, 1)).max()) > _BLANK
 
-    def look(self, stamp: float, rgb: NDArray[np.uint8], camera: Camera, eye: bool) -> Sighting:
+    def look(self, stamp: float, rgb: NDArray[np.uint8], camera: Camera, eye: bool) -> UserSighting:
         """`eye`: the camera is the robot's own, whose view its arms can block."""
         self._advance(stamp, (eye, rgb.shape))
         user, person = self._presence.user, self._presence.person
@@ -92,23 +92,23 @@ class PeopleWatcher:
         gestures = [Gesture("leave")] if user and user is not self._presence.user else []
         self._pose = None
         if index is None:
-            return Sighting(gestures)
+            return UserSighting(gestures)
         (self._pose, seen), self._empty = people[index], None
         busy = self.activity in ("speaking", "acting")
         self._early += self._reader.read(self._time, seen, self.objects, busy)
         if not self._presence.user:
             self._early = self._early[-3:]
-            return Sighting(gestures)
+            return UserSighting(gestures)
         if self._presence.user is not user:
             gestures.append(Gesture("arrive"))
         gestures, self._early = gestures + self._early, []
         pixels = people[index][0].points / rgb.shape[1::-1]
-        return Sighting(gestures, self._reader.figure, self._reader.hand, pixels)
+        return UserSighting(gestures, self._reader.figure, self._reader.hand, pixels)
 
-    def go_blind(self) -> Sighting:
+    def go_blind(self) -> UserSighting:
         """No camera delivers any more."""
         user, self._presence, self._pose, self._empty = self._presence.user, Presence(), None, None
-        return Sighting([Gesture("leave")] if user else [])
+        return UserSighting([Gesture("leave")] if user else [])
 
     def _advance(self, stamp: float, source: tuple[object, ...]) -> None:
         """Keeps a time that only rises, though cameras have clocks of their own."""

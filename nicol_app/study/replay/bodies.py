@@ -8,11 +8,11 @@ import time
 from collections.abc import Callable, Sequence
 from typing import Protocol
 
-from nicol_app.bodiless import Chat, Line
-from nicol_app.console_client import Console, RefusedError
+from nicol_app.start.console_client import Console, RefusedError
+from nicol_app.start.terminal import tell
+from nicol_app.start.text_chat import Chat, Line
 from nicol_app.study.format import Entry, read_things
-from nicol_app.study.reading import Situation
-from nicol_app.transcript import tell
+from nicol_app.study.reading import LoggedSituation
 from nicol_chat.robot import Robot
 from nicol_core.errors import NicolError
 from nicol_core.scene import TableObject, plain_name
@@ -24,8 +24,8 @@ _NOTICING = 30.0  # s for perception to catch up with a new table
 _POLL = 0.25  # s
 
 
-class Body(Protocol):
-    def prepare(self, situation: Situation) -> None:
+class ReplayBody(Protocol):
+    def prepare(self, situation: LoggedSituation) -> None:
         """Returns once the turn can be played."""
 
     def objects(self) -> Sequence[TableObject]: ...
@@ -39,7 +39,7 @@ class NoBody:
     def __init__(self, settings: ChatSettings, robot: Robot | None, runner: asyncio.Runner) -> None:
         self._chat, self._runner = Chat(settings, (), lambda _: None, robot), runner
 
-    def prepare(self, situation: Situation) -> None:
+    def prepare(self, situation: LoggedSituation) -> None:
         self._runner.run(self._chat.apply(Line(objects=situation.objects)))
 
     def objects(self) -> Sequence[TableObject]:
@@ -61,7 +61,7 @@ class WholeRobot:
         self._console, self._clock, self._sleep = console, clock, sleep
         self._told: set[str] = set()
 
-    def prepare(self, situation: Situation) -> None:
+    def prepare(self, situation: LoggedSituation) -> None:
         while not (state := self._console.state())["ready"] or state["body"]["disabled"]:
             self._tell_once(
                 "Waiting for an operator to enable the robot in its console. It then moves at once."

@@ -6,11 +6,11 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
-from nicol_app.bodiless import Chat, Line
+from nicol_app.start.terminal import event_line, line
+from nicol_app.start.text_chat import Chat, Line
 from nicol_app.study.format import Entry
-from nicol_app.study.reading import Log, Turn
+from nicol_app.study.reading import Log, LoggedTurn
 from nicol_app.study.replay import script
-from nicol_app.transcript import event_line, line
 from nicol_chat.scene.pointing import MOMENT
 
 
@@ -44,7 +44,7 @@ async def compare(
     comparisons, waved = [], False
     for at, item in _timeline(log):
         clock.leap(at)
-        if not isinstance(item, Turn):
+        if not isinstance(item, LoggedTurn):
             waved |= item.get("name") == "wave"
             if item["record"] == "status":
                 chat.conversation.add_status(item["text"])
@@ -62,16 +62,16 @@ async def compare(
     return comparisons
 
 
-def _timeline(log: Log) -> list[tuple[float, Turn | Entry]]:
-    def order(entry: tuple[float, Turn | Entry]) -> float:
+def _timeline(log: Log) -> list[tuple[float, LoggedTurn | Entry]]:
+    def order(entry: tuple[float, LoggedTurn | Entry]) -> float:
         at, item = entry  # A pointing belongs to words that have ended a moment before it.
-        return at - MOMENT * (not isinstance(item, Turn) and item.get("name") == "point")
+        return at - MOMENT * (not isinstance(item, LoggedTurn) and item.get("name") == "point")
 
     senses = ((float(sense["at"]), sense) for sense in log.senses)
     return sorted([*senses, *((turn.at, turn) for turn in log.turns)], key=order)
 
 
-async def _ask(turn: Turn, chat: Chat, waved: bool) -> list[Entry]:
+async def _ask(turn: LoggedTurn, chat: Chat, waved: bool) -> list[Entry]:
     """Nothing for a turn that was not the model's, or that was over before anything showed."""
     conversation, passages = chat.conversation, list(script.passages(turn))
     conversation.operated = turn.situation.operated

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass, field
 
+from nicol_app.start.terminal import event_line, line
 from nicol_app.study.format import Entry
-from nicol_app.study.reading import Log, Turn
+from nicol_app.study.reading import Log, LoggedTurn
 from nicol_app.study.replay import script
-from nicol_app.study.replay.bodies import Body
-from nicol_app.transcript import event_line, line
+from nicol_app.study.replay.bodies import ReplayBody
 
 
 @dataclass
@@ -19,7 +19,7 @@ class Played:
     ended: str = "finished"  # the reason of the last `done`
 
 
-def play(log: Log, body: Body, show: bool) -> list[Played]:
+def play(log: Log, body: ReplayBody, show: bool) -> list[Played]:
     """It goes no further than a turn that is stopped or spoken over, or that fails."""
     turns = []
     for turn in log.turns:
@@ -29,7 +29,7 @@ def play(log: Log, body: Body, show: bool) -> list[Played]:
     return turns
 
 
-def _play(turn: Turn, body: Body, show: bool) -> Played:
+def _play(turn: LoggedTurn, body: ReplayBody, show: bool) -> Played:
     def print_line(text: str) -> None:
         if show and text:
             print(text, flush=True)

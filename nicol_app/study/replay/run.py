@@ -11,15 +11,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from nicol_app.bodies import apply_options
-from nicol_app.bodiless import open_chat
-from nicol_app.console_client import Console
-from nicol_app.llm import check_chat, choose_persona, embody_avatar, talking_profile
+from nicol_app.start.console_client import Console
+from nicol_app.start.llm import check_chat, choose_persona, embody_avatar, talking_profile
+from nicol_app.start.options import apply_options
+from nicol_app.start.terminal import printable, tell
+from nicol_app.start.text_chat import open_chat
 from nicol_app.study.reading import Log, read_log
-from nicol_app.study.replay.bodies import Body, NoBody, WholeRobot
+from nicol_app.study.replay.bodies import NoBody, ReplayBody, WholeRobot
 from nicol_app.study.replay.compare import Comparison, LogClock, compare, difference, summary
 from nicol_app.study.replay.play import play
-from nicol_app.transcript import printable, tell
 from nicol_chat.persona import load_persona
 from nicol_chat.robot import Robot
 from nicol_core.errors import NicolError
@@ -90,7 +90,7 @@ def _play(log: Log, profile: Profile, request: Request) -> int:
 
 
 @contextlib.contextmanager
-def _body(name: str, log: Log, profile: Profile, request: Request) -> Iterator[Body]:
+def _body(name: str, log: Log, profile: Profile, request: Request) -> Iterator[ReplayBody]:
     if name == "running":
         yield WholeRobot(Console(request.port or profile["console"]["port"]))
         return
@@ -105,7 +105,7 @@ def _body(name: str, log: Log, profile: Profile, request: Request) -> Iterator[B
             with asyncio.Runner() as runner:
                 yield NoBody(ChatSettings(**profile["chat_manager"]), avatar, runner)
             return
-        from nicol_app.robot import running_robot
+        from nicol_app.start.robot import running_robot
 
         if name == "avatar":
             embody_avatar(profile, _scene(log, request))
@@ -176,7 +176,7 @@ def _avatar(log: Log, profile: Profile, request: Request) -> Robot | None:
     """For an avatar's log, its world as the scene begins."""
     if log.header.get("body") != "avatar":
         return None
-    from nicol_app.bench.xr.body import AvatarBody
+    from nicol_avatar.body import AvatarBody
     from nicol_avatar.scenes import load_scene
 
     embody_avatar(profile, _scene(log, request))

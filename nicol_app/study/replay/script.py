@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator, Sequence
 
 from nicol_app.study.format import Entry
-from nicol_app.study.reading import Turn
-from nicol_chat.agent.performance import ASK
+from nicol_app.study.reading import LoggedTurn
+from nicol_chat.agent.executor import ASK
 from nicol_chat.scene.names import in_tags
 from nicol_core.scene import TableObject
 from nicol_core.turns import MAX_SPEECH, MAX_TEXT
@@ -24,7 +24,7 @@ def left_out(action: Entry) -> str:
     return "" if re.fullmatch(r"[A-Za-z_]\w*", action["name"]) else "That is no skill's name."
 
 
-def passages(turn: Turn) -> Iterator[list[Entry]]:
+def passages(turn: LoggedTurn) -> Iterator[list[Entry]]:
     """The steps up to each action, so that its objects are named as they lie by then."""
     passage: list[Entry] = []
     for event in turn.events:

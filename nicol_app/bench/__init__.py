@@ -1,1 +1,0 @@
-"""`nicol bench`: the benchmarks."""

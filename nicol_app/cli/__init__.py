@@ -1,0 +1,1 @@
+"""The `nicol` command, and those of its subcommands that start no robot."""

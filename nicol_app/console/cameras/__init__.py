@@ -1,1 +1,0 @@
-"""The pictures that the console shows."""

@@ -1,1 +1,0 @@
-"""What the console knows of the robot."""

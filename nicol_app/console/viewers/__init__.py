@@ -1,1 +1,0 @@
-"""What ROS viewers such as RViz and Foxglove are shown, and only while they subscribe."""

@@ -1,1 +1,0 @@
-"""The cameras' pictures, with what is seen in them."""

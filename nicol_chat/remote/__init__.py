@@ -1,1 +1,0 @@
-"""The other nodes, as the conversation's robot."""
