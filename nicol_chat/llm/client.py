@@ -208,7 +208,7 @@ class LlmClient:
         """llama.cpp prints two errors when asked for a file that it does not have."""
         with suppress(aiohttp.ClientError, HttpProcessingError, TimeoutError, *MALFORMED):
             async with self._get(self._url.with_path("/props")) as response:
-                if openings.is_missing(Path((await response.json())["model_path"]), name):
+                if prefixes.is_missing(Path((await response.json())["model_path"]), name):
                     return False
         return await self._transfer("restore", name, slot)
 
