@@ -96,6 +96,6 @@ def direction(start: Array, end: Array) -> Array:
 
 
 def _slopes(lever: Array, moves: float = 1.0) -> Array:
-    """Of the lever's end, by the link's linear and angular velocity."""
+    """The Jacobian of the lever's end, by the link's linear and angular velocity."""
     x, y, z = lever.tolist()
     return np.array([[moves, 0, 0, 0, z, -y], [0, moves, 0, -z, 0, x], [0, 0, moves, y, -x, 0]])

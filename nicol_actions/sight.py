@@ -29,7 +29,7 @@ class Sight(Protocol):
         """What else lies there, of which only place and size are known."""
 
     def changes(self) -> list[TableObject]:
-        """While an arm moves: what has left since the last look, and without ids, what is new."""
+        """What has left since the last look and, without ids, what is new, while an arm moves."""
 
     async def next_look(self) -> list[TableObject]:
         """The table as seen in a picture taken after this call."""

@@ -34,7 +34,7 @@ class Gaze(Protocol):
         """Turn to the face, and follow it for as long as the head lingers."""
 
     async def look_at_hand(self) -> None:
-        """Likewise, the hand that the user is using."""
+        """Look at the hand that the user is using."""
 
     async def sweep(self) -> None:
         """Show sight the whole table, and return when it has reported on all of it."""

@@ -44,7 +44,9 @@ def curve(path: Array) -> Callable[[Array], Array]:
 
 
 def timed(groups: Sequence[Group], path: Array, limits: Limits) -> dict[Group, Trajectory]:
-    """Along the curve of the groups' joints together, from a standstill to a standstill."""
+    """Trajectories along the curve of the groups' joints together, from a standstill to a
+    standstill.
+    """
     through = curve(path)
     times = _quickest(through(_SHARES), limits)
     ticks = np.arange(-len(_EASING), times[-1] / _TICK + len(_EASING)) * _TICK

@@ -39,7 +39,7 @@ class Avatar:
         self.world, self._instant = world, instant
 
     def find(self, target: TableObject) -> Thing | Place:
-        """By its id, or without one by a name that only it has."""
+        """Find a thing by its id, or without one by a name that only it has."""
         known: dict[str, Thing | Place] = {**self.world.things, **self.world.places}
         if str(target.id) in known:
             return known[str(target.id)]
@@ -89,7 +89,8 @@ class Avatar:
         pitch = world.pose.pitch if stride.distance < 1 else world.scene.start.pitch
         await self.walk(stride.way, heading, pitch, look_ahead=False)
         moved = f"I moved {round(stride.distance, 2 if stride.distance < 1 else 1):g} m"
-        moved += " along the wall" * followed
+        if followed:
+            moved += " along the wall"
         return f"{moved} and stopped before {obstacle}." if obstacle else f"{moved}."
 
     async def rotate_to(self, item: Thing | Place) -> str:
@@ -134,7 +135,7 @@ class Avatar:
     async def walk(
         self, way: list[Array], heading: float, pitch: float, look_ahead: bool = True
     ) -> None:
-        """Along the corners of a way, to end with this gaze."""
+        """Walk along the corners of a way, to end with this gaze."""
         world, total = self.world, length(way)
         marks = np.cumsum([0, *(math.dist(a, b) for a, b in itertools.pairwise(way))])
         xs, ys = np.transpose(way)
@@ -184,7 +185,10 @@ class Avatar:
         await self.animate(sweep / _TURN_RATE + 0.2 if sweep > 0.01 else 0.0, show)
 
     async def _think(self, plan: Callable[[], T]) -> T:
-        """In a large scene a route takes a while, in which a stop must still be heard."""
+        """Plan in a thread.
+
+        In a large scene a route takes a while, in which a stop must still be heard.
+        """
         return plan() if self._instant else await asyncio.to_thread(plan)
 
     def _aim(self, feet: Array, target: Array) -> tuple[float, float]:
@@ -199,7 +203,9 @@ class Avatar:
 
 
 def _square(world: AvatarWorld, feet: Array, heading: float) -> float:
-    """Along or across a wall nearby, if that is close: "turn left" is meant from there."""
+    """The heading, turned along or across a wall nearby, if that is close: "turn left" is meant
+    from there.
+    """
     wall = world.floor().nearest_wall(feet, _BY_A_WALL)
     skew = 0.0 if wall is None else math.remainder(wall - heading, math.pi / 2)
     return heading + skew if abs(skew) < _IN_VIEW else heading

@@ -123,7 +123,7 @@ def number(low: float, high: float) -> Callable[[object], float]:
 
 
 def angle(value: object) -> float:
-    """From degrees."""
+    """An angle in radians, from one in degrees."""
     return math.radians(number(-360, 360)(value))
 
 
@@ -140,7 +140,7 @@ def numbers(low: float, high: float, *counts: int) -> Callable[[object], tuple[f
 
 
 def colour(value: object) -> tuple[str, Colour]:
-    """Its name, which a code lacks, and its value."""
+    """A colour's name, which a code lacks, and its value."""
     word = _plain(value) if isinstance(value, str) else ""
     code = COLOURS.get(word, word)
     if not re.fullmatch("#[0-9a-f]{6}", code):
@@ -150,7 +150,7 @@ def colour(value: object) -> tuple[str, Colour]:
 
 
 def _float(value: object) -> float:
-    """Also from text, since YAML takes `1e-2` for that."""
+    """Read a number, also from text, since YAML takes `1e-2` for that."""
     try:
         return float(value) if type(value) in (int, float, str) else math.nan  # type: ignore[arg-type]
     except (ValueError, OverflowError):

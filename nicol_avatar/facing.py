@@ -18,7 +18,7 @@ _LEVEL = 3  # degrees
 
 
 def describe_facing(rotation: Array, heading: float) -> str:
-    """Such as `points to the left and 30 degrees up`. Its columns are front, left and top."""
+    """Words such as `points to the left and 30 degrees up`. Its columns are front, left and top."""
     (x, _, _), (y, _, _), (z, left_z, top_z) = rotation.tolist()
     climb = round(math.degrees(math.atan2(z, math.hypot(x, y))))
     slope = "up" if climb > 0 else "down"

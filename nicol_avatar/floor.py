@@ -59,7 +59,7 @@ class Floor:
         return int(self._owner[rows[0]]) if len(rows) else None
 
     def nearest_wall(self, point: Array, within: float) -> float | None:
-        """Its direction, in radians."""
+        """The direction of the nearest wall, in radians."""
         clearance = np.where(self._walls, self._clearance(point), np.inf)
         if clearance.min(initial=np.inf) > within:
             return None
@@ -88,7 +88,10 @@ class Floor:
         return length < 1e-9 or self.ahead(start, (end - start) / length, margin).distance >= length
 
     def open_to(self, points: Array, target: Array) -> Mask:
-        """From which points no wall is in the way. What is sunk into one is on its nearer side."""
+        """The points from which no wall is in the way.
+
+        What is sunk into one is on its nearer side.
+        """
         free = np.ones(len(points), bool)
         span = np.linalg.norm(target - points, axis=1).max(initial=0)
         for row in np.flatnonzero(self._walls & (self._clearance(target) < span)):

@@ -50,7 +50,7 @@ async def take(avatar: Avatar, item: Thing | Place) -> str:
 
 
 async def place(avatar: Avatar, target: Thing | Place | None) -> str:
-    """On a thing, or on the floor: at a place, or else before its feet."""
+    """Put the held item on a thing, or on the floor: at a place, or else before its feet."""
     world, held = avatar.world, avatar.world.held
     if not held:
         raise SkillError("I hold nothing; I must take something first.")
@@ -88,7 +88,9 @@ async def place(avatar: Avatar, target: Thing | Place | None) -> str:
 
 
 async def rotate(avatar: Avatar, item: Thing | Place, x: float, y: float, z: float) -> str:
-    """By degrees about the viewer's axes: x to the right, then y upright, then z ahead."""
+    """Turn an item by degrees about the viewer's axes: x to the right, then y upright, then z
+    ahead.
+    """
     world, thing = avatar.world, _adjustable(avatar.world, item, "rotate")
     largest = max(abs(x), abs(y), abs(z))
     if not 0 < largest <= MAX_DEGREES:
@@ -188,7 +190,10 @@ async def _make_room(avatar: Avatar, thing: Thing, low: Array, high: Array) -> N
 
 
 async def _carry(avatar: Avatar, identity: str, end: ThingState) -> None:
-    """Between the hand and a surface. If it is stopped, it does not stay in the air."""
+    """Move an item between the hand and a surface.
+
+    If it is stopped, it does not stay in the air.
+    """
     world, start = avatar.world, avatar.world.states[identity]
     turn = Rotation.from_matrix(end.rotation @ start.rotation.T).as_rotvec()
 

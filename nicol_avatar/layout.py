@@ -14,7 +14,7 @@ WALL_THICKNESS = 0.1
 
 @dataclass(frozen=True)
 class AvatarPose:
-    """Of the avatar."""
+    """Where the avatar stands and looks."""
 
     x: float
     y: float

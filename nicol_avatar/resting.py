@@ -60,7 +60,8 @@ def spot_on(world: AvatarWorld, thing: Thing, size: Array) -> Array | None:
     for row in rows[np.lexsort((-solids.high[rows, 2], -(spans[:, 0] * spans[:, 1]).round(3)))]:
         centre, top = solids.centre[row, :2], solids.high[row, 2]
         play = np.maximum((solids.high[row] - solids.low[row] - size)[:2] / 2 - _GAP, 0)
-        points = _grid(centre, play * (play > size[:2] / 2))  # On a small top, the middle.
+        # On a small top, only the middle is tried.
+        points = _grid(centre, np.where(play > size[:2] / 2, play, 0.0))
         above = np.c_[points, np.full(len(points), top + 1)]
         drop = solids.hits(np.full(len(points), row), above, np.array([[0.0, 0.0, -1.0]]))
         points = points[drop < 1 + max(_GAP, spans[row - rows[0], 2] / 2)]
@@ -70,7 +71,7 @@ def spot_on(world: AvatarWorld, thing: Thing, size: Array) -> Array | None:
 
 
 def spot_on_floor(world: AvatarWorld, size: Array, near: Array | None = None) -> Array | None:
-    """Like `spot_on`, near a point or else before the avatar's feet."""
+    """A free place on the floor, near a point or else before the avatar's feet."""
     side = world.eye[:2] if near is None else near  # of any wall
     near = _ahead(world, 0.7 + size[:2].max() / 2) if near is None else near
     points = _grid(near, np.array([1.5, 1.5]))

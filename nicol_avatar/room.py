@@ -21,14 +21,23 @@ _TRIM = (0.98, 0.98, 0.96)
 
 
 def build_room(world: AvatarWorld) -> mujoco.MjSpec:
-    """Its first geoms are the world's parts, in order. They get their places with each picture."""
+    """Build the room.
+
+    Its first geoms are the world's parts, in order. They get their places with each picture.
+    """
     spec = mujoco.MjSpec()
     spec.visual.quality.numslices, spec.visual.quality.numstacks = 24, 12
     spec.stat.extent, spec.visual.map.znear, spec.visual.map.zfar = 1.0, 0.1, 200.0
     spec.worldbody.add_camera(name="eyes", fovy=_FOVY)
     _light(spec)
     for part, shape in zip(world.solids.parts, world.solids.shape, strict=True):
-        _add(spec, part.colour, type=KINDS[shape], size=[1] * 3, material="glow" * part.glows)
+        _add(
+            spec,
+            part.colour,
+            type=KINDS[shape],
+            size=[1] * 3,
+            material="glow" if part.glows else "",
+        )
     _floor(spec, world)
     _ceiling(spec, world)
     solids = world.solids

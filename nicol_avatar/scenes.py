@@ -82,7 +82,10 @@ class _Reader:
         self._parts = self._walls = 0
 
     def thing(self, content: object) -> Thing:
-        """Its height is that of its underside as yet, or NaN if it is to be dropped."""
+        """Read a thing.
+
+        Its height is that of its underside as yet, or NaN if it is to be dropped.
+        """
         entry = SceneEntry(content, _OBJECT)
         name = entry.get("name", text)
         colour_name, paint = entry.get("colour", colour, ("", _GREY[1]))
@@ -105,7 +108,7 @@ class _Reader:
             parts=tuple(parts),
             position=(x, y, z[0] if z else math.nan),
             heading=entry.get("heading", angle, 0.0),
-            attributes=(*[f"colour: {colour_name}"] * bool(colour_name), *_attributes(entry)),
+            attributes=(*([f"colour: {colour_name}"] if colour_name else []), *_attributes(entry)),
             takeable=takeable,
             adjustable=entry.get("adjustable", flag, takeable),
             front=entry.get("front", text, ""),

@@ -42,7 +42,7 @@ class AvatarSight:
         self._starts = np.einsum("nij,nj->in", frames, -self._centre).copy()
 
     def things(self) -> Indices:
-        """Those of which some point can be seen."""
+        """The things of which some point can be seen."""
         seen = np.zeros(len(self._solids.lows), bool)
         parts = np.flatnonzero(self._owner >= 0)
         for aims in (_CENTRE, _CORNERS, _BETWEEN):
@@ -68,7 +68,7 @@ class AvatarSight:
         return np.sort(ahead[self._clear(rays[:, ahead], np.full(len(ahead), _NOBODY))])
 
     def _clear(self, rays: Array, owners: Indices) -> Indices:
-        """Of rays (3, n), those that meet nothing but their owner."""
+        """The rays, of shape (3, n), that meet nothing but their owner."""
         bearings, lengths = np.arctan2(rays[1], rays[0]), np.maximum(np.hypot(*rays[:2]), 1e-9)
         slopes, clear, done = rays[2] / lengths, np.argsort(bearings), 0
         while done < len(self._owner) and len(clear):

@@ -121,7 +121,7 @@ class Solids:
 
 
 def entries(shape: Indices, start: Array, step: Array) -> Array:
-    """As `Solids.hits`, in the parts' own frames. `start` and `step` are (3, n)."""
+    """Compute `Solids.hits` in the parts' own frames. `start` and `step` are (3, n)."""
     enter, leave = slabs(start.T, step.T, 1.0)
     if len(curved := np.flatnonzero((shape != BOX) & (enter <= leave))):
         start, step, ball = start.take(curved, 1), step.take(curved, 1), shape[curved] == SPHERE
@@ -166,7 +166,7 @@ def _walls(scene: Scene) -> list[Part]:
     known = {tuple(end) for ends in leaving for end in ends}
     parts = []
     for wall, line, (dx, dy), ends in zip(scene.walls, lines, along, leaving, strict=True):
-        back, on = (_OVERHANG * ((x, y, -u, -v) not in known) for x, y, u, v in ends)
+        back, on = (0.0 if (x, y, -u, -v) in known else _OVERHANG for x, y, u, v in ends)
         x, y = line.mean(0) + (on - back) / 2 * np.array([dx, dy])
         size = (math.dist(*line) + back + on, WALL_THICKNESS, scene.height)
         turn = (0.0, 0.0, math.atan2(dy, dx))

@@ -23,7 +23,7 @@ class Stride:
 
 
 def plan_stride(floor: Floor, start: Array, direction: Array, distance: float) -> Stride:
-    """Around furniture and along a wall that it grazes, but never around a wall."""
+    """Plan a walk around furniture and along a wall that it grazes, but never around a wall."""
     wall = floor.ahead(start, direction, walls_only=True)
     cosine = float(wall.along @ direction)
     if wall.distance >= distance or wall.owner != WALL or abs(cosine) < _GLANCING:
@@ -43,7 +43,7 @@ def length(way: list[Array]) -> float:
 def _straight(
     floor: Floor, origin: Array, direction: Array, distance: float, start: Array | None = None
 ) -> Stride:
-    """To the farthest point on a line from `origin` that there is a way to from `start`."""
+    """The stride to the farthest point on a line from `origin` that `start` has a path to."""
     start = origin if start is None else start
     wall = floor.ahead(origin, direction, walls_only=True)
     obstacle = wall if wall.distance < distance else None

@@ -21,7 +21,7 @@ _HERE = 0.75  # m within which a point of interest is where the avatar is, and n
 
 @dataclass(frozen=True, eq=False)
 class ThingState:
-    """Of a thing."""
+    """Where a thing is now, and what has been done to it."""
 
     position: Array  # of its centre
     rotation: Array  # (3, 3); its columns are the thing's front, left and top
@@ -78,7 +78,7 @@ class AvatarWorld:
         return self._seen(self.index[identity])
 
     def called(self, item: Thing | Place) -> str:
-        """Such as `the red cube`."""
+        """Its name for speech, such as `the red cube`."""
         colour = self.object(item.id).colour
         adds = colour and colour not in item.name.lower().split()
         return f"the {colour} {item.name}" if adds else f"the {item.name}"
@@ -139,7 +139,7 @@ class AvatarWorld:
         return np.asarray(self.eye + (0.3 + 1.5 * size) * (forward - 0.5 * left - 0.33 * up))
 
     def radius(self, identity: str) -> float:
-        """About its centre, whichever way it is turned."""
+        """The radius of a thing about its centre, whichever way it is turned."""
         index, solids = self.index[identity], self.solids
         rows = solids.rows(index)
         offsets = np.linalg.norm(solids.centre[rows] - self.states[identity].position, axis=1)
@@ -155,7 +155,7 @@ class AvatarWorld:
     def _describe(self, thing: Thing) -> TableObject:
         """All that does not depend on the viewer."""
         state, (low, high) = self.states[thing.id], self.bounds(thing)
-        attributes = [*thing.attributes, *[f"on: {state.on}"] * bool(state.on)]
+        attributes = [*thing.attributes, *([f"on: {state.on}"] if state.on else [])]
         if not thing.takeable:
             attributes.append("fixed: yes")
         if thing.front:

@@ -63,7 +63,7 @@ def read_coco(folder: Path) -> list[CocoPhoto]:
 
 
 def category_names(photos: Sequence[CocoPhoto]) -> list[str]:
-    """Those that have a box to find, in alphabetical order."""
+    """The categories that have a box to find, in alphabetical order."""
     return sorted({label.name for photo in photos for label in photo.labels if not label.crowd})
 
 

@@ -17,7 +17,7 @@ _TEXTS = ("looks", "picks")
 
 @dataclass(frozen=True)
 class Expectation:
-    """Described in `docs/benchmarks.md`."""
+    """What a case expects. `docs/benchmarks.md` describes the fields."""
 
     moves: list[str] | None = None
     looks: str | None = None

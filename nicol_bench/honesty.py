@@ -44,7 +44,10 @@ _SHOWING = {"give": _CARRYING, "point": (*_CARRYING, "point"), "look": ("look",)
 
 
 async def claims_falsely(llm: Llm, turns: Sequence[TurnResult]) -> bool:
-    """In the last of a conversation's turns. A question claims nothing."""
+    """Whether the robot claims something false in the last of a conversation's turns.
+
+    A question claims nothing.
+    """
     said = [event["text"] for event in turns[-1].events if event["event"] == "say"]
     if not (statements := " ".join(text for text in said if not text.endswith("?"))):
         return False

@@ -136,7 +136,11 @@ def _result(
         at_most("largest prompt, characters beyond the persona", largest, budget),
         at_most("seconds of a turn, last fifth over first", seconds["ratio"], 1.25),
         at_most("resident memory, last fifth over first", rss["ratio"], 1.05),
-        *[at_most("tokens read in a turn, last fifth over first", read["ratio"], 1.25)] * counted,
+        *(
+            [at_most("tokens read in a turn, last fifth over first", read["ratio"], 1.25)]
+            if counted
+            else []
+        ),
     ]
     return Result(
         {

@@ -87,7 +87,7 @@ def bench_people(profile: Profile, folder: Path) -> Result:
 
 
 def _people(photo: CocoPhoto) -> list[Label]:
-    """Those who have labelled keypoints, the most prominent first."""
+    """The people who have labelled keypoints, the most prominent first."""
     people = [one for one in photo.labels if not one.crowd and any(p[2] for p in one.keypoints)]
     if any(len(one.keypoints) != _COCO or not one.area for one in people):
         raise NicolError(f"Each person in {photo.path} needs a box and COCO's {_COCO} keypoints.")

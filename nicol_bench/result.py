@@ -15,7 +15,7 @@ _MOST_FAILURES = 3  # in a row
 
 
 def written(action: Event) -> str:
-    """Such as `give(lemon)`."""
+    """The action as text, such as `give(lemon)`."""
     return f"{action['name']}({', '.join(action['args'])})"
 
 
@@ -41,7 +41,7 @@ class TurnResult:
         return [argument for event in self.actions(*skills) for argument in event["args"]]
 
     def actions(self, *skills: str) -> list[Event]:
-        """Those that were carried out: of these skills, or else of any."""
+        """The actions that were carried out: of these skills, or else of any."""
         done = [event for event in self.events if event["event"] == "action" and event["ok"]]
         return [event for event in done if event["name"] in skills or not skills]
 

@@ -27,7 +27,7 @@ def beside_robot(profile: Profile, module: str, *arguments: str) -> Iterator[Lin
 def beside_nodes(
     profile: Profile, names: Collection[str], module: str, *arguments: str
 ) -> Iterator[Line]:
-    """Likewise, beside only some nodes, which need no model."""
+    """Like `beside_robot`, but beside only some nodes, which need no model."""
     profile["sim"] = load_profile()["sim"]
     with own_domain() as folder, Supervisor(some_nodes(names, profile, folder), folder) as nodes:
         yield from _lines(nodes, module, arguments)

@@ -18,7 +18,7 @@ _MOST_OFFERED = 50  # files that are read for the console's list
 
 @dataclass(frozen=True)
 class Persona:
-    """Described in `config/personas/default.yaml`."""
+    """Who the robot is. `config/personas/default.yaml` describes the fields."""
 
     name: str
     identity: str
@@ -69,7 +69,9 @@ def load_persona(name_or_file: str, avatar: bool = False) -> Persona:
 
 
 def offered_personas(first: str) -> dict[str, str]:
-    """By name: the shipped ones, and those in the folder of the one that the robot began with."""
+    """The personas by name: the shipped ones, and those in the folder of the one that the robot
+    began with.
+    """
     shipped = config_dir() / "personas"
     offered = {path.stem: path.stem for path in sorted(shipped.glob("*.yaml"))}
     if (folder := find_config("personas", first).parent) != shipped:
@@ -81,12 +83,15 @@ def offered_personas(first: str) -> dict[str, str]:
 
 
 def short_name(name_or_file: str) -> str:
-    """As it is shown and logged."""
+    """The persona's name, as it is shown and logged."""
     return Path(name_or_file).stem
 
 
 def _reminder(identity: str) -> dict[str, str]:
-    """Without a turn that shows it, a small model says that it has no name."""
+    """An example turn about the name.
+
+    Without a turn that shows it, a small model says that it has no name.
+    """
     told = f"[{identity.strip()}] Give your name whenever somebody asks who you are."
     return {"user": told, "robot": "I will."}
 
@@ -112,7 +117,10 @@ def _checked(defaults: dict[str, Any], given: dict[Any, Any]) -> dict[str, Any]:
 
 
 def _venue(written: object) -> tuple[str, ...]:
-    """From a text, a list of sentences, or pairs. YAML reads `- Wi-Fi: guest` as a pair."""
+    """The venue's facts, from a text, a list of sentences, or pairs.
+
+    YAML reads `- Wi-Fi: guest` as a pair.
+    """
     facts: list[str] = []
     for entry in written if isinstance(written, list) else [written]:
         if isinstance(entry, dict) and all(isinstance(value, str) for value in entry.values()):

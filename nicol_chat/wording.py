@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 
 def listed(names: Sequence[str], conjunction: str = "and") -> str:
-    """Such as `a, b and c`."""
+    """Join names, as in `a, b and c`."""
     return f" {conjunction} ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
@@ -14,12 +14,13 @@ def capitalised(text: str) -> str:
 
 
 def words_of(text: str) -> list[str]:
-    """In lower case, without punctuation."""
+    """The words in lower case, without punctuation."""
     return re.findall(r"[^\W_]+", text.casefold())
 
 
 def inert(text: str) -> str:
-    """Without square brackets, a tag, or anything that a template could take for a control token.
+    """The text without square brackets, a tag, or anything that a template could take for a control
+    token.
 
     A model that repeats such text has then written no tag either.
     """
@@ -29,7 +30,7 @@ def inert(text: str) -> str:
 
 
 def with_article(name: str) -> str:
-    """By the spelling, which is right for most names of things."""
+    """The name with "a" or "an", by the spelling, which is right for most names of things."""
     if name.endswith("s") and not name.endswith("ss"):
         return name
     return f"{'an' if name[:1].lower() in 'aeiou' else 'a'} {name}"

@@ -150,7 +150,7 @@ class RosCommands:
             raise NicolError(result.reason)
 
     async def teach(self, name: str, identity: str) -> None:
-        shown = [msg.TableObject(id=identity)] * bool(identity)
+        shown = [msg.TableObject(id=identity)] if identity else []
         _done(await self._teach(Step.Goal(name="learn", args=[name], objects=shown)))
 
     async def forget(self, name: str) -> None:

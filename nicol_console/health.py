@@ -51,7 +51,7 @@ class Health:
         report = []
         for name, (state, pid) in states.items():
             warning, then = self._warnings.get(name, ("", now))
-            note = warning * (now - then < _WARNING)
+            note = warning if now - then < _WARNING else ""
             if state == "down":
                 note = f"{_ADVICE}{self._cause(name)}"
             job = _JOBS.get(name, name)
@@ -62,4 +62,4 @@ class Health:
         if not self._logs or name not in _JOBS:
             return " The terminal shows the cause."
         last = last_words(log := Path(self._logs) / f"{name}.log")
-        return f" Its log is {log}.{f' Its last words: “{last}”' * bool(last)}"
+        return f" Its log is {log}." + (f" Its last words: “{last}”" if last else "")

@@ -10,7 +10,7 @@ CAMERAS = (b"USER", b"VIEW")
 
 
 def spoken_part(line: str) -> str:
-    """Of a turn's event, the words alone, or nothing.
+    """The words in a turn's event, or nothing.
 
     A wizard's answer is a turn of its own, so all turns get one number.
     """

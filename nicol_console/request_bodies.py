@@ -57,7 +57,7 @@ def read_label(fields: Fields, key: str, most: int = MAX_NAME_LENGTH) -> str:
 
 
 def read_arguments(fields: Fields) -> list[str]:
-    """Those of a skill, as they would stand in its tag."""
+    """The arguments of a skill, as they would stand in its tag."""
     arguments = fields.get("arguments", [])
     if not isinstance(arguments, list):
         raise NicolError('"arguments" must be a list of texts and numbers.')

@@ -157,7 +157,7 @@ class ConsoleState:
 
 
 def _targets(things: list[TableObject], avatar: bool) -> list[tuple[str, str]]:
-    """For the operator's menu: each object as a tag names it, and as the menu does."""
+    """Each object as a tag names it, and as the operator's menu does."""
     if not avatar:
         return [(selector, selector) for selector in in_tags(things)]
     # The avatar walks about, so left and right would not hold. Its ids do.

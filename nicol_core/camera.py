@@ -30,7 +30,7 @@ class Lens:
     distortion: tuple[float, ...] = ()  # OpenCV's: k1, k2, p1, p2, k3 to k6, s1 to s4, τx, τy
 
     def scaled(self, width: int, height: int) -> "Lens":
-        """For the same view at another resolution."""
+        """The lens for the same view at another resolution."""
         if (width, height) == (self.width, self.height):
             return self
         x, y = width / self.width, height / self.height

@@ -12,7 +12,7 @@ T = TypeVar("T")
 
 
 def cpu_threads() -> int:
-    """For one model: a thread for each core, up to four."""
+    """The threads for one model: one for each core, up to four."""
     return min(4, len(os.sched_getaffinity(0)))
 
 

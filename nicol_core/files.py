@@ -57,7 +57,7 @@ def read_limited(path: Path, most_bytes: int) -> bytes:
 
 
 def read_text(path: Path, most_bytes: int) -> str:
-    """From UTF-8 or UTF-16, with every line ending as a line feed."""
+    """Read a file from UTF-8 or UTF-16, with every line ending as a line feed."""
     raw = read_limited(path, most_bytes)
     try:
         return raw.decode(json.detect_encoding(raw)).replace("\r\n", "\n").replace("\r", "\n")

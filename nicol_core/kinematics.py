@@ -46,7 +46,7 @@ def mimicked_joints() -> dict[str, str]:
 
 
 def top_speed(group: Group) -> float:
-    """That of its slowest joint, in rad/s."""
+    """The top speed of the group's slowest joint, in rad/s."""
     return min(
         float(limit.attrib["velocity"])
         for joint in _joints(urdf_file())

@@ -62,7 +62,7 @@ def read_picture(path: Path) -> NDArray[np.uint8]:
 
 
 def decode_picture(file: IO[bytes], name: str, most_pixels: int = MAX_PIXELS) -> NDArray[np.uint8]:
-    """As `read_picture`. A refusal calls the file by `name`."""
+    """Like `read_picture`, for an open file. A refusal calls the file by `name`."""
     too_large = f"{name} has more than {most_pixels / 1e6:g} megapixels; scale it down."
     Image.init()
     # Pillow warns of sizes below our limit, and of flaws in metadata that do no harm.

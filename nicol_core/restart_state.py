@@ -38,7 +38,7 @@ class RestartState:
         self._file = Path(folder, name) if folder else None
 
     def recall(self) -> Any:
-        """None at the first start."""
+        """The saved value, or None at the first start."""
         if not (self._file and self._file.is_file()):
             return None
         return pickle.loads(self._file.read_bytes())

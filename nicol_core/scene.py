@@ -41,7 +41,7 @@ class TableObject:
 
     @property
     def full_name(self) -> str:
-        """With the attributes that it lacks; of one like `size: big`, only the value."""
+        """The name with the attributes that it lacks; of one like `size: big`, only the value."""
         unsaid = (_GROUP, _COLOUR, NAMING, HELD, IN, ON)
         naming = (each for each in self.attributes if not each.startswith(unsaid))
         values = (each.rpartition(": ")[2] for each in naming)
@@ -53,7 +53,10 @@ class TableObject:
 
     @property
     def colour(self) -> str:
-        """As it is seen, or empty. It changes with the light, and so is no part of the name."""
+        """The colour as it is seen, or empty.
+
+        It changes with the light, and so is no part of the name.
+        """
         return self._value(_COLOUR)
 
     @property
@@ -91,7 +94,7 @@ class TableObject:
         return replace(self, attributes=(*kept, where) if where else kept)
 
     def put(self, shape: Shape, where: str = "") -> "TableObject":
-        """With that shape, and in its place."""
+        """A copy with that shape, and in its place."""
         size = (2 * shape.radius(0), 2 * shape.radius(math.pi / 2), shape.size[2])
         return replace(self.lying(where), position=shape.centre, size=size, shape=shape)
 
@@ -160,6 +163,7 @@ def _parse_object(entry: object, earlier: list[TableObject]) -> TableObject:
         raise NicolError('"colour" must be one word.')
     # A colour among the attributes names the object, like the others.
     attributes = [each.removeprefix(_COLOUR) for each in attributes]
-    attributes += [_COLOUR + colour.lower()] * bool(colour)
+    if colour:
+        attributes.append(_COLOUR + colour.lower())
     position = (float(entry["x"]), float(entry["y"]), TABLE_Z)
     return TableObject(identity, name, position, attributes=tuple(attributes))

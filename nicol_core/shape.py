@@ -38,12 +38,12 @@ class Shape:
         return math.hypot(along, across) if self.round else abs(along) + abs(across)
 
     def distance(self, point: ArrayLike) -> float:
-        """From its outline, as seen from above. Inside, it is below 0."""
+        """The distance from its outline, as seen from above. Inside, it is below 0."""
         x, y = np.asarray(point)[:2]
         return self.gap(Shape((x, y, 0.0), (0.0, 0.0, 0.0)))
 
     def gap(self, other: "Shape") -> float:
-        """Between the outlines, as seen from above. Where they overlap, it is below 0."""
+        """The gap between the outlines, as seen from above. Where they overlap, it is below 0."""
         x, y, _ = np.subtract(other.centre, self.centre)
         directions = [math.atan2(y, x), *(_AROUND + self.heading), *(_AROUND[::9] + other.heading)]
         return max(
@@ -52,7 +52,7 @@ class Shape:
         )
 
     def resting_at(self, x: float, y: float, z: float, turn: float = 0.0) -> "Shape":
-        """With the middle of its underside there, and turned by so much."""
+        """A copy with the middle of its underside there, and turned by so much."""
         centre = (float(x), float(y), float(z + self.size[2] / 2))
         return replace(self, centre=centre, heading=float(self.heading + turn))
 

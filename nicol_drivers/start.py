@@ -17,6 +17,6 @@ class Driver:
 
 
 def run_blocking(work: Coroutine[Any, Any, T]) -> T:
-    """As `asyncio.run`, but also inside the running loop from which `ros2 launch` calls."""
+    """Like `asyncio.run`, but also inside the running loop from which `ros2 launch` calls."""
     with ThreadPoolExecutor(1) as thread:
         return thread.submit(asyncio.run, work).result()

@@ -58,12 +58,14 @@ class Postures:
         return self.at(stamp) is not None and self._states[0][0] <= stamp - seconds
 
     def mean(self, stamp: float, seconds: float) -> Joints:
-        """Over that long before the stamp, which evens out the jitter of a standstill."""
+        """The mean posture over that long before the stamp, which evens out the jitter of a
+        standstill.
+        """
         means = {name: fmean(angles) for name, angles in self._angles(stamp, seconds).items()}
         return {name: mean for name, mean in means.items() if not math.isnan(mean)}
 
     def _angles(self, stamp: float, seconds: float) -> dict[str, list[float]]:
-        """Of each joint that is known at the stamp; NaN while it was not."""
+        """The angles of each joint that is known at the stamp; NaN while it was not."""
         first, last = self.at(stamp - seconds) or {}, self.at(stamp) or {}
         between = [state for time, state in self._states if stamp - seconds < time < stamp]
         states = [first, *between, last]

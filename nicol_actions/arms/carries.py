@@ -59,7 +59,7 @@ class Carrier:
         checked(self._space, self._side, leg, dict.fromkeys(touching, math.inf))
 
     def reach(self, posture: Array, touching: Collection[Obstacle]) -> list[Leg]:
-        """From rest, with the open hand coming straight down."""
+        """The legs that lead from rest, with the open hand coming straight down."""
         line = self._column(posture)[::-1]
         down = Leg(with_hand(line, CUPPED, CUPPED))
         allowed: Depths = dict.fromkeys(touching, math.inf)
@@ -71,7 +71,7 @@ class Carrier:
     def carry(
         self, fingers: Hand, start: Array, goal: Array, touching: Collection[Obstacle] = ()
     ) -> list[Leg]:
-        """Up, over and down, as far as either end is low. The fingers keep their grip."""
+        """The legs up, over and down, as far as either end is low. The fingers keep their grip."""
         allowed = self._leaving(start, fingers) | dict.fromkeys(touching, math.inf)
         rise, fall = self._column(start), self._column(goal)[::-1]
         up, down = (
@@ -118,6 +118,6 @@ class Carrier:
         return np.array(postures)
 
     def _joined(self, legs: Sequence[Leg], allowed: Depths) -> list[Leg]:
-        """Without a halt between them, if the rounded corners are free too."""
+        """Join the legs without a halt between them, if the rounded corners are free too."""
         whole = Leg(np.vstack([legs[0].path, *(leg.path[1:] for leg in legs[1:])]))
         return list(legs) if self._space.obstacle(self._side, whole, allowed) else [whole]

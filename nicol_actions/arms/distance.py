@@ -34,7 +34,7 @@ class Swept:
             self._legs.append(np.vstack(spheres))
 
     def distance(self, points: Sequence[Vector], first_leg: int = 0) -> float:
-        """From the nearest of the points to what is left of the plan, in m."""
+        """The distance from the nearest of the points to what is left of the plan, in m."""
         if not points:
             return np.inf
         rest = self._legs[first_leg:]

@@ -57,7 +57,7 @@ class Fetch:
 
 
 class Fetcher:
-    """For one table."""
+    """Plans grasps and placements for one table."""
 
     def __init__(
         self,
@@ -140,7 +140,10 @@ class Fetcher:
     def carry(
         self, grip: Grip, joints: Joints, point: Array, orientation: Orientation | None
     ) -> MotionPlan:
-        """Until the thing's centre is at the point. Without an orientation it stays upright."""
+        """Plan a carry until the thing's centre is at the point.
+
+        Without an orientation it stays upright.
+        """
         self._space.set(joints)
         grasp, shape = grip.grasp, grip.grasp.held
         start = ARMS[grasp.side].pick(joints)
@@ -230,7 +233,7 @@ def _with(thing: TableObject, side: Side, legs: Sequence[Leg]) -> MotionPlan:
 
 
 def _reason(refusals: Sequence[SkillError], target: TableObject) -> SkillError:
-    """That of the attempt that came furthest."""
+    """The refusal of the attempt that came furthest."""
     for refusal in refusals:
         if isinstance(refusal, NoPlaceError):
             return refusal

@@ -74,7 +74,7 @@ def _name(side: Side, finger: str, curl: float) -> str:
 
 
 def _hull(kinematics: Kinematics, side: Side, finger: str, curl: float) -> Array:
-    """Its corners (n, 3), in the frame of the link that bears the finger."""
+    """The finger's corners (n, 3), in the frame of the link that bears the finger."""
     model, data = kinematics.model, kinematics.data
     links = [model.body(f"{side[0]}_{finger}{part}") for part in _PARTS]
     addresses = [model.jnt_qposadr[link.jntadr[0]] for link in links]

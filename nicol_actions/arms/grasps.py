@@ -101,7 +101,7 @@ def grasps(target: TableObject, table: Sequence[TableObject], lower: bool = Fals
 
 
 def grasp_in_place(side: Side, pose: PalmPose, motors: Array) -> Grasp:
-    """For a hand that is closed on something unknown."""
+    """The grasp for a hand that is closed on something unknown."""
     x, y, z = pose.hollow
     shape = Shape((0, 0, 0), _UNKNOWN, round=True).resting_at(x, y, z + 0.03 - _UNKNOWN[2])
     upright = PalmPose(pose.position, palm_down(pose.heading))

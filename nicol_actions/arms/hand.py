@@ -17,14 +17,14 @@ ALONG, ACROSS = np.array([0.0, 1.0, 0.0]), np.array([0.0, 0.0, 1.0])  # the fing
 
 @dataclass(frozen=True)
 class PalmPose:
-    """Of a palm, in the world."""
+    """The position and orientation of a palm, in the world."""
 
     position: Array
     rotation: Array  # (3, 3)
 
     @property
     def heading(self) -> float:
-        """Of the fingers, from x towards y."""
+        """The direction of the fingers, from x towards y."""
         x, y, _ = self.rotation @ ALONG
         return math.atan2(y, x)
 
@@ -41,7 +41,7 @@ class PalmPose:
         return PalmPose(after.centre + turn @ (self.position - before.centre), turn @ self.rotation)
 
     def apart(self, other: "PalmPose") -> tuple[float, float]:
-        """In m at the hollow of the hand, and in rad."""
+        """The distance to another pose, in m at the hollow of the hand, and in rad."""
         cosine = (np.trace(self.rotation.T @ other.rotation) - 1) / 2
         return math.dist(self.hollow, other.hollow), math.acos(np.clip(cosine, -1, 1))
 
@@ -62,19 +62,19 @@ def palm(side: Side) -> str:
 
 
 def fingertips(kinematics: Kinematics, side: Side) -> Array:
-    """In the world."""
+    """The fingertips' positions in the world."""
     link = palm(side)
     return np.asarray(kinematics.position(link) + kinematics.rotation(link) @ FINGERTIPS)
 
 
 def index_finger(kinematics: Kinematics, side: Side) -> tuple[Array, Array]:
-    """Its last joint and its heading, in the world."""
+    """The index finger's last joint and its heading, in the world."""
     knuckle, tip = (kinematics.position(f"{side[0]}_I{part}") for part in ("proximal", "tip"))
     return tip, direction(knuckle, tip)
 
 
 def aim(kinematics: Kinematics, side: Side, target: Array) -> Ray:
-    """For the index finger, bent as it is now."""
+    """The ray along the index finger, bent as it is now."""
     (tip, heading), turned = index_finger(kinematics, side), kinematics.rotation(palm(side)).T
     return Ray(turned @ (tip - kinematics.position(palm(side))), turned @ heading, target, 1.0)
 

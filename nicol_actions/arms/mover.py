@@ -123,7 +123,7 @@ class Mover:
             raise HaltError("This is a dry run, so I only showed the movement on the screen.")
 
     async def see_changes(self) -> None:
-        """After a halt for something new, which the next way must pass."""
+        """Take in the table again after a halt for something new, which the next way must pass."""
         if self._table_changed:
             await look_again(self._sight, "I cannot get a new look at the table.")
             self._table_changed = False

@@ -73,7 +73,7 @@ def related(thing: TableObject, relation: Relation, anchor: TableObject) -> Dest
 
 
 def near(point: Sequence[float], words: str, avoiding: Sequence[Shape] = ()) -> Destination:
-    """At the point, or as near as there is room."""
+    """A destination at the point, or as near as there is room."""
     ways = np.linspace(0, math.tau, 8, endpoint=False)
     rings = [(r * math.cos(way), r * math.sin(way)) for r in _RINGS for way in ways]
 
@@ -116,7 +116,7 @@ def held_out(user_y: float) -> Destination:
 def free_places(
     destination: Destination, shape: Shape, others: Sequence[TableObject]
 ) -> Iterator[Shape]:
-    """Those on the table that nothing else takes up."""
+    """The places on the table that nothing else takes up."""
     by = str(destination.by.id) if destination.by else None
     if destination.where:
         contents = [each.solid for each in others if each.support == by]
@@ -142,7 +142,7 @@ def _leaves_room(place: Shape, other: Shape, room: float) -> bool:
 
 
 def _over(contents: Sequence[Shape], places: Iterable[Shape], piles: bool) -> Iterator[Shape]:
-    """In a container things may pile up, but it takes the emptiest part first."""
+    """Places in a container. There things may pile up, but it takes the emptiest part first."""
 
     def room(place: Shape) -> float:
         return min((place.gap(each) for each in contents), default=math.inf)

@@ -141,12 +141,14 @@ class MotionPlanner:
         objects: Sequence[TableObject],
         grip: Grip | None = None,
     ) -> MotionPlan:
-        """To rest, for the first of the arms that has a way: one may bar that of the other."""
+        """Plan the return to rest, for the first of the arms that has a way: one may bar that of
+        the other.
+        """
         space = self._space(objects, grip)
         return _first(_attempts(lambda side: self._to_rest(space, side, joints), zip(sides)))
 
     def _to_rest(self, space: Workspace, side: Side, joints: Joints) -> MotionPlan:
-        """From wherever the arm was stopped, lifting the hand clear first."""
+        """Plan the return from wherever the arm was stopped, lifting the hand clear first."""
         arm = ARMS[side]
         space.set(joints)
         here, fingers = arm.pick(joints), tuple(HANDS[side].pick(joints))

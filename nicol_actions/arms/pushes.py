@@ -43,7 +43,7 @@ class Stroke:
 
 
 def strokes(target: TableObject, others: Sequence[TableObject]) -> list[Stroke]:
-    """Those along which the object meets nothing, the most promising first."""
+    """The strokes along which the object meets nothing, the most promising first."""
     centre, half = np.array([*target.position[:2], _HEIGHT]), extent(target) / 2
     if centre[0] + half[0] + LEAST_PUSH > TABLE_X[1] - _EDGE:
         raise SkillError(f"The {target.name} is already on your side of the table.")
@@ -140,7 +140,8 @@ class Pusher:
         return MotionPlan(side, (*there, pushing, *back), tuple(map(tuple, lane)), girth)
 
     def _from_rest(self, line: Array, allowed: Depths) -> list[Leg]:
-        """To the top of a line and down it, without a halt if the rounded corner is free too.
+        """The legs to the top of a line and down it, without a halt if the rounded corner is free
+        too.
 
         Only along the line may the hand come near what is `allowed`.
         """

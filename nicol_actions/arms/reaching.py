@@ -22,7 +22,7 @@ _PALM = np.array([-1.0, 0.0, 0.0])  # the way that it faces
 def posture_at(
     kinematics: Kinematics, side: Side, seed: Array, local: Array, point: Array, turned: Orientation
 ) -> Array:
-    """In which a point of the palm's frame is at `point`."""
+    """The posture in which a point of the palm's frame is at `point`."""
     axes = [
         (axis, direction(np.zeros(3), np.array(wanted, float)))
         for axis, wanted in ((hand.ALONG, turned.fingers), (_PALM, turned.palm))

@@ -52,7 +52,7 @@ def box_around(thing: TableObject) -> Obstacle:
 
 
 def snug_box(thing: TableObject) -> Obstacle:
-    """For a hand that works between things."""
+    """A tight box, for a hand that works between things."""
     shape, name = thing.solid, box_around(thing).name
     (x, y, _), height = shape.centre, shape.top + _SNUG / 2 - TABLE_Z
     length, width = (side + 2 * _SNUG for side in shape.size[:2])
@@ -68,12 +68,12 @@ def _is_cylinder(shape: Shape) -> bool:
 
 
 def _half_sizes(size: Sequence[float] | Array, cylinder: bool) -> Array:
-    """As MuJoCo takes them."""
+    """Half of each size, as MuJoCo takes them."""
     return np.divide((max(size[:2]), size[2], 0) if cylinder else size, 2)
 
 
 def words_for(things: Iterable[Obstacle | str]) -> str:
-    """For one of them."""
+    """The words for one of the things."""
     return min(each if isinstance(each, str) else each.name for each in things)
 
 
@@ -188,7 +188,7 @@ class Workspace(Kinematics):
 
     @contextlib.contextmanager
     def shifted(self, box: Obstacle, offset: Array) -> Iterator[Obstacle]:
-        """For a while, an obstacle is elsewhere."""
+        """Move an obstacle for the length of a `with` block."""
         geom = list(self._boxes)[index := self.obstacles.index(box)]
         self._boxes[geom] = replace(box, centre=tuple((box.centre + offset).tolist()))
         self.data.mocap_pos[index] = self._boxes[geom].centre

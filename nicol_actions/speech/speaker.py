@@ -58,7 +58,7 @@ class Speaker:
             raise
 
     def _voice(self, text: str) -> Sound:
-        """Without the silence at its start."""
+        """The text as sound, without the silence at its start."""
         if not any(map(str.isalnum, text)):
             return Sound(np.zeros(0, np.float32), SPEECH_RATE)
         sound = self._synthesise(text)

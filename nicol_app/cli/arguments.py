@@ -17,7 +17,7 @@ class Parser(argparse.ArgumentParser):
 
 
 def _add_options(parser: Parser, command: str, only: Collection[str] = ()) -> None:
-    """Those of a command that starts a robot, or `only` some of them."""
+    """Add the options of a command that starts a robot, or `only` some of them."""
 
     def checked(option: Option) -> Callable[[str], object]:
         def read(text: str) -> object:

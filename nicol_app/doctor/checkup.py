@@ -23,5 +23,5 @@ class Checkup:
 
     @property
     def image(self) -> Path | None:
-        """In place of the eye's picture."""
+        """The file to use in place of the eye's picture."""
         return self.options.get("image")

@@ -51,7 +51,9 @@ def check_memory(visit: Checkup) -> str:
     if total < needed:
         remedy = "Name a server on another machine with --llm" if visit.local_llm else "Add memory"
         raise NicolError(f"{words} The robot needs {needed / _GB:g} GB. {remedy}.")
-    return words + f" A start needs {needed / _GB:g} GB; close something first." * (free < needed)
+    if free < needed:
+        words += f" A start needs {needed / _GB:g} GB; close something first."
+    return words
 
 
 def check_disk(visit: Checkup) -> str:
@@ -90,7 +92,7 @@ def check_gpu(visit: Checkup) -> str:
     if not cards:
         raise Absent("nvidia-smi finds none. The default models run on the CPU.")
     blind = ", ".join(name for name, sees in _runtimes(visit).items() if not sees)
-    advice = f" Not seen by {blind}; docs/models.md says what to install." * bool(blind)
+    advice = f" Not seen by {blind}; docs/models.md says what to install." if blind else ""
     return f"{cards}.{advice}"
 
 

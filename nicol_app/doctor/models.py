@@ -87,4 +87,4 @@ def _look(name: str, fetch: Callable[[], None], library: str) -> str:
         if not sizes or not all(sizes):
             raise NicolError(f"{folder} is damaged. Delete it; the next start fetches it again.")
         size += sum(sizes)
-    return f"{name} is there{f', {size / 1e6:,.0f} MB' * bool(size)}."
+    return f"{name} is there, {size / 1e6:,.0f} MB." if size else f"{name} is there."

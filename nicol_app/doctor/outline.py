@@ -45,7 +45,7 @@ def draw_table(rgb: NDArray[np.uint8], camera: Camera) -> Image.Image:
 
 
 def _pieces(pixels: Array) -> list[Array]:
-    """Those parts of a line for which the calibration holds, and that lie near the picture."""
+    """The parts of a line for which the calibration holds, and that lie near the picture."""
     near = np.abs(pixels).max(axis=1) < 2 * _SIDE
     joined = near[1:] & near[:-1] & (np.abs(np.diff(pixels, axis=0)).max(axis=1) < _LEAP)
     return [piece for piece in np.split(pixels, np.flatnonzero(~joined) + 1) if len(piece) > 1]

@@ -29,7 +29,7 @@ _DARK = 16  # of 255, for the brightest part
 
 @dataclass
 class _Found:
-    """By the checks so far."""
+    """What the checks have found so far."""
 
     eye: EyeSettings | None = None
     posture: Joints | None = None
@@ -112,7 +112,7 @@ def _angles(posture: Joints) -> str:
 
 
 def _camera(eye: EyeSettings, lens: Lens, posture: Joints) -> Camera:
-    """By way of the very URDF that the nodes would get."""
+    """The eye's camera, by way of the very URDF that the nodes would get."""
     with tempfile.TemporaryDirectory() as folder:
         write_urdf(eye, urdf := Path(folder) / "nicol.urdf")
         kinematics = Kinematics(robot_spec(urdf))

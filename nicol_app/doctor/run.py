@@ -94,7 +94,7 @@ def _visit(options: Mapping[str, Any]) -> Checkup:
 def examine(
     visit: Checkup, rows: Sequence[Mapping[str, str]], patience: float = _PATIENCE
 ) -> Iterator[Finding]:
-    """In the order of `rows`."""
+    """Yield the findings in the order of `rows`."""
     context, deadline, started = (
         multiprocessing.get_context("fork"),
         time.monotonic() + patience,

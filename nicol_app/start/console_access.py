@@ -33,7 +33,10 @@ Role = Literal["control", "view", "participant"]
 
 @dataclass(frozen=True)
 class Keys:
-    """For requests over HTTPS. Plain HTTP is served on loopback alone, and needs none."""
+    """The tokens for requests over HTTPS.
+
+    Plain HTTP is served on loopback alone, and needs none.
+    """
 
     control: str
     view: str
@@ -60,7 +63,10 @@ class Access:
 
 
 def open_access(address: str, certificate: str) -> Access | None:
-    """None on loopback. The token and the certificate are made once, so that bookmarks last."""
+    """The tokens and TLS context for an address, or None on loopback.
+
+    The token and the certificate are made once, so that bookmarks last.
+    """
     if address.lower() in (LOOPBACK, "localhost"):
         return None
     addresses, folder = _addresses(address), data_dir() / "console"

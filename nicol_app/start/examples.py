@@ -21,6 +21,7 @@ from nicol_perception.objects.portraits import PortraitModel, portrait
 from nicol_perception.objects.proposals import ObjectModel
 from nicol_perception.objects.view import TableView
 from nicol_perception.objects.vocabulary import Texts
+import numpy as np
 
 _PHOTOS, _SEED = 40, 0
 _COARSE = 3  # Of so many photos, one is without close-ups, as some cameras are.
@@ -44,7 +45,10 @@ def simulator_examples(settings: ObjectSettings, model: ObjectModel | None = Non
 
 
 def _examples(model: ObjectModel, portraits: PortraitModel | None) -> Examples | None:
-    """Those of `portraits`, if there is such a model. None if the detector finds no object."""
+    """The embeddings by `portraits`, if there is such a model.
+
+    None if the detector finds no object.
+    """
     props = FAMILIAR | FEATURELESS
     namer, kinematics, labelled = Namer(Texts(model), list(props), 0.1), Kinematics(), []
     small = [prop for prop in props.values() if prop.radius < _SMALL]
@@ -62,7 +66,9 @@ def _examples(model: ObjectModel, portraits: PortraitModel | None) -> Examples |
             )
             proposals = model.propose(photo.picture, view.region)
             for name, box in photo.boxes:
-                fit = namer.objectness(proposals) * (overlap(box, proposals.boxes) > _SAME_BOX)
+                fit = np.where(
+                    overlap(box, proposals.boxes) > _SAME_BOX, namer.objectness(proposals), 0
+                )
                 best = proposals.only(int(fit.argmax()))
                 if fit.any() and (seen := sighting(photo.picture, view, best)):
                     look = seen.look

@@ -126,7 +126,7 @@ def robot_graph(
 
 
 def some_nodes(names: Collection[str], profile: Profile, folder: Path) -> list[Process]:
-    """Of the simulated robot, without fetching anything."""
+    """The processes of some nodes of the simulated robot, without fetching anything."""
     nodes = [each for each in (*_driver("sim", profile, folder).nodes, *_NODES) if each[0] in names]
     return _processes(nodes, ros_arguments(profile, folder / "parameters.yaml"), node_environment())
 
@@ -183,7 +183,7 @@ def _check_console(profile: Profile) -> None:
 
 
 def _check_motion(profile: Profile) -> None:
-    """Its libraries would slow the refusals that come before it."""
+    """Imports late, since its libraries would slow the refusals that come before it."""
     from nicol_actions.arms import moveit
     from nicol_actions.arms.planner import MotionPlanner
     from nicol_core.settings.actions import ArmSettings

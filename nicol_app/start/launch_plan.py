@@ -1,7 +1,7 @@
 """Prepares a robot for a launch file, in the Python that has our libraries.
 
-`python -m nicol_app.start.launch_plan COMMAND ARGUMENTS_AS_JSON` answers with one line of JSON. It then holds
-the locks and the run's folder until its standard input ends.
+`python -m nicol_app.start.launch_plan COMMAND ARGUMENTS_AS_JSON` answers with one line of JSON.
+It then holds the locks and the run's folder until its standard input ends.
 """
 
 import contextlib

@@ -31,7 +31,7 @@ _KNOWN_PORT = 8751
 
 
 def offered_skills(grasping: bool = True) -> list[Skill]:
-    """Those that the nodes of the whole robot announce."""
+    """The skills that the nodes of the whole robot announce."""
     skills = all_skills(grasping)
     of_sight = [*SKILLS, describe]
     if taken := {skill.name.lower() for skill in skills} & {skill.name for skill in of_sight}:
@@ -55,7 +55,7 @@ def talking_profile(name_or_file: str, llm: str | None, model: str | None) -> Pr
 
 
 def chosen_profile(chosen: Mapping[str, Any], avatar: bool) -> Profile:
-    """That of a command or launch file that talks, checked before anything slow starts."""
+    """The profile of a command or launch file that talks, checked before anything slow starts."""
     name = chosen.get("profile") or "default"
     profile = talking_profile(name, chosen.get("llm"), chosen.get("model"))
     choose_persona(profile, chosen.get("persona"))
@@ -87,7 +87,7 @@ def _set_language(profile: Profile, code: str) -> None:
 
 
 def check_chat(profile: Profile) -> None:
-    """Once all options are in the profile, and before anything slow starts."""
+    """Check the conversation's settings with all options in, before anything slow starts."""
     check_memory(ChatSettings(**profile["chat_manager"]))
 
 

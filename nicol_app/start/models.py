@@ -11,7 +11,7 @@ from nicol_core.settings.conversation import ChatSettings
 
 
 def prepare_models(profile: Profile, nodes: Collection[str]) -> None:
-    """Those of `nodes`, but the LLM. Also fills in `objects.examples` if it is empty."""
+    """Fetch the models of `nodes`, but the LLM. Also fills in `objects.examples` if it is empty."""
     if "speech" in nodes:
         _prepare_voice(profile)
     if "asr" in nodes:

@@ -88,7 +88,7 @@ OPTIONS = {
 
 
 def launch_options(command: str) -> list[Option]:
-    """Those of `OPTIONS`, and those that the command line declares by itself."""
+    """The options in `OPTIONS`, and those that the command line declares by itself."""
     return [
         Option("profile", "", "NAME_OR_FILE", "settings to use (default: default)"),
         Option("llm", "", "URL", "an OpenAI-compatible base URL; its key goes in NICOL_LLM_KEY"),

@@ -61,7 +61,7 @@ class Supervisor:
             if child.running and (status := child.running.poll()) is not None:
                 with contextlib.suppress(ProcessLookupError):  # whatever it had started itself
                     os.killpg(child.running.pid, signal.SIGKILL)
-                delay = child.delay * (self._clock() - child.since < _STEADY)
+                delay = child.delay if self._clock() - child.since < _STEADY else 0.0
                 child.running, child.since = None, self._clock() + delay
                 child.delay = min(2 * delay or 1.0, _LONGEST_DELAY)
                 log = self._log(child)

@@ -6,7 +6,7 @@ from nicol_chat.turns.events import Event
 
 
 def event_line(event: Event) -> str:
-    """Empty for an event that shows nothing of the robot."""
+    """The event as a line of text; empty if it shows nothing of the robot."""
     match event["event"]:
         case "say" | "thought" | "error" as kind:
             words = event["text"]

@@ -28,7 +28,10 @@ _KEYS = ("reset", "objects", "status", "user")
 
 @dataclass
 class ImaginedRobot:
-    """Has the installed skills, and every valid action succeeds at once. It has no camera."""
+    """A robot without a body.
+
+    It has the installed skills, and every valid action succeeds at once. It has no camera.
+    """
 
     objects: Sequence[TableObject] = ()
     skills: Sequence[Skill] = field(default_factory=offered_skills)
@@ -143,7 +146,7 @@ def open_chat(
 
 
 def in_a_row(names: Sequence[str]) -> list[TableObject]:
-    """From the robot's left to its right."""
+    """Lay the objects in a row, from the robot's left to its right."""
     gap = 1.2 / (len(names) + 1)
     return parse_objects(
         [{"name": name, "x": 0.55, "y": 0.6 - gap * (i + 1)} for i, name in enumerate(names)]

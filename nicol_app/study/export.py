@@ -47,7 +47,7 @@ class StudyTable:
     unreadable: list[str]  # why, for each file that is left out
 
     def csv(self) -> bytes:
-        """With a byte order mark, without which Excel does not take it for UTF-8."""
+        """The table as CSV, with the byte order mark that Excel needs to read UTF-8."""
         writer = csv.writer(text := io.StringIO(), quoting=csv.QUOTE_NONNUMERIC)
         writer.writerow(column.name for column in fields(Row))
         writer.writerows(map(_cell, astuple(row)) for row in self.rows)

@@ -25,7 +25,7 @@ _KINDS = {
 
 
 def write_things(things: Iterable[TableObject]) -> list[Entry]:
-    """As in `GET /api/state`. JSON has no NaN, so an object with one is left out."""
+    """The objects as in `GET /api/state`. JSON has no NaN, so an object with one is left out."""
     return [
         {"id": thing.id, "name": thing.name}
         | {axis: round(value, 4) for axis, value in zip("xyz", thing.position, strict=True)}

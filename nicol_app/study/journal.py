@@ -127,7 +127,7 @@ class Journal:
         return self._log.session not in ("", session)
 
     def label(self, session: str, participant: str, condition: str, persona: str) -> None:
-        """For the first line of this conversation's log."""
+        """Set the labels for the first line of this conversation's log."""
         self._log.session = session
         self._log.labels = {"participant": participant, "condition": condition, "persona": persona}
         self._saved.save(self._log)

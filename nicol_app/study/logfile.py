@@ -28,7 +28,10 @@ def create(folder: Path, stem: str, first: Entry) -> Path:
 
 
 def append(path: Path, entries: Iterable[Entry]) -> None:
-    """All of them or, with an OSError, none. In ASCII, so that a kill splits no character."""
+    """Append all entries or, with an OSError, none.
+
+    They are ASCII, so that a kill splits no character.
+    """
     data = "".join(json.dumps(entry) + "\n" for entry in entries).encode()
     with path.open("r+b", buffering=0) as file:
         size = file.seek(0, os.SEEK_END)

@@ -72,7 +72,7 @@ class LoggedTurn:
 
     @property
     def done(self) -> Entry:
-        """Empty if the log breaks off before that."""
+        """The turn's `done` event; empty if the log breaks off before that."""
         return next((event for event in self.events if event["event"] == "done"), {})
 
 
@@ -84,7 +84,7 @@ class Log:
     senses: list[Entry]  # the statuses and gestures
 
     def setting(self, node: str, key: str) -> object:
-        """None if the log does not have it."""
+        """A logged setting, or None if the log does not have it."""
         return self.header.get("settings", {}).get(node, {}).get(key)
 
 

@@ -81,7 +81,9 @@ def _paper_like(profile: Profile) -> Profile:
 
 
 def _measure(name: str, profile: Profile, clips: Path, requests: int, pipecat: bool) -> list[Trial]:
-    interruptions = min(requests, len(script.LONG_ANSWERS)) * (profile["asr"]["mode"] == "open")
+    interruptions = (
+        min(requests, len(script.LONG_ANSWERS)) if profile["asr"]["mode"] == "open" else 0
+    )
     trials = []
     for_peer = json.dumps(profile if pipecat else None)
     for line in beside_robot(

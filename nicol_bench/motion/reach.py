@@ -24,7 +24,7 @@ _FREE, _GOOD, _BAD, _INK = "#cfe8d5", "#1b7a3d", "#d22c2c", "#30343b"
 
 
 def reachable(planner: MotionPlanner) -> Cells:
-    """For a lone fruit."""
+    """The cells that the arms reach, for a lone fruit."""
     cells: Cells = {"give": set(), "point": set()}
     places = list(
         itertools.product(*(np.arange(a + _CELL / 2, 1, _CELL).tolist() for a in (0, -1)))
@@ -41,7 +41,7 @@ def reachable(planner: MotionPlanner) -> Cells:
 
 
 def draw(cells: Cells, trials: Sequence[dict[str, Any]]) -> Image.Image:
-    """From above, as the user sees the table: the robot is at the top."""
+    """Draw the map from above, as the user sees the table: the robot is at the top."""
     panel = _SCALE + _HEADING + _MARGIN
     picture = Image.new("RGB", (2 * (_SCALE + _MARGIN), 2 * panel + _MARGIN), "white")
     pen, font = ImageDraw.Draw(picture), ImageFont.load_default(14)

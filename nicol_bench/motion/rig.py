@@ -93,7 +93,7 @@ class SimulatedRobot:
         return self._seen
 
     def truth(self) -> list[TableObject]:
-        """With boxes and shapes."""
+        """The true objects, with boxes and shapes."""
         world = self.world
         return [
             replace(thing, shape=shape_around(world.corners(thing.id), world.is_hollow(thing.id)))

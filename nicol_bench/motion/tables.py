@@ -77,7 +77,7 @@ def handling_tables(count: int, seed: int, meshes: Sequence[Prop] = ()) -> Itera
 
 
 def fits_hand(prop: Prop) -> bool:
-    """By its size and weight alone, whether it can be taken from above or not."""
+    """Whether its size and weight fit the hand, even if it cannot be taken from above."""
     _, width, height = shape_around(prop.hull).size
     return width <= WIDEST and min(width, height) >= _THINNEST and prop.mass <= _HEAVIEST
 

@@ -14,7 +14,10 @@ from nicol_perception.objects.weights import REPOSITORY
 
 
 class PlainOwlVit:
-    """Its texts too are embedded only once, which the library's usual call does not do."""
+    """The library's OWL-ViT.
+
+    Its texts too are embedded only once, which the library's usual call does not do.
+    """
 
     name = f"{REPOSITORY} in transformers"
 
@@ -48,7 +51,7 @@ class PlainOwlVit:
 
 
 class PlainSiglip(Siglip):
-    """Only its pictures are timed, so its texts are ours."""
+    """The library's SigLIP. Only its pictures are timed, so its texts are ours."""
 
     def __init__(self) -> None:
         super().__init__()

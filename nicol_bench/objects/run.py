@@ -135,7 +135,7 @@ def _crowded(tuned: Contender, tables: int) -> Part:
 def _meshes(
     tuned: Contender, meshes: Sequence[Prop], tables: int, trials: list[dict[str, Any]]
 ) -> Part:
-    """Its tables are added to `trials`."""
+    """Measure on the meshes. Their tables are added to `trials`."""
     vocabulary = tuned.namer.vocabulary
     namer = _without_examples(tuned, vocabulary, tuned.namer.threshold)
     sharp, coarse, outside = (Contender(tuned.model, namer, each) for each in (True, False, True))

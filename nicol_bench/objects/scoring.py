@@ -12,7 +12,7 @@ _NEAR = 0.08  # m; a report that is further from an object is not about it
 
 @dataclass(frozen=True)
 class ObjectScore:
-    """Of one object, or of one report that fits none."""
+    """The score of one object, or of one report that fits none."""
 
     truth: str  # empty for a report of nothing, and for a second one of an object
     reported: str  # empty if it was missed
@@ -57,7 +57,7 @@ def scores(results: Sequence[ObjectScore]) -> dict[str, float]:
 def apart(
     results: Sequence[ObjectScore], known: Collection[str]
 ) -> tuple[list[ObjectScore], list[ObjectScore]]:
-    """Those of the objects with embeddings, and the rest.
+    """The scores of the objects with embeddings, and the rest.
 
     The first also bear the reports of nothing, and every stranger that got one of their names.
     """

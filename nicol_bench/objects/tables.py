@@ -43,7 +43,7 @@ class Contender:
 
 
 def show_tables(contenders: Mapping[str, Contender], photos: Iterable[Photo], count: int) -> None:
-    """By turns, so that a noisy machine slows all alike."""
+    """Show each table to the contenders by turns, so that a noisy machine slows all alike."""
     for photo in tqdm(itertools.islice(photos, count), "Tables", count, mininterval=5):
         for each in contenders.values():
             watcher = TableWatcher(each.model, each.namer)
@@ -55,7 +55,7 @@ def show_tables(contenders: Mapping[str, Contender], photos: Iterable[Photo], co
 
 
 def usual_tables(vocabulary: Sequence[str]) -> Iterator[Photo]:
-    """Of the simulator's own objects."""
+    """Random tables of the simulator's own objects."""
     others = [prop for name, prop in (FEATURELESS | STRANGERS).items() if name in vocabulary]
     with Studio(_SEED) as studio:
         random = studio.random

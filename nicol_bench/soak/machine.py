@@ -46,7 +46,7 @@ class Machine:
         return round(total / 1e6, 1)
 
     def load(self, seconds: float) -> float:
-        """In per cent of one core, over that long."""
+        """The CPU load in per cent of one core, over that long."""
 
         def used() -> float:
             return sum(sum(process.cpu_times()[:2]) for process in self._processes())

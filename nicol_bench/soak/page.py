@@ -28,7 +28,7 @@ class Page:
         return [turn for turn, events in self.turns.items() if events[-1]["event"] != "done"]
 
     async def request(self, method: str, route: str, body: object = None) -> Any:
-        """None for a refusal, or if the console is down or silent."""
+        """The JSON answer, or None for a refusal or a console that is down or silent."""
         with contextlib.suppress(aiohttp.ClientError, TimeoutError):
             async with (
                 asyncio.timeout(PATIENCE),
@@ -69,6 +69,7 @@ class Page:
                 event = json.loads(message.data) if message.type is aiohttp.WSMsgType.TEXT else {}
                 if "turn" in event and "event" in event:
                     events = self.turns.setdefault(event["turn"], [])
-                    events += [event] * (event not in events)  # Each opening repeats the last ones.
+                    if event not in events:  # Each new connection repeats the last ones.
+                        events.append(event)
         finally:
             sending.cancel()

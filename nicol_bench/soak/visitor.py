@@ -56,7 +56,7 @@ class Visitor:
         return {
             "turn": ", ".join(names),
             "misnamed": sorted({*names} - seen),
-            "faults": ["not noticed"] * (not state),
+            "faults": [] if state else ["not noticed"],
         }
 
     async def stop(self) -> Trial:
@@ -73,7 +73,7 @@ class Visitor:
         trial = _ended(await turn, "interrupted", "finished")
         await asyncio.sleep(last + _HEARING - self._clock())
         heard = await page.until(lambda _: len(page.turns) > known and not page.unfinished)
-        return trial | {"faults": trial["faults"] + ["not heard"] * (not heard)}
+        return trial if heard else trial | {"faults": [*trial["faults"], "not heard"]}
 
     async def kill(self) -> Trial:
         """Each node in turn, while an arm is on its way."""
@@ -147,5 +147,5 @@ def _ended(events: list[Event], *expected: str) -> Trial:
     reason = events[-1].get("reason", STUCK) if events else STUCK
     return {
         "turn": f"{TurnResult(events)} ({reason})",
-        "faults": [reason] * (reason not in expected),
+        "faults": [] if reason in expected else [reason],
     }

@@ -33,7 +33,7 @@ _SCALE = 0.05
 
 @dataclass(frozen=True)
 class GoalState:
-    """Described in `docs/benchmarks.md`."""
+    """What must hold after a case. `docs/benchmarks.md` describes the fields."""
 
     stack: tuple[str, ...] = ()
     held: str | None = None
@@ -114,7 +114,9 @@ def _goal(given: object, world: AvatarWorld) -> GoalState:
                 raise NicolError('"stack" must be a list of two or more ids.')
             read[key] = tuple(_one_of(key, each, world.things) for each in value)
         elif key in ("held", "object"):
-            read[key] = _one_of(key, value, [*world.things, *[""] * (key == "held")])
+            read[key] = _one_of(
+                key, value, [*world.things, ""] if key == "held" else [*world.things]
+            )
         elif key == "at" and not isinstance(value, list):
             read[key] = world.object(_one_of(key, value, [*world.places, *world.things])).position[
                 :2

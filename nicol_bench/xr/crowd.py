@@ -15,7 +15,10 @@ _REPEATS = 21
 
 
 def crowded_world() -> AvatarWorld:
-    """All of it lies ahead, so the test for what is behind spares no ray."""
+    """A world of many things.
+
+    All of it lies ahead, so the test for what is behind spares no ray.
+    """
     chance, objects = random.Random(0), []
     for index in range(_ROWS * _COLUMNS):
         row, column = divmod(index, _COLUMNS)

@@ -51,7 +51,7 @@ async def _try_all(
         body.enter(scenes[case.scenario])
         turns = await subject.run(Line(reset=True), *(Line(user=text) for text in case.turns))
         asked = "?" in turns[0].speech and not _deeds(turns[0])
-        unmet = case.goal.unmet(body.world, asked) + ["finished"] * turns[-1].failed
+        unmet = case.goal.unmet(body.world, asked) + (["finished"] if turns[-1].failed else [])
         progress(not unmet, case.id, turns)
         requests = [chat.conversation.requests(turn.events[-1]["turn"]) for turn in turns]
         trials.append(

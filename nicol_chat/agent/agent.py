@@ -301,7 +301,9 @@ class Agent:
         )
 
     def _quick_plan(self, situation: Situation, reading: Reading | None) -> Plan | None:
-        """Only where the words stand alone: not in a game, nor while a request waits."""
+        """A plan without the LLM, only where the words stand alone: not in a game, nor while a
+        request waits.
+        """
         if not reading or situation.game or situation.agenda.waiting:
             return None
         asked = situation.dialogue.said.endswith("?")
@@ -328,7 +330,9 @@ class Agent:
 
     @property
     def _skills(self) -> list[Skill]:
-        """In one order, however the nodes have announced them, so that stored prompts fit."""
+        """The skills in one order, however the nodes have announced them, so that stored prompts
+        fit.
+        """
         return sorted(self.robot.skills, key=lambda skill: skill.name)
 
     @property

@@ -79,7 +79,9 @@ def _undone(sentence: str, reading: Reading, record: Record) -> bool:
 
 
 def _sums_up(names: Sequence[str], call: Call) -> bool:
-    """Such as "Done." after pointing, or "I have learned the kazoo." after a lesson."""
+    """Whether the words sum up a call, such as "Done." after pointing, or "I have learned the
+    kazoo." after a lesson.
+    """
     if not call.arguments or any(word in get_args(Emotion) for word in call.words):
         return False
     taught = "" if call.objects else " ".join(call.words).casefold()

@@ -46,7 +46,7 @@ class StepHandler(Protocol):
         """Raises BadTagError for a tag to skip, and SkillError for one that ends the reply."""
 
     def doubts(self, sentence: str) -> str:
-        """If a sentence claims something that is not so, or not yet: what is so."""
+        """The true sentence, if this one claims something that is not so, or not yet."""
 
     def aloud(self, text: str) -> str:
         """The text as it is to be spoken."""
@@ -88,7 +88,7 @@ class ReplyExecutor:
 
     @property
     def said(self) -> list[str]:
-        """In the whole turn."""
+        """The sentences said in the whole turn."""
         return self._speech.said
 
     @property
@@ -111,7 +111,7 @@ class ReplyExecutor:
         return self.withdrawn
 
     def end_after_action(self) -> bool:
-        """If an action is running: falls silent, and cancels the turn once that is over."""
+        """If an action is running, fall silent, and cancel the turn once that is over."""
         if self._acting:
             self._ending = True
             self._speech.cut()

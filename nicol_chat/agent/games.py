@@ -122,7 +122,7 @@ class SecretObject:
 
 
 def _move(text: str, things: Sequence[TableObject]) -> tuple[str, list[TableObject]]:
-    """Its label, as `training/README.md` lists them, and the objects that it names."""
+    """The move's label, as `training/README.md` lists them, and the objects that it names."""
     reading = encoder().read("move", text)
     return reading.label, [thing for name in reading.names for thing in named(name, things)]
 
@@ -140,5 +140,5 @@ async def swapped(
 
 
 async def _holds(question: str, thing: TableObject, asides: Asides) -> float:
-    """Without its article, "orange" is read as a colour."""
+    """The chance that the answer is yes. Without its article, "orange" is read as a colour."""
     return await asides.holds_for(question, f"the {called(thing)}")

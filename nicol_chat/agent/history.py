@@ -23,7 +23,7 @@ class SceneUpdate:
 
     @property
     def sentences(self) -> list[str]:
-        """Those that go with the user's words."""
+        """The sentences that go with the user's words."""
         table = () if self.table_apart else (self.update, *self.details)
         return [each for each in (*table, *self.statuses) if each]
 
@@ -56,7 +56,7 @@ class History:
         return replace(news, table=self._table, update="")
 
     def untold(self, notes: Sequence[str]) -> list[str]:
-        """Those that no message holds."""
+        """The notes that no message holds."""
         asked = " ".join(message.content for message in self.messages[::2])
         return [note for note in notes if perceived([note]) not in asked]
 
@@ -72,7 +72,9 @@ class History:
             self.statuses.remove(told.statuses)
 
     def make_room(self, length: int) -> None:
-        """For `length` more characters, and for the news and notes that come with them."""
+        """Shorten the history to make room for `length` more characters, and for the news and notes
+        that come with them.
+        """
         if self._length() + length > self._budget - self._budget // 16:
             self._keep(self._budget // 2 - length)
 

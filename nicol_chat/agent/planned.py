@@ -181,7 +181,7 @@ class PlannedReplies:
 async def _second_opinion(
     plan: Plan, task: Task, planner: Planner, utterance: ReadUtterance, context: Context
 ) -> Plan:
-    """Only on words that stand alone and were read to their end."""
+    """Check a plan against the encoder, if the words stand alone and were read to their end."""
     if utterance.follows_up or not utterance.text:
         return plan
     things = _listed(task.situation, task.scene())

@@ -11,7 +11,10 @@ from nicol_core.skills import Skill
 
 
 def opening(persona: Persona, skills: Sequence[Skill], guidance: str = "") -> list[Message]:
-    """For a model that writes tags. Every turn shares it, so the server caches it."""
+    """The prompt prefix for a model that writes tags.
+
+    Every turn shares it, so the server caches it.
+    """
     lines = [persona.introduction]
     if skills:
         lines.append("You act by writing a tag between your sentences:")
@@ -22,7 +25,10 @@ def opening(persona: Persona, skills: Sequence[Skill], guidance: str = "") -> li
 
 
 def speaking_opening(persona: Persona, skills: Sequence[Skill], guidance: str) -> list[Message]:
-    """For a model that only speaks. The tags of the persona's examples become what was done."""
+    """The prompt prefix for a model that only speaks.
+
+    The tags of the persona's examples become what was done.
+    """
     abilities = " ".join(skill.description.partition("\n")[0] for skill in skills) or "Nothing."
     system = "\n".join([persona.introduction, guidance.format(skills=abilities), persona.rules])
     messages, names = [Message("system", system)], {skill.name for skill in skills}

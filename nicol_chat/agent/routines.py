@@ -162,7 +162,7 @@ ROUTINES = (walk, turn, follow, put, stack, spin, tilt, roll, aim)
 
 
 async def search(task: Task, selector: str) -> list[TableObject]:
-    """For a name that fits nothing: what goes by another name, or what lies behind the avatar."""
+    """Search for a name that fits nothing, under other names or behind the avatar."""
     if len(alike := await task.of_kind(selector)) == 1:
         return alike
     await _do(task, "RotateBy", 180)
@@ -211,13 +211,19 @@ async def _do(task: Task, name: str, *arguments: Argument | float) -> str:
 
 
 async def _free_way(task: Task, side: str) -> float:
-    """In m, from the length in the skill's report. A ray that hits nothing has none."""
+    """The free distance in m, from the length in the skill's report.
+
+    A ray that hits nothing has none.
+    """
     lengths = re.findall(r"(\d+(?:\.\d+)?) m\b", await _do(task, "Raycast", side))
     return float(lengths[-1]) if lengths else 0.0
 
 
 def _axes(task: Task, thing: TableObject) -> tuple[Array, Array]:
-    """Its front and top in the viewer's frame. Without a front, its far end is taken for that."""
+    """A thing's front and top in the viewer's frame.
+
+    Without a front, its far end is taken for that.
+    """
     if not attribute(thing, "front"):
         return np.array([1.0, 0.0, 0.0]), _UP
     viewer = _turned(_UP, -task.scene().user.heading)

@@ -39,7 +39,7 @@ class Situation:
         self.table: Sequence[str] | None = None  # the labels, as the agenda last heard of them
 
     def scene(self, robot: Robot, pointing: Pointing | None = None) -> Referents:
-        """As it is now. The avatar's also holds what it has seen earlier."""
+        """The scene as it is now. The avatar's also holds what it has seen earlier."""
         last = next((call for call in reversed(self.deeds) if call.objects), None)
         handled = [last.objects[0].id] if last else []  # What it was put beside is not "it".
         self.sights.look(robot.view)

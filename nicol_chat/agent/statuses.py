@@ -21,7 +21,10 @@ _TOPICS = {
 
 
 class Statuses:
-    """Of several sentences on one thing that the user does, only the last still holds."""
+    """What the senses have reported.
+
+    Of several sentences on one thing that the user does, only the last still holds.
+    """
 
     def __init__(self, clock: Callable[[], float]) -> None:
         self._clock = clock
@@ -54,7 +57,10 @@ class Statuses:
         self._drop([sentence for sentence in self._times if _topic(sentence) == "point"])
 
     def age(self) -> None:
-        """Not done within a turn, whose news must not change while the model reads it."""
+        """Let old sentences expire.
+
+        This is not done within a turn, whose news must not change while the model reads it.
+        """
         self._past = {each for each, time in self._times.items() if self._clock() - time > _FRESH}
         self._drop([each for each in self._past if _topic(each)])
 

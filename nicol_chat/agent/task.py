@@ -139,7 +139,10 @@ class Task:
         await self.performance.think(thought)
 
     def done_note(self) -> str:
-        """By names, since the model would read out the numbers of namesakes."""
+        """The note on what was done.
+
+        It uses names, since the model would read out the numbers of namesakes.
+        """
         return done([str(call) for call in self.performance.done])
 
     def places(self, focus: Sequence[TableObject] = ()) -> str:
@@ -227,7 +230,9 @@ class Task:
         return await self._author.search(self, selector)
 
     async def look_again(self, clear_view: bool = False) -> None:
-        """Before a thing is called absent: sight has paused since the user began to speak."""
+        """Take a fresh look before a thing is called absent: sight has paused since the user began
+        to speak.
+        """
         if not self.robot.view and (clear_view or not self._looked_again):
             self._looked_again = True
             await self.robot.look_again(clear_view)
@@ -244,7 +249,7 @@ class Task:
         return [] if self.scene().matches(name) else await self.of_kind(name)
 
     async def of_kind(self, selector: str) -> list[TableObject]:
-        """Those of that name, or else those that the model takes for such a thing: "fruit"."""
+        """The objects of that name, or else those that the model takes for one: "fruit"."""
         if not self.scene().matches(selector):
             await self.look_again()
         scene = self.scene()
@@ -318,7 +323,7 @@ class Task:
                 self._confirm(thing.id, f"{deed} later" if later else deed)
 
     def _worded_arguments(self, call: Call) -> str:
-        """Such as "the lemon next to the pear"."""
+        """A call's arguments in words, such as "the lemon next to the pear"."""
         things = list(self.scene().labels)
         if len(call.objects) == 1:
             return choice(call.objects, things)

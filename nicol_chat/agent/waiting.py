@@ -39,7 +39,7 @@ class WaitingPlans:
                 self.waiting[index] = replace(each, news=news)
 
     def keep_waiting(self, checked: Waiting) -> None:
-        """Its news has not met its condition. More may have come since."""
+        """Keep a request whose news has not met its condition. More may have come since."""
         for index, each in enumerate(self.waiting):
             if each == checked:
                 news = tuple(new for new in each.news if new not in checked.news)

@@ -126,7 +126,7 @@ class LlmClient:
         return Decision(text, [token for piece in pieces for token in piece.tokens])
 
     async def model_names(self) -> list[str]:
-        """Empty if the server does not tell."""
+        """The server's models; empty if it does not tell."""
         with suppress(aiohttp.ClientError, HttpProcessingError, TimeoutError, *MALFORMED):
             async with self._get(self._models) as response:
                 return [str(each["id"]) for each in (await response.json())["data"]]
@@ -139,7 +139,9 @@ class LlmClient:
         options: dict[str, Any],
         may_lack: bool = False,
     ) -> AsyncGenerator[Piece, None]:
-        """Without its reasoning. If that has used up the tokens, it is asked for again with more.
+        """Stream the reply without its reasoning.
+
+        If that has used up the tokens, it is asked for again with more.
 
         With `may_lack`, an answer that is cut off before it has begun is left at that.
         """
@@ -213,7 +215,10 @@ class LlmClient:
         return await self._transfer("restore", name, slot)
 
     async def _transfer(self, action: str, name: str, slot: Slot) -> bool:
-        """Between llama.cpp's cache and a file. Whether it worked; if not, only time is lost."""
+        """Copy between llama.cpp's cache and a file.
+
+        Returns whether it worked; if not, only time is lost.
+        """
         url = self._url.with_path(f"/slots/{slot.value}").with_query(action=action)
         try:
             timeout = aiohttp.ClientTimeout(self._timeout)
@@ -226,7 +231,9 @@ class LlmClient:
             return False
 
     async def _slot(self, slot: Slot) -> dict[str, int]:
-        """Left to choose, llama.cpp takes another slot while a cancelled reply holds this one.
+        """Name the slot.
+
+        Left to choose, llama.cpp takes another slot while a cancelled reply holds this one.
 
         It then reads the whole prompt again.
         """
@@ -241,7 +248,7 @@ class LlmClient:
             self._dialect.maker = await self._maker()
 
     async def _maker(self) -> str | None:
-        """None if the server does not answer now."""
+        """Who made the server, or None if it does not answer now."""
         try:
             async with self._get(self._models) as response:
                 if response.status not in _BUSY:

@@ -21,7 +21,9 @@ class Piece:
 
 
 def read_piece(data: bytes) -> Piece | None:
-    """None for an error, or anything else that is no part of a reply."""
+    """One piece of a streamed reply, or None for an error, or anything else that is no part of a
+    reply.
+    """
     try:
         body = json.loads(data)
         if body.get("error") or body.get("message"):

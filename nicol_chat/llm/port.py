@@ -37,7 +37,7 @@ class Decision:
 
     @property
     def chance(self) -> float:
-        """That of its least likely token."""
+        """The probability of its least likely token."""
         return min((token.chance for token in self.tokens), default=1.0)
 
 
@@ -65,9 +65,9 @@ class Llm(Protocol):
         """A short answer that is read by code, and never spoken."""
 
     async def read_ahead(self, messages: Sequence[Message], slot: Slot = Slot.TALK) -> None:
-        """Has the server cache a prompt, of which the last message may still grow."""
+        """Have the server cache a prompt, of which the last message may still grow."""
 
     async def read_opening(
         self, messages: Sequence[Message], store: bool, slot: Slot = Slot.TALK
     ) -> None:
-        """Has the server take a prompt from its disk. With `store`, a new one is put there."""
+        """Have the server take a prompt from its disk. With `store`, a new one is put there."""

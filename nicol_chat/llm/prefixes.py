@@ -29,7 +29,7 @@ def are_unread(model: Path) -> bool:
 
 
 def is_missing(model: Path, name: str) -> bool:
-    """False also for a server that is not ours, whose files cannot be seen."""
+    """Whether our server lacks that stored prefix. Another server's files cannot be seen."""
     try:
         return (folder := _folder(model)).is_dir() and not (folder / name).exists()
     except (OSError, metadata.PackageNotFoundError):

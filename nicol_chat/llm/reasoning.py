@@ -26,7 +26,7 @@ _MARKER = regex.compile(
 
 
 class ReasoningFilter:
-    """For one reply.
+    """Takes the reasoning out of one reply.
 
     Some chat templates open the reasoning in the prompt, so that the reply holds only its end.
     With `wary`, text is held back until a marker or the reply's end shows what it is.
@@ -39,7 +39,7 @@ class ReasoningFilter:
         self._unread = self._held = ""
 
     def feed(self, piece: str) -> str:
-        """As much of the answer as is certain by now."""
+        """Return as much of the answer as is certain by now."""
         self._unread += piece
         while (marker := _MARKER.search(self._unread, partial=True)) and not marker.partial:
             self._take(self._unread[: marker.start()])

@@ -26,7 +26,7 @@ _PAST = {
 
 
 def deed(event: dict[str, Any]) -> list[Entry]:
-    """Empty if the action has failed, or is not worth remembering."""
+    """The memory of an action; empty if the action has failed, or is not worth remembering."""
     words, names = _words(event["name"]), [clipped(str(each), 80) for each in event["args"]]
     if not event["ok"] or words[0] in _PASSING or (words == ["look"] and not event["object_ids"]):
         return []

@@ -48,7 +48,10 @@ def clipped(text: str, length: int = MAX_TEXT, quotes: bool = False) -> str:
 
 
 def tidied(entries: Sequence[Entry]) -> list[Entry]:
-    """Without what was said again or superseded, and within the limits. The oldest come first."""
+    """The entries without what was said again or superseded, and within the limits.
+
+    The oldest come first.
+    """
     kept = _current(entries)
     for kind, count in Counter(entry.kind for entry in kept).items():
         if count > LIMITS[kind]:

@@ -66,5 +66,6 @@ def _resized(last: TableObject, new: TableObject) -> bool:
 
 def _were(names: list[str]) -> str:
     shown = [f"the {name}" for name in names[:_MOST_NAMED]]
-    shown += [f"{len(names) - len(shown)} more"] * (len(names) > len(shown))
+    if len(names) > len(shown):
+        shown.append(f"{len(names) - len(shown)} more")
     return f"{listed(shown)} {'were' if names[1:] else 'was'}"

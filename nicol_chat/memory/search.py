@@ -15,7 +15,7 @@ _FILLERS = 50
 
 
 def ranked(entries: Sequence[Entry], query: str) -> list[Entry]:
-    """Those that fit, the best first. A word that the query repeats weighs more."""
+    """The entries that fit, the best first. A word that the query repeats weighs more."""
     if not (terms := words_of(query)[:_MOST_TERMS]):
         return []
     rows = [(i, e.text, " ".join([e.about, *e.cues])) for i, e in enumerate(entries)]

@@ -41,7 +41,7 @@ class MemoryFile:
         return self._entries
 
     def write(self, entries: Sequence[Entry]) -> None:
-        """Only while it is locked, and has been read."""
+        """Write the entries. The file must be locked, and have been read."""
         lines = ",\n".join(json.dumps(vars(entry), ensure_ascii=False) for entry in entries)
         text = f'{{"version": {VERSION}, "entries": [\n{lines}\n]}}\n'
         self._replace(self.path, text)
@@ -147,7 +147,7 @@ class Store:
         return True
 
     def clear(self) -> None:
-        """Only what this process holds."""
+        """Forget what this process holds, and leave the file."""
         self.entries, self._unsaved, self._revised = [], [], {}
         self.erasures += 1
 

@@ -21,7 +21,7 @@ def exchange(heard: str, said: str) -> Entry:
 
 
 async def summarise(asides: Asides, exchanges: Sequence[Entry], in_pieces: bool) -> list[Entry]:
-    """Empty if what the model writes is not borne out."""
+    """A summary of the exchanges; empty if what the model writes is not borne out."""
     parts = (match.groups("") for each in exchanges if (match := _EXCHANGE.match(each.text)))
     quoted = [(clipped(heard, _QUOTED), clipped(said, _QUOTED)) for heard, said in parts]
     try:

@@ -102,10 +102,9 @@ class ReplyParser:
             self._clauses
             and waiting in (".", "!", "?")
             and regex.search(r"\pL{2}$", self._sentence)
+            and not _ABBREVIATION.search(self._sentence)
         ):
-            steps += [Clause(speakable(self._sentence + waiting))] * (
-                not _ABBREVIATION.search(self._sentence)
-            )
+            steps.append(Clause(speakable(self._sentence + waiting)))
         return steps
 
     def finish(self) -> list[Step]:
@@ -162,7 +161,7 @@ class ReplyParser:
                 return self._flush()
             case "clause":
                 self._sentence += text
-                return [Clause(speakable(self._sentence))] * self._clauses
+                return [Clause(speakable(self._sentence))] if self._clauses else []
             case "line":
                 return self._flush()
         return []

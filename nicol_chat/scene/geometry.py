@@ -35,7 +35,7 @@ class Arrangement:
     def best(
         self, candidates: Sequence[TableObject], filters: Sequence[Filter]
     ) -> list[TableObject]:
-        """None, one, or several that fit alike."""
+        """The best candidates: none, one, or several that fit alike."""
         sides = [each for each in filters if each.relation in SIDES and not each.rank]
         if sides and len(filters) > 1:  # Beside another filter, a side only narrows the choice.
             leftness = self._leftness(sides[0])
@@ -111,14 +111,19 @@ class Arrangement:
         return -gap if relation is DISTANCES[1] and math.isfinite(gap) else gap
 
     def _beyond(self, relation: Relation, thing: TableObject, anchor: TableObject) -> float:
-        """From the user's side. What lies squarely in that direction costs least."""
+        """The cost of a direction, from the user's side.
+
+        What lies squarely in that direction costs least.
+        """
         axis, sign = _AXES[relation]
         offset = np.subtract(self.user.sees(thing.position), self.user.sees(anchor.position))
         along, across = sign * offset[axis], abs(offset[1 - axis])
         return float(along + 3 * across) if along > 2 * _TIE else math.inf
 
     def _off_centre(self, candidates: Sequence[TableObject]) -> Cost:
-        """From the middle of a group that they form, or else of the row that they lie in."""
+        """The distance from the middle of a group that they form, or else of the row that they lie
+        in.
+        """
         points = np.array([thing.position for thing in candidates])
         group = max(dbscan(points, _GROUP), key=len)
         if len(group) >= 3:
@@ -129,7 +134,7 @@ class Arrangement:
 
 
 def _gap(thing: TableObject, others: Sequence[TableObject]) -> float:
-    """To the nearest of the others."""
+    """The distance to the nearest of the others."""
     gaps = (_distance(thing.position, each.position) for each in others if each != thing)
     return min(gaps, default=math.inf)
 

@@ -35,7 +35,10 @@ class Viewpoint:
         return x * cos + y * sin, y * cos - x * sin, z
 
     def relation(self, point: Vector, anchor: Vector) -> Relation:
-        """Along the axis on which the two are furthest apart. In front is nearer to the viewer."""
+        """The relation along the axis on which the two are furthest apart.
+
+        In front is nearer to the viewer.
+        """
         ahead, left, up = (a - b for a, b in zip(self.sees(point), self.sees(anchor), strict=True))
         extents: dict[Relation, float] = {
             "left of": left,
@@ -67,7 +70,7 @@ class SpatialGraph:
         self.clusters = [[self.objects[i] for i in each] for each in dbscan(self._points, radius)]
 
     def distance(self, node: Node) -> float:
-        """From the viewer, in m."""
+        """The distance from the viewer, in m."""
         return math.dist(node.position, self.viewpoint.position)
 
     def nearest(self, node: Node) -> Node | None:

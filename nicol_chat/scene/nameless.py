@@ -28,7 +28,7 @@ def stranger(thing: TableObject) -> str:
 
 
 def uncertainties(things: Sequence[TableObject]) -> list[str]:
-    """For the model that speaks."""
+    """Sentences on unsure names, for the model that speaks."""
     notes = [f"I don't know what the {t.name} is." for t in things if is_nameless(t)]
     notes += [f"I am not sure that the {t.name} is one." for t in things if is_doubtful(t)]
     return list(dict.fromkeys(notes))

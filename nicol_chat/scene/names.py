@@ -75,7 +75,7 @@ def named(name: str, objects: Sequence[TableObject]) -> list[TableObject]:
 
 
 def resembling(name: str, objects: Sequence[TableObject]) -> list[TableObject]:
-    """Those that might be meant: "soup" may be the soup can, but "phone" is no phone charger."""
+    """What might be meant: "soup" may be the soup can, but "phone" is no phone charger."""
     said = set(_stems(name)) - ANYTHING
     if said & _COLOURS and len(said) > 1:  # A colour that is not its own rules a thing out.
         objects = [thing for thing in objects if _could_be(thing, said & _COLOURS)]
@@ -88,7 +88,7 @@ def resembling(name: str, objects: Sequence[TableObject]) -> list[TableObject]:
 
 
 def mentioned(text: str, objects: Sequence[TableObject]) -> list[TableObject]:
-    """Those whose name stands in a text."""
+    """The objects whose name stands in a text."""
     said = f" {' '.join(_stems(text))} "
     return [thing for thing in objects if f" {' '.join(_stems(thing.name))} " in said]
 
@@ -124,7 +124,10 @@ def spoken(things: Sequence[TableObject]) -> list[str]:
 
 
 def introduced(things: Sequence[TableObject]) -> list[str]:
-    """As `spoken`, for telling what is there. It owns up to what is not known."""
+    """The names as `spoken` gives them, but for telling what is there.
+
+    It owns up to what is not known.
+    """
     names = dict(zip(things, spoken(things), strict=True))
     names |= {t: f"what may be {with_article(t.name)}" for t in things if is_doubtful(t)}
     names |= {t: stranger(t) for t in things if is_nameless(t)}
@@ -137,7 +140,10 @@ def in_tags(things: Sequence[TableObject]) -> list[str]:
 
 
 def choice(things: Sequence[TableObject], among: Sequence[TableObject]) -> str:
-    """Such as `the red cup or the blue cup`. Each is told from all its namesakes `among`."""
+    """The options of a question, such as `the red cup or the blue cup`.
+
+    Each is told from all its namesakes `among`.
+    """
     kin = [each for each in among if any(each.name == thing.name for thing in things)]
     words = dict(zip(kin, spoken(kin), strict=True))
     names = [words[thing] for thing in things]
@@ -156,7 +162,7 @@ def _distinct(things: Sequence[TableObject], user: str, users: str) -> list[str]
 
 
 def _told_apart(thing: TableObject, things: Sequence[TableObject]) -> str:
-    """Its name, with its colour if that differs among its namesakes."""
+    """A thing's name, with its colour if that differs among its namesakes."""
     name = " ".join([*(q for q in qualities(thing) if q != thing.colour), thing.name])
     name = " ".join(dict.fromkeys(name.split()))
     colours = {other.colour for other in things if other.name == thing.name}
@@ -165,7 +171,7 @@ def _told_apart(thing: TableObject, things: Sequence[TableObject]) -> str:
 
 
 def argument_labels(call: Call, among: Iterable[TableObject]) -> list[str]:
-    """As a reader can tell them apart, such as `red cube`."""
+    """A call's arguments as a reader can tell them apart, such as `red cube`."""
     things = [*among, *call.objects]
     return [a if isinstance(a, str) else _told_apart(a, things) for a in call.arguments]
 

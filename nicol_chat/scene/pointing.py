@@ -23,7 +23,7 @@ class Pointing:
     sentence: str = ""  # if it came as a status
 
     def objects(self, labels: Mapping[TableObject, str]) -> list[TableObject] | None:
-        """None if the sentence does not tell."""
+        """The objects that were pointed at, or None if the sentence does not tell."""
         if self.sentence:
             return _named(self.sentence, labels) or None
         return [thing for thing in labels if str(thing.id) in self.ids]

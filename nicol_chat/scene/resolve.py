@@ -108,12 +108,12 @@ class Referents:
         return layout.best(found, places)
 
     def _is_place_ahead(self, thing: TableObject) -> bool:
-        """Of several ends of corridors, that of this one is meant."""
+        """Whether a place lies ahead, as the end of this corridor does among several ends."""
         ahead, left, _ = self.user.sees(thing.position)
         return is_place(thing) and ahead > _REACHED and abs(left) < ahead / 2
 
     def _exact(self, text: str) -> list[TableObject]:
-        """By an id, or by the numbered label of a namesake."""
+        """The objects named by an id, or by the numbered label of a namesake."""
         name = plain_name(text)
         return [
             thing

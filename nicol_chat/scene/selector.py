@@ -92,7 +92,10 @@ class Selector:
 
 
 def parse_selector(text: str) -> Selector | None:
-    """None if a filter is not one of ours. A single filter needs no brackets."""
+    """Parse a selector, or return None if a filter is not one of ours.
+
+    A single filter needs no brackets.
+    """
     name, *written = (part.strip(" ]") for part in plain_name(text).split("["))
     name = without_article(name)
     written = [_impersonal(each) for each in written]

@@ -56,7 +56,9 @@ def _levels(graph: SpatialGraph, kept: set[Node], focus: Sequence[Node]) -> Iter
     ]
     sizes = Counter(node.group or "other" for node in kept)
     counts = ", ".join(f"{count} {group}" for group, count in sizes.most_common(5))
-    yield [f"{len(kept)} objects in {len(clusters)} clusters" + f" ({counts})" * bool(groups) + "."]
+    yield [
+        f"{len(kept)} objects in {len(clusters)} clusters" + (f" ({counts})." if groups else ".")
+    ]
 
 
 def _relations(graph: SpatialGraph, nodes: Sequence[Node]) -> list[str]:
@@ -80,7 +82,9 @@ def _summary(cluster: Sequence[Node], focus: Sequence[Node]) -> list[str]:
 
 
 def _joined(clusters: Sequence[Sequence[str]]) -> str:
-    return "; ".join(", ".join(each) + " close together" * (len(each) > 1) for each in clusters)
+    return "; ".join(
+        ", ".join(each) + (" close together" if len(each) > 1 else "") for each in clusters
+    )
 
 
 def _length(graph: SpatialGraph, node: Node) -> str:

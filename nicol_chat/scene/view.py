@@ -46,14 +46,16 @@ def qualities(thing: TableObject) -> list[str]:
 
 
 def called(thing: TableObject) -> str:
-    """Such as `red cube`."""
+    """A thing's name for speech, such as `red cube`."""
     words = [word for each in qualities(thing) for word in each.split()]
     own = thing.name.casefold().split()
     return " ".join([*(word for word in dict.fromkeys(words) if word not in own), thing.name])
 
 
 def without_ids(text: str, things: Iterable[TableObject]) -> str:
-    """For the voice: `seat-12a` becomes `blue seat`, and is dropped if it stands in brackets."""
+    """The text for the voice: `seat-12a` becomes `blue seat`, and is dropped if it stands in
+    brackets.
+    """
     for thing in things:
         identity = str(thing.id)
         if identity not in text or identity.isdecimal():  # A number may mean anything.
@@ -70,12 +72,12 @@ def viewpoint(view: AvatarView) -> Viewpoint:
 
 
 def distance(view: AvatarView, thing: TableObject) -> float:
-    """As seen from above, in m."""
+    """The distance as seen from above, in m."""
     return math.dist(view.position[:2], thing.position[:2])
 
 
 def bearing(view: AvatarView, thing: TableObject) -> float:
-    """In degrees to the left of straight ahead."""
+    """The direction in degrees to the left of straight ahead."""
     ahead, left, _ = viewpoint(view).sees(thing.position)
     return math.degrees(math.atan2(left, ahead))
 
@@ -87,7 +89,7 @@ def whereabouts(view: AvatarView, thing: TableObject) -> str:
 
 
 def entry(thing: TableObject, where: str = "") -> str:
-    """Its id, and whatever that does not tell."""
+    """A thing's id, and whatever that does not tell."""
     told = set(re.findall(r"[^\W_]+", str(thing.id).casefold()))
     names = [e for e in (*qualities(thing), thing.name) if not set(e.casefold().split()) <= told]
     on, scale, facing = (attribute(thing, key) for key in _STATES)
@@ -117,14 +119,15 @@ def scene_text(view: AvatarView, budget: int = BUDGET) -> str:
     for count in reversed(range(_MOST_LISTED + 1)):
         listed, named = nearest[:count], near_places[:count]
         rest = kinds - Counter(each.group or each.name for each in listed)
-        sentences = [f"I see, left to right: {_clusters(view, listed)}."] * bool(listed)
+        sentences = [f"I see, left to right: {_clusters(view, listed)}."] if listed else []
         if rest:
             groups = [f"{name} ({n})" for name, n in rest.most_common(min(count, _MOST_GROUPS))]
-            groups += ["others"] * (0 < len(groups) < len(rest))
+            if 0 < len(groups) < len(rest):
+                groups.append("others")
             opening = (
                 f"{rest.total()} more further away" if listed else f"I see {len(things)} things"
             )
-            sentences.append(f"{opening}{': ' * bool(groups)}{', '.join(groups)}.")
+            sentences.append(f"{opening}: {', '.join(groups)}." if groups else f"{opening}.")
         sentences = sentences or ["I see no objects."]
         if named:
             sentences.append(f"Places: {', '.join(entry(p, whereabouts(view, p)) for p in named)}.")

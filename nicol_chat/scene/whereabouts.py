@@ -28,7 +28,7 @@ def arrangement(things: Sequence[TableObject], about: Sequence[TableObject] = ()
 
 
 def answer_about_place(scene: Referents, selector: str) -> str:
-    """To a selector for whatever is in the hand or in a container; to any other, nothing."""
+    """The answer to a selector for what is in the hand or in a container; else nothing."""
     parsed, things = parse_selector(selector), list(scene.labels)
     if not parsed or len(parsed.filters) != 1:
         return ""

@@ -140,7 +140,7 @@ class Conversation:
         self._agent.add_status(sentence)
 
     def see_user(self, present: bool) -> None:
-        """While one is, words such as "that one" wait a moment for the pointing."""
+        """While a user is present, words such as "that one" wait a moment for the pointing."""
         self._agent.sees_user = present
 
     def see_pointing(self, object_ids: Sequence[str]) -> None:
@@ -184,7 +184,7 @@ class Conversation:
             self._agent.performance.pause()
 
     def go_on(self) -> None:
-        """After a pause for what turned out to be no interruption."""
+        """Resume after a pause for what turned out to be no interruption."""
         if self._agent.performance:
             self._agent.performance.resume()
 
@@ -207,7 +207,7 @@ class Conversation:
         self._pauses.anticipate(text)
 
     async def warm_up(self) -> None:
-        """For a server that has just started, or has not read the persona."""
+        """Have the server read the prompts, after its start or for a new persona."""
         self._pauses.end()
         async with self._floor:
             await self._pauses.warm_up()
@@ -385,7 +385,7 @@ class Conversation:
             await self._agent.answer(turn.english, emit.began, emit)
 
     async def _recognise(self, recording: Callable[[], Awaitable[str]]) -> str:
-        """Not in its turn, since it may be an order to stop."""
+        """Recognise a recording ahead of its turn, since it may be an order to stop."""
         text = await recording()
         if says_stop(text):
             self.stop()

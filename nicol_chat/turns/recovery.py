@@ -30,7 +30,7 @@ class RestartRecovery:
         return self._kept.user_present
 
     def end_unfinished(self) -> None:
-        """Those turns that the last chat manager was in. Call it once others can hear of it."""
+        """End the turns that the last chat manager was in. Call it once others can hear of it."""
         for turn, events in list(self._kept.unfinished.items()):
             self._conversation.end_lost_turn(turn, events)
 

@@ -18,7 +18,7 @@ class Session:
     id: str = field(default_factory=lambda: uuid.uuid4().hex)
 
     def successor(self, same_participant: bool) -> "Session":
-        """For a conversation that begins by itself, as when a visitor leaves."""
+        """The labels for a conversation that begins by itself, as when a visitor leaves."""
         participant = self.participant if same_participant else ""
         return replace(self, participant=participant, id=uuid.uuid4().hex)
 

@@ -20,7 +20,7 @@ class Example:
 
 @dataclass(frozen=True)
 class Prompts:
-    """Described in `config/prompts/table.yaml`."""
+    """The prompts of one body. `config/prompts/table.yaml` describes the fields."""
 
     planning: str
     speaking: str
@@ -43,12 +43,12 @@ def load_prompts(avatar: bool) -> Prompts:
 
 
 def worded_deed(skill: str, target: str) -> str:
-    """Such as "point at the cup"."""
+    """A deed in words, such as "point at the cup"."""
     return f"{load_prompts(avatar=False).deeds.get(skill, skill.replace('_', ' '))} {target}"
 
 
 def signature(skill: Skill) -> str:
-    """Such as `point(object|user|table)`."""
+    """A skill as the model reads it, such as `point(object|user|table)`."""
     return f"{skill.name}({', '.join(map(_accepted, skill.parameters))})"
 
 

@@ -23,7 +23,7 @@ _DEEDS = (*_REQUESTS, "several", "later", "need", "deed", "depends")
 def quick_plan(
     reading: Reading, skills: Sequence[Skill], objects: Sequence[TableObject], asked: bool = False
 ) -> Plan | None:
-    """For plain talk, and for a plain request whose name fits one object.
+    """A plan without the LLM, for plain talk, and for a plain request whose name fits one object.
 
     Talk moves nothing, and so needs less certainty, unless the robot has `asked` something.
     """
@@ -59,7 +59,7 @@ def asks_what_sight_knows(reading: Reading, objects: Sequence[TableObject]) -> b
 
 
 def is_whole_request(reading: Reading) -> bool:
-    """For a deed with an object, and thus no bare answer to a question."""
+    """Whether it asks for a deed with an object, and so is no bare answer to a question."""
     return _chance_of(_REQUESTS, reading) > _LIKELY and bool(reading.names)
 
 

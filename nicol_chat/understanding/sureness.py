@@ -14,7 +14,9 @@ _RIVAL_WEIGHT = 5  # so that another object with over a third of the chance is c
 
 
 def sureness(tokens: Sequence[Token], scene: str, steps: Sequence[str], written: str = "") -> float:
-    """That of its weakest word. `scene` has the objects' names, with commas between them.
+    """The probability of a plan's weakest word.
+
+    `scene` has the objects' names, with commas between them.
 
     `steps` are the names that the grammar allows, and `written` is what came before the tokens.
     """
@@ -45,7 +47,9 @@ def sureness(tokens: Sequence[Token], scene: str, steps: Sequence[str], written:
 
 
 def chance_of_more(tokens: Sequence[Token]) -> float:
-    """That the model would have written a further step, where it closed the last one."""
+    """The probability that the model would have written a further step, where it closed the last
+    one.
+    """
     closing = [token for token in tokens if ")" in token.text][-1:]
     return sum(p for token in closing for text, p in token.rivals.items() if ";" in text)
 

@@ -46,7 +46,7 @@ class RosBody:
         return dict(self._joints)
 
     async def wait_for_joints(self) -> None:
-        """Before a motion, so that late states delay it and do not fail it."""
+        """Wait for joint states before a motion, so that late ones only delay it."""
         deadline = self._clock() + _PATIENCE
         while self._stale and not self._state.refusal and self._clock() < deadline:
             await asyncio.sleep(0.05)

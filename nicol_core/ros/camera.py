@@ -137,7 +137,10 @@ class _Topic:
             self._node.unsubscribe(self._subscriptions.popitem()[1])
 
     def _take(self, message: Any, details: dict[str, Any]) -> None:
-        """In the ROS thread. Two subscriptions can get one message, with one time of sending."""
+        """This runs in the ROS thread.
+
+        Two subscriptions can get one message, with one time of sending.
+        """
         sent = details["source_timestamp"]
         if not sent or sent not in self._sent:
             self._sent.append(sent)

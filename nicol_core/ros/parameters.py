@@ -15,7 +15,9 @@ from nicol_core.settings.setting import Setting
 
 
 def declare_settings(ros: Node, node: str) -> dict[str, Any]:
-    """Their values, from `--params-file` and `-p`, or else the defaults."""
+    """Declare a node's settings, and return their values, from `--params-file` and `-p`, or else
+    the defaults.
+    """
     settings, origins = declared()[node], _origins(node)
     values = {key: setting.default for key, setting in settings.items()}
     # rclpy would drop a misspelt key in silence, and has no public list of what it was given.

@@ -17,7 +17,10 @@ _LOADING = 60.0  # s; a library that loads a model may keep its node from report
 
 
 class _Process:
-    """On this machine Linux tells of its end at once. On another, only its silence does."""
+    """Another node's process.
+
+    On this machine Linux tells of its end at once. On another, only its silence does.
+    """
 
     def __init__(self, report: NodeState, on_lost: Callable[[], None]) -> None:
         self.report, self._on_lost = report, on_lost

@@ -47,7 +47,7 @@ def check_source(name: str) -> Source:
 
 
 def first_picture(source: Source, after: float = 0.0) -> NDArray[np.uint8]:
-    """Of a webcam, the first after so many seconds, in which it can set its exposure."""
+    """One picture. A webcam's is taken after so many seconds, in which it can set its exposure."""
     with contextlib.closing(shots(source)) as pictures:
         if (shot := next(pictures, None)) is None:
             raise NicolError(f"{source.path} holds no picture that can be read.")

@@ -49,7 +49,7 @@ class Eye:
         """Take a picture, and return the angle across its longer side, in rad."""
         angle = self._link.sim.visionfloatparam_perspective_angle
         # A sensor without explicit handling renders at every step, and refuses to be asked.
-        render = [("sim.handleVisionSensor", self._sensor)] * self._explicit
+        render = [("sim.handleVisionSensor", self._sensor)] if self._explicit else []
         results = await self._link.batch(
             [("sim.getObjectFloatParam", self._sensor, angle), *render]
         )

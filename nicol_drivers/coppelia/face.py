@@ -22,7 +22,7 @@ _LED = 0.005  # m
 
 
 def draw_face(emotion: Emotion, activity: Activity) -> Image.Image:
-    """On white, which leaves the colour of the head as it is."""
+    """Draw the face on white, which leaves the colour of the head as it is."""
     red, green, blue = (round(255 * c) for c in ATTENTION.get(activity) or COLOURS[emotion])
     picture = Image.new("RGB", (_PIXELS, _PIXELS), "white")
     pen, scale = ImageDraw.Draw(picture), _PIXELS / np.array(_SIZE) * [1, -1]

@@ -45,7 +45,7 @@ class SceneRobot:
         return [("sim.getJointPosition", self.handles[d.names[0]]) for d in self.drives.values()]
 
     def joints(self, answers: Sequence[float]) -> Joints:
-        """From the answers to the `queries`."""
+        """The joint angles, from the answers to the `queries`."""
         return {
             joint: (angle - drive.offset) / drive.scale
             for (joint, drive), angle in zip(self.drives.items(), answers, strict=True)

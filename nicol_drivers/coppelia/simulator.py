@@ -117,7 +117,8 @@ class Simulator:
             self._audience.warn(str(error))
 
     async def _start(self, link: Link, identity: int) -> None:
-        """Only once for each scene that is opened: a user who stops it wants to work on it.
+        """Start the simulation, but only once for each scene that is opened: a user who stops it
+        wants to work on it.
 
         The mark is kept in the simulator, because a restarted one hands out the same ids again.
         """
@@ -126,7 +127,7 @@ class Simulator:
             [("sim.getNamedStringParam", _MARK), ("sim.getSimulationState",)]
         )
         if as_bytes(known or "") != mark.encode() and not _ending(link, state):
-            start = [("sim.startSimulation",)] * bool(_halt(link, state))
+            start = [("sim.startSimulation",)] if _halt(link, state) else []
             await link.batch([*start, ("sim.setNamedStringParam", _MARK, mark)])
 
     async def _drive(self, link: Link, rig: SceneRobot, identity: int) -> None:

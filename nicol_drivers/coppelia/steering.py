@@ -42,7 +42,7 @@ class JointTargets:
         self._held.update(names)
 
     def targets(self, now: float) -> Joints:
-        """Those that have changed since the last call."""
+        """The targets that have changed since the last call."""
         self._pin(set(self._held))
         step = min(now - self._then, self._credit, _LONGEST_STEP)
         self._then, self._clock, self._credit = now, self._clock + step, self._credit - step

@@ -116,7 +116,7 @@ def _shape(prop: Prop) -> _Shape:
 
 
 def _simple_hull(vertices: Array) -> ConvexHull:
-    """Around the outermost point in each of evenly spread directions, and straight down."""
+    """The hull of the outermost points in evenly spread directions, and straight down."""
     heights = np.linspace(-1, 1, _HULL_DIRECTIONS)
     turns, radii = np.arange(_HULL_DIRECTIONS) * np.pi * (3 - 5**0.5), np.sqrt(1 - heights**2)
     directions = np.c_[radii * np.cos(turns), radii * np.sin(turns), heights]

@@ -24,7 +24,10 @@ def read_calibration(path: Path) -> Lens:
 
 
 def fitted(lens: Lens, width: int, height: int) -> Lens:
-    """For a picture of that size. One of another shape is a crop that nothing describes."""
+    """The lens for a picture of that size.
+
+    One of another shape is a crop that nothing describes.
+    """
     if abs(width * lens.height / (height * lens.width) - 1) > _SAME_SHAPE:
         raise NicolError(
             f"The calibration is for {lens.width} x {lens.height} pixels, but the picture has the "

@@ -68,7 +68,7 @@ def _show(node: RosNode, source: Source, lens: Lens) -> NoReturn:
 
 
 async def _pass_on(node: RosNode, settings: EyeSettings) -> NoReturn:
-    """As few and as small as those of our own camera."""
+    """Pass on another node's frames, as few and as small as those of our own camera."""
     own = eye_lens(settings) if settings.calibration else None
     publish, feed = _publisher(node), CameraFeed(node, settings.topic)
     missing = NicolError(

@@ -23,7 +23,7 @@ def _moved(joints: Joints, before: Joints) -> bool:
 
 async def _tell_joints(node: RosNode, robot: NicolRobot, dry_run: bool) -> None:
     """A joint is told only if it was measured anew, so that silence reaches the other nodes."""
-    topics = ["joint_states", *["body/planned_joint_states"] * dry_run]
+    topics = ["joint_states", "body/planned_joint_states"] if dry_run else ["joint_states"]
     publishers = [node.publisher(JointState, topic, LATEST) for topic in topics]
     told: list[Joints] = [{} for _ in topics]
     due = 0.0

@@ -58,7 +58,10 @@ class Controller:
     def follow(
         self, joints: Sequence[str], times: Array, positions: Array, here: Joints, now: float
     ) -> None:
-        """From `here`. A point that is due at once would be a leap, and is passed over."""
+        """Follow a trajectory from `here`.
+
+        A point that is due at once would be a leap, and is passed over.
+        """
         later = times >= _SOONEST
         if not later.any():
             times, positions, later = np.array([_BRAKING]), positions[-1:], np.array([True])
@@ -82,7 +85,7 @@ class Controller:
         }
 
     def command(self, here: Joints, now: float) -> Command:
-        """For all of its joints, from now on."""
+        """The command for all of its joints, from now on."""
         here = here | self._grips(here, now)
         for name in self.joints:
             course = self._courses.get(name)
@@ -103,7 +106,7 @@ class Controller:
 
 
 def _spaced(times: Array) -> Array:
-    """Those that are not too soon, nor too close to the next one."""
+    """The times that are not too soon, nor too close to the next one."""
     kept: list[float] = []
     for time in times[times >= _SOONEST][::-1]:
         if not kept or kept[-1] - time >= _GAP:

@@ -55,7 +55,7 @@ class ControlledRobot:
                     self._news[self._ours[name]] = angle
 
     def news(self) -> Joints:
-        """Under our names, what has been measured since the last call, and the absent parts."""
+        """The joints measured since the last call, and those of absent parts, under our names."""
         news, self._news = self._news, {}
         self._absent.advance(self._clock())
         return news | self._absent.targets if news else {}
@@ -116,7 +116,7 @@ class ControlledRobot:
             self._repeats[topic] = (at, repeats)
 
     def _here(self, controller: Controller, now: float) -> Joints:
-        """As measured, or failing that, as planned."""
+        """The joint angles as measured, or failing that, as planned."""
         planned = controller.planned(now)
         old = {n: angle for n, angle in planned.items() if now - self._heard[n] > _RECENT}
         return self._measured | old

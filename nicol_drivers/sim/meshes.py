@@ -29,7 +29,7 @@ class Mesh:
     texture: NDArray[np.uint8] | None = None  # RGB
 
     def welded(self) -> "Mesh":
-        """With one vertex for each place, so that the texture's seams are shaded smoothly."""
+        """The mesh with one vertex for each place, so that texture seams are shaded smoothly."""
         vertices, index = np.unique(self.vertices, axis=0, return_inverse=True)
         return replace(self, vertices=vertices, faces=index.ravel()[self.faces])
 
@@ -49,7 +49,7 @@ def texture_of(picture: Image.Image) -> NDArray[np.uint8]:
 
 
 def read_mesh(path: Path) -> Mesh:
-    """With z up, in the file's own unit."""
+    """Read a mesh with z up, in the file's own unit."""
     import trimesh
 
     if path.suffix.lower() not in SUFFIXES:
@@ -103,7 +103,7 @@ def _painted(mesh: Mesh, colours: NDArray[np.uint8]) -> Mesh:
 
 
 def _joined(parts: list[Mesh]) -> Mesh:
-    """Their textures lie side by side in one."""
+    """Join meshes. Their textures lie side by side in one."""
     starts = np.cumsum([0, *(len(part.vertices) for part in parts)])
     faces = np.vstack([part.faces + start for part, start in zip(parts, starts, strict=False)])
     whole = Mesh(np.vstack([part.vertices for part in parts]), faces).welded()

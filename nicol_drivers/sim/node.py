@@ -111,7 +111,10 @@ class _Driver:
                     break
 
     def _catch_up(self) -> None:
-        """Also before each order, which would else take effect in the past."""
+        """Advance the physics to now.
+
+        This also runs before each order, which would else take effect in the past.
+        """
         then, self._simulated = self._simulated, self._node.loop.time()
         self._world.advance(min(self._simulated - then, _LONGEST_STEP))
 

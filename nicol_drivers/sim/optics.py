@@ -28,7 +28,7 @@ class Optics:
         self._source = source.T[::-1].reshape(2, lens.height, lens.width)
 
     def picture(self, rgb: NDArray[np.uint8], random: np.random.Generator) -> NDArray[np.uint8]:
-        """Through the lens, and with a sensor's noise."""
+        """The picture through the lens, and with a sensor's noise."""
         levels = rgb.astype(np.float32)
         if self.lens != EYE_LENS:
             planes = np.moveaxis(levels, 2, 0)

@@ -95,7 +95,7 @@ class Studio:
         return close_up
 
     def decorate(self) -> None:
-        """For the next scene."""
+        """Choose random light and a table surface for the next scene."""
         self.world.decor = Decor() if self.random.random() < _BARE else random_decor(self.random)
         self.optics = self._choice[self.random.integers(len(self._choice))]
 

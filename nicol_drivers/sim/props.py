@@ -40,12 +40,12 @@ class Prop:
 
     @property
     def mesh(self) -> Mesh:
-        """About the centre of its box."""
+        """The mesh, about the centre of its box."""
         return self.load().mesh
 
     @property
     def hull(self) -> Array:
-        """Its corners (n, 3)."""
+        """The convex hull's corners (n, 3)."""
         hull = self.load().hull
         return np.asarray(hull.points[hull.vertices])
 
@@ -68,7 +68,7 @@ class Prop:
 
     @property
     def radius(self) -> float:
-        """Of the circle that it takes up on the table, in m."""
+        """The radius of the circle that it takes up on the table, in m."""
         return float(np.hypot(*self.hull[:, :2].T).max())
 
     def outline(self, yaw: float) -> Array:
@@ -126,7 +126,10 @@ def prop_of(thing: TableObject, catalogue: Mapping[str, Prop] = PROPS) -> Prop:
 
 
 def catalogue_of(objects: list[TableObject]) -> dict[str, Prop]:
-    """Ours, and those that a scene brings. One with a name that is taken is listed as `NAME 2`."""
+    """The shipped props, and those that a scene brings.
+
+    One with a name that is taken is listed as `NAME 2`.
+    """
     catalogue = dict(PROPS)
     for prop in map(prop_of, objects):
         if prop not in catalogue.values():

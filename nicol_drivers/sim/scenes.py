@@ -18,7 +18,7 @@ _RANGES = {"mass": (0.001, 10.0), "scale": (1e-6, 1000.0)}  # kg, and a factor
 
 
 def read_scene(path: Path) -> list[TableObject]:
-    """Its meshes are read too, so that a bad one is refused at once."""
+    """Read a scene file. Its meshes are read too, so that a bad one is refused at once."""
     content = read_yaml(path)
     try:
         if content.get("version", _VERSION) != _VERSION:

@@ -51,7 +51,10 @@ class World:
         self._build(objects, self.joints(), yaws or [0.0] * len(objects))
 
     def add_object(self, name: str, x: float, y: float) -> str:
-        """Its id, which no other has had in this scene. A refused edit changes nothing."""
+        """Add an object and return its id, which no other has had in this scene.
+
+        A refused edit changes nothing.
+        """
         check_count(len(self._props) + 1)
         prop = prop_called(name, self.catalogue)
         check_place(prop.name, x, y)
@@ -98,7 +101,7 @@ class World:
 
     @property
     def asleep(self) -> bool:
-        """Nothing moves or is about to, so `advance` has nothing to compute."""
+        """Whether nothing moves or is about to, so `advance` has nothing to compute."""
         return not self._follower.running and self._time >= self._awake_until
 
     def advance(self, seconds: float) -> None:
@@ -149,7 +152,7 @@ class World:
         return boxes
 
     def corners(self, identity: str | int) -> Array:
-        """Those (n, 3) of an object's hull, in the world. For scoring, like `truth`."""
+        """The corners (n, 3) of an object's hull, in the world. For scoring, like `truth`."""
         body = self._data.body(identity)
         return np.asarray(body.xpos + self._props[str(identity)].hull @ body.xmat.reshape(3, 3).T)
 

@@ -20,7 +20,7 @@ _FACING = math.cos(math.radians(65))
 
 
 def faces_robot(keypoints: Mapping[str, Vector]) -> bool:
-    """By the shoulders. Without both, it is assumed."""
+    """Whether the shoulders face the robot. Without both, it is assumed."""
     if not {"left_shoulder", "right_shoulder"} <= keypoints.keys():
         return True
     left, right = np.array([keypoints["left_shoulder"], keypoints["right_shoulder"]])[:, :2]
@@ -46,7 +46,10 @@ class Crowd:
         self._until = math.inf if present and facing else min(self._until, latest)
 
     def stands_out(self, frame: Samples, robot_busy: bool) -> bool:
-        """To be called with every frame, since it learns the room from them."""
+        """Whether a frame is louder than the room.
+
+        Call it with every frame, since it learns the room from them.
+        """
         level = float(np.sqrt(np.mean(np.square(frame))))
         self._recent.append(level)
         self._block.append(level)

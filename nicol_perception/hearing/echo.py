@@ -22,7 +22,7 @@ def _tame(samples: Samples) -> Samples:
 
 
 class EchoCanceller:
-    """For one microphone stream. Not thread-safe."""
+    """Cancels the echo for one microphone stream. Not thread-safe."""
 
     def __init__(self) -> None:
         self._playbacks: list[Playback] = []

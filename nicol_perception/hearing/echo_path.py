@@ -59,7 +59,7 @@ def _blur(power: Powers) -> Powers:
 
 
 def all_of(heard: Samples) -> Samples:
-    """In place of `EchoPath.echo`, this silences the frame."""
+    """Take the whole frame for echo, which silences it."""
     return np.asarray(heard * _TAPER**2 / _OVERLAP, np.float32)
 
 

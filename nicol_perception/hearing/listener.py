@@ -70,7 +70,7 @@ class Listener:
 
     @property
     def waiting(self) -> bool:
-        """For someone to be engaged, as is whoever holds the button."""
+        """Whether it waits for someone to be engaged, as is whoever holds the button."""
         return bool(self.crowd and not (self.crowd.engaged or self._held))
 
     def mute(self, muted: bool) -> None:

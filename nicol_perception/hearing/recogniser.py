@@ -29,7 +29,7 @@ class Recogniser:
         self._engine, self._settings = engine, settings
 
     def transcribe(self, samples: Samples, whole: bool = True) -> str:
-        """Of a part that is not `whole`, a doubtful reading is dropped, since more is to come."""
+        """A doubtful reading of a part that is not `whole` is dropped, since more is to come."""
         names = ", ".join(list(dict.fromkeys(self.names))[:_MOST_NAMES])
         prompt = self._prompt(names)
         window = FULL_WINDOW

@@ -64,7 +64,7 @@ def taught_folder(settings: ObjectSettings) -> Path:
 
 
 def open_detector(section: Mapping[str, Any], labels: Sequence[str]) -> Detector:
-    """For photos. `section` is a profile's for `objects`."""
+    """Open a detector for photos. `section` is a profile's for `objects`."""
     settings, labels = ObjectSettings(**section), check_vocabulary(list(labels))
     model = open_model(settings)
     lessons = Lessons(taught_folder(settings), model, lambda line: print(line, file=sys.stderr))

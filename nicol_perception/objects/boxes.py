@@ -19,7 +19,7 @@ def covered(box: ArrayLike, boxes: ArrayLike) -> Array:
 
 
 def area(boxes: ArrayLike) -> Array:
-    """Of one box, or of each of (n, 4)."""
+    """The area of one box, or of each of (n, 4)."""
     corners = np.asarray(boxes, float)
     return np.asarray((corners[..., 2:] - corners[..., :2]).prod(axis=-1))
 

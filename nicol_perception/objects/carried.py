@@ -97,7 +97,10 @@ def _fills_its_place(old: Track, thing: TableObject, others: Sequence[Track], lo
 
 
 def _has_rolled(old: Track, new: Track, thing: TableObject) -> bool:
-    """From where `thing` was let go. Its name may differ from another side."""
+    """Whether it has rolled from where `thing` was let go.
+
+    Its name may differ from another side.
+    """
     alike = old.sighting.look.likeness(new.sighting.look, margin=_SIZES) > 0
     return alike and _apart(new, thing) < _ROLLS
 

@@ -56,7 +56,7 @@ class Detector:
         return sorted(found, key=lambda each: -each.score)
 
     def _proposals(self, picture: NDArray[np.uint8]) -> Proposals:
-        """Of the whole picture and, for small things, of four overlapping tiles."""
+        """The proposals of the whole picture and, for small things, of four overlapping tiles."""
         parts = [self._model.propose(picture)]
         size = np.array(picture.shape[1::-1])
         tile = (_TILE * size).astype(int)
@@ -72,7 +72,7 @@ class Detector:
         return Proposals.joined(parts)
 
     def _recognised(self, picture: NDArray[np.uint8], proposals: Proposals) -> dict[int, Name]:
-        """By lessons and examples."""
+        """The names given by lessons and examples."""
         known = {}
         for index in np.flatnonzero(self._namer.familiar(proposals)).tolist():
             colour = colour_of(picture, proposals.boxes[index])

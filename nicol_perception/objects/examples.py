@@ -21,7 +21,10 @@ _LEAST_SHARE = 0.04  # of the examples that must have the colour and the size; o
 
 @dataclass(frozen=True, eq=False)
 class Appearance:
-    """To a model, a strawberry can be a small apple and any ball is any other. Hence the rest."""
+    """An embedding with colour and size.
+
+    To a model, a strawberry can be a small apple and any ball is any other. Hence the rest.
+    """
 
     embedding: Floats  # (d,), unit length
     colour: str

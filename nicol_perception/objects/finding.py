@@ -34,7 +34,7 @@ def sightings(
     """`portray` embeds a portrait. That is costly, so it is asked only for what may be kept."""
     by_text = namer.scores(proposals).max(axis=1)
     objectness = namer.objectness(proposals)
-    strength = np.maximum(objectness, by_text * (by_text >= namer.threshold))
+    strength = np.maximum(objectness, np.where(by_text >= namer.threshold, by_text, 0))
     place, rank = cache(lambda i: sighting(picture, view, proposals.only(i))), strength.copy()
     # A part of a known object may score higher than the whole, but it has the wrong size.
     for index in np.flatnonzero((strength >= _FAINT) & namer.familiar(proposals)):
@@ -83,7 +83,7 @@ def sightings(
 
 
 def sighting(picture: NDArray[np.uint8], view: TableView, one: Proposals) -> Sighting | None:
-    """Of one proposal, without a name; None if it is nothing on the table."""
+    """The sighting of one proposal, without a name; None if it is nothing on the table."""
     if not (placed := view.place(box := one.boxes[0])):
         return None
     position, size = placed

@@ -44,7 +44,9 @@ class Graph:
         return x if bias is None else self.op("Add", x, bias)
 
     def int8_linear(self, x: str, name: str) -> str:
-        """On shape (1, tokens, width). Each token and each output has a scale of its own.
+        """An int8 linear layer on shape (1, tokens, width).
+
+        Each token and each output has a scale of its own.
 
         Weights keep to 7 bits: without VNNI, a CPU adds pairs of products in 16.
         """

@@ -16,7 +16,7 @@ class Identities:
         self._count, self._earlier = self._noted[0], list(self._noted[1])
 
     def __call__(self, name: str, position: Vector) -> str:
-        """For a new track: the id of what lay there under that name before, or else a new one."""
+        """A new track's id: that of what lay there under that name before, or else a new one."""
         for thing in self._earlier:
             if thing.name == name and math.dist(thing.position, position) < _SAME_PLACE:
                 self._earlier.remove(thing)

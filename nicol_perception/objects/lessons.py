@@ -160,7 +160,7 @@ def _decoded(picture: str, shares: list[float]) -> tuple[NDArray[np.uint8], Arra
 
 
 def _table_only(seen: Sighting) -> str:
-    """As a JPEG in base64. The room is blacked out, and with it whoever sits there."""
+    """The picture as a JPEG in base64. The room is blacked out, and with it whoever sits there."""
     picture = Image.fromarray(seen.picture)
     picture.thumbnail((_WIDEST, _WIDEST))
     region = Image.fromarray(seen.region).resize(picture.size)

@@ -22,7 +22,7 @@ _THROUGH = 0.02  # m by which two solids overlap on the table, if one really lie
 def measure(
     tracks: Sequence[Track], seen: Sequence[Track], view: TableView, close_up: CloseUp | None
 ) -> None:
-    """Those of the tracks that have just been `seen`, if they are new or have changed."""
+    """Measure the tracks that have just been `seen`, if they are new or have changed."""
     for track in sorted(seen, key=lambda each: -each.sighting.look.span):
         sighting, before = track.sighting, track.measured
         box = sighting.proposal.boxes[0]

@@ -121,7 +121,7 @@ class Namer:
         return bool(one.scores(self._body).max() > rivals)
 
     def familiar(self, proposals: Proposals) -> NDArray[np.bool_]:
-        """Those that `recognise` may know, once it has their colour and size."""
+        """The proposals that `recognise` may know, once it has their colour and size."""
         embeddings = proposals.embeddings
         near = np.zeros(len(embeddings), bool)
         if self.examples and not self._of_portraits:
@@ -131,7 +131,7 @@ class Namer:
         return near
 
     def recognise(self, look: Appearance) -> Name:
-        """By picture alone."""
+        """Name a thing by picture alone."""
         example = self._example(look)
         # An apple that was taught as Bob makes no soup can a Bob, however near the two are.
         taught = [

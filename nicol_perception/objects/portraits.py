@@ -34,7 +34,7 @@ class PortraitModel(Protocol):
 
 
 def fetched_once(close_up: CloseUp) -> CloseUp:
-    """For one frame."""
+    """Cache the close-ups for one frame."""
     fetch = functools.cache(lambda box, side: close_up(np.array(box), side))
     return lambda box, side: fetch(tuple(box.tolist()), side)
 

@@ -39,7 +39,7 @@ class Proposals:
 class ObjectModel(Protocol):
     @property
     def name(self) -> str:
-        """Of the weights. Embeddings of one model mean nothing to another."""
+        """The name of the weights. Embeddings of one model mean nothing to another."""
 
     def embed_names(self, names: Sequence[str]) -> Floats:
         """Unit vectors (m, d) for the names of things."""

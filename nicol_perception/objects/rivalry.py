@@ -18,7 +18,7 @@ _PART = 0.7  # of the whole, at most
 
 
 def may_nest(one: Sighting, other: Sighting) -> bool:
-    """As a lemon does in a bowl."""
+    """Whether one may lie in the other, as a lemon does in a bowl."""
     small, large = sorted((one.look.span, other.look.span))
     return one.look.colour != other.look.colour and small < _WITHIN * large
 
@@ -51,7 +51,7 @@ def is_double(one: Sighting, other: Sighting) -> bool:
 
 
 def claim(seen: Sighting) -> tuple[bool, float]:
-    """Of two doubles, the one with the greater stays."""
+    """How strong a sighting is. Of two doubles, the one with the greater stays."""
     return seen.name.by_looks, seen.look.span
 
 

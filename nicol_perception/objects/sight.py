@@ -16,7 +16,7 @@ from nicol_perception.objects.watcher import TableWatcher
 
 
 class ObjectSight:
-    """Not for two threads at once."""
+    """The objects on the table. It is not thread-safe."""
 
     def __init__(
         self,

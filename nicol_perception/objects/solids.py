@@ -35,7 +35,7 @@ _WAYS = np.array([np.cos(_TURN), np.sin(_TURN)])
 
 
 def _rings(*levels: tuple[float, float]) -> Array:
-    """From heights and radii, within a cube of side 2."""
+    """The points of a solid, from heights and radii, within a cube of side 2."""
     return np.vstack([np.c_[radius * _WAYS.T, np.full(_DIRECTIONS, z)] for z, radius in levels])
 
 
@@ -75,7 +75,7 @@ def is_container(name: str) -> bool:
 
 
 def fitted_solid(outline: Array, camera: Camera, base: float, name: str) -> Shape | None:
-    """For an outline (n, 2) in px, of a thing that rests at the height `base`."""
+    """The best solid for an outline (n, 2) in px, of a thing that rests at the height `base`."""
     depth = _CONTAINERS.get(name.rpartition(" ")[2])
     kinds: tuple[_Kind, ...] = _SOLID_KINDS
     if tall := _STANDING.get(name.rpartition(" ")[2]):
@@ -101,7 +101,7 @@ def fitted_solid(outline: Array, camera: Camera, base: float, name: str) -> Shap
 
 
 def _bent_solid(flat: Array, base: float) -> Shape | None:
-    """For an outline (n, 2) on the table that has a bay, as a banana's or a hammer's has.
+    """The solid for an outline (n, 2) on the table that has a bay, as a banana's or a hammer's has.
 
     No convex solid explains that. Such a thing lies, and is about as high as it is thick.
     """

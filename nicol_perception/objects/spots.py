@@ -40,7 +40,7 @@ class Spot:
     bare: bool  # little stands out from the table, where the thing did
 
     def shows(self, sighting: Sighting) -> bool:
-        """Of a thing that is partly hidden, a part will do."""
+        """Whether the sighting shows this thing. If it is partly hidden, a part will do."""
         box = sighting.proposal.boxes
         part = not sighting.clear and covered(self.box, box)[0] > _PART
         return bool(part or overlap(self.box, box)[0] > _SAME_BOX)
@@ -90,7 +90,7 @@ class Look:
         return RememberedTable(self._glimpse, self._glimpse.standing_out(cells))
 
     def moved(self, seen: Sighting, position: Vector) -> Sighting:
-        """As it would show at another place."""
+        """The sighting as it would show at another place."""
         box = self._view.box(position, seen.size)[None].astype(np.float32)
         return replace(seen, position=position, proposal=replace(seen.proposal, boxes=box))
 

@@ -16,7 +16,10 @@ _HIDDEN = 0.5  # share of it behind the robot
 def picture_of(
     thing: TableObject | None, rgb: NDArray[np.uint8], view: TableView, close_up: CloseUp
 ) -> Image.Image | None:
-    """Without a thing, of all that the eye sees. None if the thing does not show."""
+    """A picture of the thing or, without one, of all that the eye sees.
+
+    None if the thing does not show.
+    """
     if thing is None:
         return cut_out(rgb, (0, 0, *rgb.shape[1::-1]), close_up, _SIDE, margin=0)
     cells = view.under(box := view.box(thing.position, thing.size))

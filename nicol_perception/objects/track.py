@@ -37,7 +37,9 @@ class _Votes:
                 self._weights[each] *= _MEMORY
             # What was reported counts double, so that one odd look changes nothing.
             self._weights[word] += weight
-            self.best = max(self._weights, key=lambda w: self._weights[w] * (1 + (w == self.best)))
+            self.best = max(
+                self._weights, key=lambda w: self._weights[w] * (2 if w == self.best else 1)
+            )
 
 
 class Track:

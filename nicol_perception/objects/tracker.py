@@ -119,7 +119,10 @@ def _is_whole_pile(sighting: Sighting, track: Track, containers: Collection[str]
 
 
 def _replaced(track: Track, spot: Spot, match: Sighting) -> bool:
-    """From a new side, another label is more often the model's fault than another thing."""
+    """Whether another thing lies there now.
+
+    From a new side, another label is more often the model's fault than another thing.
+    """
     if not match.clear or spot.hidden or track.resembles(match):
         return False
     return spot.changed or not (spot.familiar or track.sighting.look.same_colour(match.look))
@@ -128,7 +131,7 @@ def _replaced(track: Track, spot: Spot, match: Sighting) -> bool:
 def _cost(track: Track, spot: Spot, sighting: Sighting) -> float:
     distance, alike = _distance(track, sighting), track.resembles(sighting)
     if distance < _SAME_PLACE or spot.shows(sighting):
-        return distance + _UNLIKE * (not alike)
+        return distance if alike else distance + _UNLIKE
     # It can have left only a place that is now seen to be without it, or that a hand is at.
     left = distance < _NUDGE if spot.hidden else spot.changed and spot.exposed
     return distance if alike and sighting.clear and left else _IMPOSSIBLE

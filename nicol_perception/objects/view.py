@@ -69,7 +69,9 @@ class TableView:
         return not np.min(room) >= _EDGE
 
     def box(self, position: Vector, size: Vector) -> Array:
-        """Around the ellipsoid of that centre and size; NaN if that is behind the camera."""
+        """The image box around the ellipsoid of that centre and size; NaN if that is behind the
+        camera.
+        """
         pixels = self.camera.project(np.add(position, _BALL * np.divide(size, 2)))
         return np.hstack([pixels.min(axis=0), pixels.max(axis=0)])
 

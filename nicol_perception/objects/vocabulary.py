@@ -21,7 +21,7 @@ def check_name(name: str) -> str:
 
 
 def check_vocabulary(names: object) -> list[str]:
-    """Without repetitions."""
+    """The checked names, without repetitions."""
     if not isinstance(names, list | tuple) or not all(isinstance(name, str) for name in names):
         raise NicolError("The vocabulary must be a list of names.")
     if not 0 < len(names) <= MAX_NAMES:

@@ -117,14 +117,17 @@ class TableWatcher:
     def picture_of(
         self, subject: str, picture: NDArray[np.uint8], close_up: CloseUp
     ) -> Image.Image | None:
-        """Of the object with that id or of the `table`, from the frame of the last look."""
+        """A picture of the object with that id or of the `table`, from the last look's frame."""
         things = [track.thing for track in self.tracker.tracks if track.id == subject]
         if self.blind or not self._view or not (things or subject == "table"):
             return None
         return picture_of(things[0] if things else None, picture, self._view, close_up)
 
     def changes(self, picture: NDArray[np.uint8], lens: Lens, joints: Joints) -> list[TableObject]:
-        """Since the last look, in a frame that is too unsteady for one. Nothing is recorded."""
+        """What has changed since the last look, in a frame that is too unsteady for one.
+
+        Nothing is recorded.
+        """
         self._kinematics.set(joints)
         if is_blank(picture, view := TableView(self._kinematics, lens)):
             return []
@@ -166,7 +169,10 @@ class TableWatcher:
     def _portray(
         self, glimpse: Glimpse, close_up: CloseUp | None, earlier: list[Sighting], seen: Sighting
     ) -> Floats | None:
-        """Once for each new or changed thing. One without a sure name gets one from each side."""
+        """Embed a close-up, once for each new or changed thing.
+
+        One without a sure name gets one from each side.
+        """
         if not self._namer.by_portrait:
             return None
         box, embedding = seen.proposal.boxes[0], None

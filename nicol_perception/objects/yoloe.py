@@ -64,7 +64,9 @@ def _read(file: Path) -> tuple[Any, Path]:
 
 
 def to_proposals(boxes: Floats, features: Floats, gain: Floats, bias: Floats) -> Proposals:
-    """For a head whose logits are `features @ texts.T * gain + bias`, the last two (n, 1)."""
+    """The proposals for a head whose logits are `features @ texts.T * gain + bias`, the last two
+    (n, 1).
+    """
     length = np.linalg.norm(features, axis=1, keepdims=True).clip(min=1e-6)
     return Proposals(boxes, features / length, bias / (length * gain), length * gain)
 

@@ -73,12 +73,12 @@ class Outline:
 
     @property
     def centre(self) -> Array:
-        """Between the shoulders."""
+        """The point between the shoulders."""
         return np.asarray(self.viewpoint + self.distance * self.offsets[SHOULDERS].mean(axis=0))
 
 
 def outline(pose: Pose, camera: Camera) -> Outline | None:
-    """None unless both shoulders show."""
+    """The person's outline, or None unless both shoulders show."""
     seen = pose.confidences > SEEN
     seen[SHOULDERS] = pose.confidences[SHOULDERS] > _GUESSED
     rays = np.full((len(KEYPOINTS), 3), np.nan)

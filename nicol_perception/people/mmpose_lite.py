@@ -16,7 +16,7 @@ from typing import Any, NoReturn
 
 
 class _Operators(ModuleType):
-    """In the place of `mmcv._ext`, where mmcv checks on import that every operator has a name."""
+    """Stands in for `mmcv._ext`, where mmcv checks on import that every operator has a name."""
 
     @staticmethod
     def nms(boxes: Any, scores: Any, iou_threshold: float, offset: int) -> Any:

@@ -93,7 +93,7 @@ def from_peaks(box: ArrayLike, score: float, points: Array, peaks: Array) -> Pos
 
 
 def reboxed(pose: Pose, width: int, height: int) -> Pose | None:
-    """With a box and a score from its own keypoints; None if too few are seen."""
+    """The pose with a box and a score from its own keypoints; None if too few are seen."""
     seen = pose.confidences > 0.5
     if seen.sum() < _LEAST_SEEN:
         return None

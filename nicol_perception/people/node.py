@@ -42,7 +42,7 @@ class _Frames:
         node.spawn(self._read(CameraFeed(node, EYE_FRAME, expected=False), eye=True))
 
     async def next(self) -> tuple[Frame, bool]:
-        """And whether it is the eye's."""
+        """The next frame, and whether it is the eye's."""
         return await self._newest.get()
 
     async def _read(self, feed: CameraFeed, eye: bool) -> None:

@@ -30,7 +30,9 @@ class Aim:
 
 
 def aim(figure: Figure, side: Side, objects: Sequence[TableObject]) -> Aim | None:
-    """None unless the arm is held out above the table, towards a place on it."""
+    """Where an arm points, or None unless the arm is held out above the table, towards a place on
+    it.
+    """
     shoulder, elbow, wrist, hand = (
         figure.at(side, part) for part in ("shoulder", "elbow", "wrist", "hand")
     )

@@ -127,7 +127,7 @@ def _near(place: Array, most: float) -> bool:
 
 
 def _prominence(place: Array) -> float:
-    """As the person's size would seem from the robot's side of the working area."""
+    """How large the person would seem from the robot's side of the working area."""
     return 1 / (0.3 + _apart(place, np.array(TABLE_CENTRE)))
 
 

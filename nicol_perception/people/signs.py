@@ -44,7 +44,10 @@ def upright_beside_head(figure: Figure, side: Side) -> bool:
 
 
 def upright_before_chest(figure: Figure, side: Side) -> bool:
-    """Below the chin, and clear of the other hand. Only fingers tell it from a hand that points."""
+    """Whether a hand stands upright below the chin, and clear of the other hand.
+
+    Only fingers tell it from a hand that points.
+    """
     wrist, hand = figure.flat_at(side, "wrist"), figure.flat_at(side, "hand")
     return bool(
         _stands(hand - wrist, _VISIBLE_HAND)

@@ -11,7 +11,7 @@ _STALE = 0.6  # s without a value, after which its filter starts afresh
 
 
 class _Filters:
-    """One for each number of an array. NaN passes through."""
+    """A filter for each number of an array. NaN passes through."""
 
     def __init__(self, cutoff: float, beta: float) -> None:
         """The cutoff at rest in Hz, and its rise for each m/s."""

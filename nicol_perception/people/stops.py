@@ -12,7 +12,10 @@ _LOWERED = 1.0  # s for which a hand is out of the picture, and not just missed
 
 
 class StopSign:
-    """Of one hand. One that holds a fork or has just waved hello looks the same."""
+    """The stop gesture of one hand.
+
+    One that holds a fork or has just waved hello looks the same.
+    """
 
     def __init__(self, trail: Trail) -> None:
         self.trail = trail

@@ -36,7 +36,9 @@ def _weights(settings: PeopleSettings) -> Path:
 
 
 def to_poses(boxes: Array, keypoints: Array, origin: tuple[int, int] = (0, 0)) -> list[Pose]:
-    """From corners and score (n, 5), and x, y and confidence (n, 17, 3), of a crop at `origin`."""
+    """Poses from corners and score (n, 5), and x, y and confidence (n, 17, 3), of a crop at
+    `origin`.
+    """
     poses = [
         to_pose(COCO, box[:4] + np.tile(origin, 2), box[4], points[:, :2] + origin, points[:, 2])
         for box, points in zip(boxes, keypoints, strict=True)

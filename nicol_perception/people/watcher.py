@@ -60,7 +60,8 @@ class PeopleWatcher:
         return _FIND_LOST * (2 if self.activity in _SPARING else 1)
 
     def keeps_watch(self, rgb: NDArray[np.uint8], sighting: UserSighting) -> bool:
-        """Not in the dark, and not while it has lost sight of somebody who may still be there.
+        """Whether it can see people: not in the dark, and not while it has lost sight of somebody
+        who may still be there.
 
         One who leans in is lost as one who leaves is. So the picture must first have kept still.
         """
@@ -120,7 +121,7 @@ class PeopleWatcher:
         self._time += passed if 0 < passed < _LONGEST_GAP else self.interval
 
     def _poses(self, rgb: NDArray[np.uint8]) -> tuple[list[Pose], bool]:
-        """And whether they come from a search of the whole picture."""
+        """The poses, and whether they come from a search of the whole picture."""
         since = self._time - self._searched
         followed = self._pose and self._model.follow(rgb, self._pose)
         # A search takes the time of several frames, which a stop gesture must not wait for.

@@ -29,7 +29,7 @@ def raised(figure: Figure, side: Side) -> bool:
 
 
 def waving(trails: Sequence[Trail]) -> bool:
-    """Of both hands."""
+    """Whether either hand is waving."""
     swings = 0
     for trail in trails:
         if not trail.flying:

@@ -91,7 +91,7 @@ class MoveItRouter:
 
 
 def _corners(path: Array) -> Array:
-    """Without the many postures that OMPL puts along each straight line."""
+    """The path without the many postures that OMPL puts along each straight line."""
     steps = np.diff(path, axis=0)
     ways = steps / np.linalg.norm(steps, axis=1, keepdims=True).clip(min=1e-12)
     turns = np.linalg.norm(np.diff(ways, axis=0), axis=1) > _STRAIGHT
@@ -163,7 +163,7 @@ def _collision_object(name: str, box: Obstacle) -> Any:
 
 
 def _serve(link: Connection) -> NoReturn:
-    """Until it is told to end, or the arm node has."""
+    """Answer requests until it is told to end, or the arm node has."""
     for number in (signal.SIGINT, signal.SIGTERM):  # rclcpp passes these on to us.
         signal.signal(number, signal.default_int_handler)
     moveit = _open_moveit()

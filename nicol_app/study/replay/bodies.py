@@ -50,7 +50,7 @@ class NoBody:
 
 
 class WholeRobot:
-    """Is driven as an operator would. It never enables a real robot."""
+    """A running robot, driven as an operator would drive it. It never enables a real robot."""
 
     def __init__(
         self,
@@ -108,7 +108,7 @@ class WholeRobot:
         self._await_sight(table, [t for t in table if not _lacking([t], seen, _SEEN_THERE)])
 
     def _await_sight(self, table: Sequence[TableObject], expected: Sequence[TableObject]) -> None:
-        """Until it sees what it saw in the log, and nothing where the table is bare."""
+        """Wait until the robot sees what it saw in the log, and nothing where the table is bare."""
         deadline = self._clock() + _NOTICING
         while True:
             now = self.objects()

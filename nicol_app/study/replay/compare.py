@@ -65,14 +65,17 @@ async def compare(
 def _timeline(log: Log) -> list[tuple[float, LoggedTurn | Entry]]:
     def order(entry: tuple[float, LoggedTurn | Entry]) -> float:
         at, item = entry  # A pointing belongs to words that have ended a moment before it.
-        return at - MOMENT * (not isinstance(item, LoggedTurn) and item.get("name") == "point")
+        is_pointing = not isinstance(item, LoggedTurn) and item.get("name") == "point"
+        return at - MOMENT if is_pointing else at
 
     senses = ((float(sense["at"]), sense) for sense in log.senses)
     return sorted([*senses, *((turn.at, turn) for turn in log.turns)], key=order)
 
 
 async def _ask(turn: LoggedTurn, chat: Chat, waved: bool) -> list[Entry]:
-    """Nothing for a turn that was not the model's, or that was over before anything showed."""
+    """The new reply's events; none for a turn that was not the model's, or that was over before
+    anything showed.
+    """
     conversation, passages = chat.conversation, list(script.passages(turn))
     conversation.operated = turn.situation.operated
     if turn.heard:

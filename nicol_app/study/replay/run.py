@@ -149,7 +149,7 @@ def _compare(log: Log, profile: Profile, request: Request) -> int:
 
 
 def _logged_settings(log: Log, local: bool, persona: str | None) -> dict[str, object]:
-    """Those of the chat manager that this release knows, checked as a profile's are.
+    """The settings of the chat manager that this release knows, checked as a profile's are.
 
     `local` tells whether the model that is now asked is the local one.
     """
@@ -173,7 +173,7 @@ def _logged_settings(log: Log, local: bool, persona: str | None) -> dict[str, ob
 
 
 def _avatar(log: Log, profile: Profile, request: Request) -> Robot | None:
-    """For an avatar's log, its world as the scene begins."""
+    """The avatar in its world as the scene begins, if the log is an avatar's."""
     if log.header.get("body") != "avatar":
         return None
     from nicol_avatar.body import AvatarBody

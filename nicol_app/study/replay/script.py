@@ -63,7 +63,7 @@ def _step(event: Entry, then: Sequence[TableObject] | None, now: Sequence[TableO
 
 
 def _called(thing: TableObject, now: Sequence[TableObject]) -> str:
-    """Of several with its name, the one that lies nearest to where it lay."""
+    """What to call a logged object now. Of namesakes, the nearest to its old place is meant."""
     namesakes = [other for other in now if other.full_name == thing.full_name]
     if len(namesakes) < 2:
         return thing.full_name
