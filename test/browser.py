@@ -10,6 +10,7 @@ from playwright.sync_api import Browser, ConsoleMessage, Page, Playwright, sync_
 LAPTOP = {"viewport": {"width": 1440, "height": 900}}
 TABLET = {"viewport": {"width": 820, "height": 1180}, "has_touch": True}
 PHONE = {"viewport": {"width": 390, "height": 720}, "has_touch": True}
+MARKUP = "<img src=x onerror=alert(1)> & <b>co"
 
 _PROGRAMS = {
     "chromium": ("chromium", "chromium-browser", "google-chrome"),
@@ -74,3 +75,8 @@ def open_browser(name: str, *flags: str) -> Iterator[Window]:
             yield Window(browser)
         finally:
             browser.close()
+
+
+def type_in(page, field, text):
+    page.fill(field, text)
+    page.press(field, "Enter")

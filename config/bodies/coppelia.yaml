@@ -18,7 +18,7 @@
     fingers: auto
     # The motors' names after l_ or r_: thumb direction, thumb curl, index, middle, and ring with
     # little.
-    finger_motors: [jointT00, jointT, jointI, jointM, jointLR]
+    finger_motors: ["jointT00", "jointT", "jointI", "jointM", "jointLR"]
     # The angles of a finger's motor, open and closed. It is a list of 2 numbers from -100 to 100
     # rad.
     finger_range: [-3.1415, 3.1415]

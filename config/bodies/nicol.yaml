@@ -34,11 +34,11 @@
     # The topic of joint states in each of these. It must be in the units of goals.
     arm_states: actuator_states
     # The robot's names for the head's pitch and yaw.
-    head_joints: [joint_head_y, joint_head_z]
+    head_joints: ["joint_head_y", "joint_head_z"]
     # Its names for the eight arm joints, index, ring with little, middle, thumb direction and thumb
     # curl.
-    arm_joints: [joint1, joint2, joint3, joint4, joint5, joint6, joint7, joint8, jointI1,
-      jointL1R1, jointM1, jointT0, jointT1]
+    arm_joints: ["joint1", "joint2", "joint3", "joint4", "joint5", "joint6", "joint7", "joint8",
+      "jointI1", "jointL1R1", "jointM1", "jointT0", "jointT1"]
     # The robot's value for 1 rad of joints 7 and 8. It is a number from 1 to 5.
     wrist_ratio: 4.0
     # The motors of thumb direction, thumb curl, index, middle, and ring with little, at 0°. It is a

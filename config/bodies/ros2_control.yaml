@@ -6,7 +6,7 @@
     # The namespace of our nodes. The robot's own topics lie outside it.
     namespace: /nicol_chat
     # The robot's topics of joint states.
-    joint_states: [/joint_states]
+    joint_states: ["/joint_states"]
     # How long to look for the joints and the controllers at the start. It is a number from 0.1 to
     # 3600 s.
     timeout: 15.0
@@ -21,22 +21,22 @@
     head_topic: /head_controller/joint_trajectory
     # The robot's names for these joints, in this order. In each list, further names are other
     # joints of that controller, which are kept still.
-    head_joints: [joint_head_z, joint_head_y]
+    head_joints: ["joint_head_z", "joint_head_y"]
     # The topic of the left arm's controller.
     left_arm_topic: /left_arm_controller/joint_trajectory
     # The robot's names for these joints, in this order.
-    left_arm_joints: [l_joint1, l_joint2, l_joint3, l_joint4, l_joint5, l_joint6, l_joint7,
-      l_joint8]
+    left_arm_joints: ["l_joint1", "l_joint2", "l_joint3", "l_joint4", "l_joint5", "l_joint6",
+      "l_joint7", "l_joint8"]
     # The topic of the right arm's controller.
     right_arm_topic: /right_arm_controller/joint_trajectory
     # The robot's names for these joints, in this order.
-    right_arm_joints: [r_joint1, r_joint2, r_joint3, r_joint4, r_joint5, r_joint6, r_joint7,
-      r_joint8]
+    right_arm_joints: ["r_joint1", "r_joint2", "r_joint3", "r_joint4", "r_joint5", "r_joint6",
+      "r_joint7", "r_joint8"]
     # The topic of the left hand's controller; empty if there is none.
     left_hand_topic: /left_hand_controller/joint_trajectory
     # The robot's names for these joints, in this order.
-    left_hand_joints: [l_jointT0, l_jointT1, l_jointI1, l_jointM1, l_jointR1]
+    left_hand_joints: ["l_jointT0", "l_jointT1", "l_jointI1", "l_jointM1", "l_jointR1"]
     # The topic of the right hand's controller; empty if there is none.
     right_hand_topic: /right_hand_controller/joint_trajectory
     # The robot's names for these joints, in this order.
-    right_hand_joints: [r_jointT0, r_jointT1, r_jointI1, r_jointM1, r_jointR1]
+    right_hand_joints: ["r_jointT0", "r_jointT1", "r_jointI1", "r_jointM1", "r_jointR1"]

@@ -153,17 +153,18 @@
     # Forget what was taught in a conversation when it ends.
     visitors: false
     # The names to look for, as free text. It can be changed while its node runs.
-    vocabulary: [apple, avocado, bag of chips, banana, baseball, battery, book, bottle,
-      bowl, bread, broccoli, cake, calculator, camera, candle, carrot, cell phone, cereal
-        box, chocolate bar, clock, coin, comb, computer keyboard, computer mouse, cookie,
-      cucumber, cup, dice, donut, egg, eraser, eyeglasses, flashlight, fork, glove, glue
-        stick, grapes, hammer, hat, headphones, hot dog, jar, jello box, keys, kiwi, knife,
-      laptop, lego brick, lemon, marker, mug, notebook, onion, orange, padlock, peach,
-      pear, pen, pencil, pizza, plate, pliers, plum, potato, power drill, remote control,
-      roll of tape, rubber duck, rubik's cube, ruler, sandwich, scissors, screwdriver,
-      soda can, spatula, sponge, spoon, stapler, strawberry, teapot, teddy bear, tennis
-        ball, tomato, tomato soup can, toothbrush, toy car, vase, wallet, wine glass,
-      wooden block, wrench, wristwatch]
+    vocabulary: ["apple", "avocado", "bag of chips", "banana", "baseball", "battery", "book",
+      "bottle", "bowl", "bread", "broccoli", "cake", "calculator", "camera", "candle", "carrot",
+      "cell phone", "cereal box", "chocolate bar", "clock", "coin", "comb", "computer keyboard",
+      "computer mouse", "cookie", "cucumber", "cup", "dice", "donut", "egg", "eraser", "eyeglasses",
+      "flashlight", "fork", "glove", "glue stick", "grapes", "hammer", "hat", "headphones",
+      "hot dog", "jar", "jello box", "keys", "kiwi", "knife", "laptop", "lego brick", "lemon",
+      "marker", "mug", "notebook", "onion", "orange", "padlock", "peach", "pear", "pen", "pencil",
+      "pizza", "plate", "pliers", "plum", "potato", "power drill", "remote control", "roll of tape",
+      "rubber duck", "rubik's cube", "ruler", "sandwich", "scissors", "screwdriver", "soda can",
+      "spatula", "sponge", "spoon", "stapler", "strawberry", "teapot", "teddy bear", "tennis ball",
+      "tomato", "tomato soup can", "toothbrush", "toy car", "vase", "wallet", "wine glass",
+      "wooden block", "wrench", "wristwatch"]
 
 /**/people:
   ros__parameters:
@@ -236,5 +237,5 @@
     # A PEM file with a certificate and its key. If it is empty, a self-signed one is made.
     certificate: ''
     # What a first visitor might say. {object} becomes one that the robot sees.
-    suggestions: ['Who are you?', 'What is on the table?', 'Give me the {object}', 'Point
-        at the {object}', Wave at me]
+    suggestions: ["Who are you?", "What is on the table?", "Give me the {object}",
+      "Point at the {object}", "Wave at me"]

@@ -4,6 +4,7 @@ import hashlib
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 from tqdm import tqdm
 
 from nicol_core.kinematics import Kinematics
@@ -21,7 +22,6 @@ from nicol_perception.objects.portraits import PortraitModel, portrait
 from nicol_perception.objects.proposals import ObjectModel
 from nicol_perception.objects.view import TableView
 from nicol_perception.objects.vocabulary import Texts
-import numpy as np
 
 _PHOTOS, _SEED = 40, 0
 _COARSE = 3  # Of so many photos, one is without close-ups, as some cameras are.

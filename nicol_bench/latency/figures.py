@@ -48,8 +48,9 @@ def summary(trials: Sequence[Trial]) -> dict[str, dict[str, Any]]:
 
 
 def speed_up(own: dict[str, Any], baseline: dict[str, Any]) -> dict[str, float]:
-    """The ratios of the medians, only for rows in which both were timed in most trials: a small
-    model may answer in tags.
+    """The ratios of the medians, only for rows in which both were timed in most trials.
+
+    A small model may answer in tags, and so not be timed.
     """
     return {
         name: round(baseline[name]["median"] / own[name]["median"], 2)

@@ -42,7 +42,8 @@ class SpokenTurns:
                 self._end(Heard(Kind.NOISE))
         elif heard.kind is Kind.PARTIAL:
             self._interrupt(heard.text, surely=len(heard.text.split()) >= _SURELY_SPEECH)
-            self._conversation.anticipate(_joined(self._taken_back * self._goes_on, heard.text))
+            earlier = self._taken_back if self._goes_on else ""
+            self._conversation.anticipate(_joined(earlier, heard.text))
         else:
             self._end(heard)
 

@@ -1,5 +1,6 @@
 """Writes the reference YAML files: `python -m nicol_core.settings.reference`."""
 
+import json
 import textwrap
 from collections.abc import Iterator
 from pathlib import Path
@@ -41,9 +42,12 @@ def _entry(key: str, setting: Setting) -> Iterator[str]:
     if setting.has(Mark.LIVE):
         comment.append(Mark.LIVE.value)
     yield from (f"# {line}" for line in textwrap.wrap(" ".join(comment), _WIDTH - 6))
-    flow = None if isinstance(setting.default, list) else False
-    text = yaml.safe_dump({key: setting.default}, default_flow_style=flow, width=_WIDTH - 20)
-    yield from text.splitlines()
+    if isinstance(setting.default, list):
+        items = " ".join(f"{json.dumps(each)},".replace(" ", "\0") for each in setting.default)
+        lines = textwrap.wrap(f"{key}: [{items[:-1]}]", _WIDTH - 4, subsequent_indent="  ")
+        yield from (line.replace("\0", " ") for line in lines)  # No name is cut in two.
+    else:
+        yield yaml.safe_dump({key: setting.default}).strip()
 
 
 if __name__ == "__main__":

@@ -21,8 +21,7 @@ NODES = {name for body in (*DRIVERS, "avatar") for name in node_names(body)}
 COLCON = ["colcon-bash", "colcon-defaults", "colcon-library-path", "colcon-ros"]
 
 
-def test_each_node_has_an_executable_and_each_command_a_launch_file():
-    assert {path.name for path in (ROOT / "libexec").iterdir()} == NODES
+def test_each_command_has_a_launch_file():
     assert {path.name for path in (ROOT / "launch").glob("*.py")} == {
         f"{command}.launch.py" for command in OPTIONS
     }

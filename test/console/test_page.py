@@ -5,24 +5,15 @@ import re
 import numpy as np
 import pytest
 import soundfile
-from browser import TABLET, open_browser
+from browser import MARKUP, open_browser, type_in
 from cartoon import draw
-from fakes import LEMON_WAV, LlmServer, clip
+from fakes import LEMON_WAV, clip
 from PIL import Image
 from playwright.sync_api import expect
 from puppet import body
-from stack import Stack, until
+from stack import until
 
-pytestmark = pytest.mark.models
-expect.set_options(timeout=45_000)
-
-MARKUP = "<img src=x onerror=alert(1)> & <b>co"
-
-
-@pytest.fixture(scope="module")
-def llm():
-    with LlmServer() as server:
-        yield server
+pytestmark = [pytest.mark.models, pytest.mark.ros, pytest.mark.browser]
 
 
 @pytest.fixture(scope="module")
@@ -39,36 +30,6 @@ def browser(tmp_path_factory):
         f"--use-file-for-fake-video-capture={folder / 'visitor.mjpeg'}",
     ) as opened:
         yield opened
-
-
-@pytest.fixture(scope="class")
-def stack(request, llm, tmp_path_factory):
-    arguments = ("--llm", llm.url, *request.cls.ARGUMENTS)
-    with Stack(tmp_path_factory.mktemp("stack"), *arguments) as running:
-        yield running
-        assert "Traceback" not in running.logs()
-
-
-@pytest.fixture
-def tab(browser, stack):
-    def open_tab(route="/", **options):
-        pages.append(browser.page(f"http://127.0.0.1:{stack.port}{route}", **options))
-        expect(pages[-1].locator("#card")).to_be_hidden()
-        expect(pages[-1].locator("#status")).not_to_have_text("Connecting")
-        return pages[-1]
-
-    pages = []
-    stack.request("POST", "reset")
-    yield open_tab
-    for page in pages:
-        page.context.close()
-    errors, browser.errors[:] = list(browser.errors), []
-    assert errors == []
-
-
-def type_in(page, field, text):
-    page.fill(field, text)
-    page.press(field, "Enter")
 
 
 def place(stack, key, name):
@@ -127,39 +88,6 @@ class TestTheConsole:
         page.get_by_role("button", name="Remove yo-yo").click()
         expect(page.locator("#vocabulary li").first).to_have_text("kazoo")
         assert stack.request("GET", "vocabulary")[1]["vocabulary"][:2] == ["kazoo", "apple"]
-
-    def test_a_wizard_answers_triggers_a_skill_and_stops_it_by_key(self, tab, stack, llm):
-        page, asked = tab(**TABLET), len(llm.requests)
-        page.tap("#tab-operator")
-        page.tap("#operated")
-        expect(page.locator("#status")).to_have_text("The operator answers")
-        stack.say("Who is there?")
-        type_in(page, "#reply", "<express(surprise)> A wizard.")
-        expect(page.locator(".say.ok")).to_contain_text("A wizard.")
-        page.select_option("#skill", "point")
-        page.select_option("#arguments select", "banana")
-        page.get_by_role("button", name="Run").tap()
-        expect(page.locator(".action.running")).to_contain_text("point(banana)")
-        page.keyboard.press("Escape")
-        expect(page.locator(".ending")).to_have_text("Stopped")
-        page.tap("#operated")
-        until(lambda: not stack.state()["operator"])
-        assert len(llm.requests) == asked
-
-    def test_text_stays_text_on_both_pages_until_a_new_conversation(self, tab, llm):
-        page, screen = tab(), tab("/view")
-        llm.reply = "<script(alert)> a &amp; b."
-        type_in(page, "#text", MARKUP)
-        for each in (page, screen):
-            expect(each.locator("#transcript .heard")).to_have_text(MARKUP)
-            expect(each.locator(".rejected .text")).to_have_text("<script(alert)>")
-            assert each.locator("#transcript :is(img, b, script)").count() == 0
-        assert screen.locator("button:visible, input, [data-prop]").count() == 0
-        page.click("#reset")
-        for each in (page, screen):
-            expect(each.locator("#welcome")).to_be_visible()
-        page.get_by_role("button", name="Who are you?").click()
-        expect(screen.locator("#transcript .heard")).to_have_text("Who are you?")
 
     def test_one_of_two_tabs_plays_the_voice_unless_it_is_muted(self, tab, stack, llm):
         def speakers():

@@ -13,6 +13,7 @@ from nicol_core.errors import NicolError
 from nicol_core.kinematics import top_speed
 from nicol_core.pictures import LIVE_RATE
 from nicol_core.profiles import load_profile
+from nicol_core.settings.reference import reference_files
 from nicol_core.settings.registry import declared
 
 ALL = [setting for node in declared().values() for setting in node.values()]
@@ -37,9 +38,19 @@ def test_each_has_a_description_and_a_default_that_keeps_its_rule():
         assert setting.read(setting.default) == setting.default
 
 
+def test_the_reference_files_are_up_to_date_and_show_no_wiring():
+    for path, text in reference_files().items():
+        assert path.read_text() == text, "Run python -m nicol_core.settings.reference"
+        assert load_profile(str(path)) == load_profile() and "wait_for" not in text
+
+
+def test_a_profile_may_still_hold_the_launchers_wiring(tmp_path):
+    assert loaded(tmp_path, "chat_manager.wait_for", "[llm]") == ["llm"]
+
+
 def test_what_picks_an_implementation_has_its_choices():
-    keys = ("backend", "device", "mode", "memory", "deliberate", "planner", "engine", "language")
-    keys += (".plan",)
+    keys = ("backend", "device", "mode", "memory", "deliberate", "planner", "engine", ".plan")
+    keys += ("asr.language",)
     assert all(setting.choices for setting in ALL if setting.name.endswith(keys))
 
 
