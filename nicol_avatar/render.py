@@ -76,6 +76,6 @@ class AvatarRenderer:
     def _renderer(self, smooth: bool) -> mujoco.Renderer:
         if smooth not in self._renderers:
             model = self._model
-            model.vis.quality.offsamples = 4 * smooth
+            model.vis.quality.offsamples = 4 if smooth else 0
             self._renderers[smooth] = open_renderer(model, *SIZE, model.ngeom + MAX_SHADOWS)
         return self._renderers[smooth]

@@ -43,7 +43,7 @@ def check_memory(visit: Checkup) -> str:
     import psutil
 
     memory = psutil.virtual_memory()
-    total, needed = memory.total, _MEMORY + _MEMORY_FOR_LLM * visit.local_llm
+    total, needed = memory.total, _MEMORY + (_MEMORY_FOR_LLM if visit.local_llm else 0)
     with contextlib.suppress(OSError, ValueError):  # A container may have less.
         total = min(total, int(Path("/sys/fs/cgroup/memory.max").read_text()))
     free, cores = min(total, memory.available), len(os.sched_getaffinity(0))
@@ -62,8 +62,10 @@ def check_disk(visit: Checkup) -> str:
         raise NicolError(f"Cannot write into {folder}. Set NICOL_CACHE to another folder.")
     free, needed = shutil.disk_usage(folder).free, _DISK
     if free < _DISK + _DISK_FOR_LLM + _DISK_FOR_OTHERS:
-        needed += _DISK_FOR_LLM * models.to_come(visit, models.check_language)
-        needed += _DISK_FOR_OTHERS * models.to_come(visit, models.check_objects)
+        if models.to_come(visit, models.check_language):
+            needed += _DISK_FOR_LLM
+        if models.to_come(visit, models.check_objects):
+            needed += _DISK_FOR_OTHERS
     words = f"{free / _GB:.1f} GB are free for {cache_dir()}."
     if free < needed:
         raise NicolError(

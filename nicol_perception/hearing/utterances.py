@@ -79,7 +79,7 @@ class Segmenter:
         """Whether this frame makes it audible."""
         audible = utterance.audible
         utterance.frames.append(frame)
-        utterance.voiced += voice * STEP
+        utterance.voiced += STEP if voice else 0.0
         utterance.quiet = 0.0 if voice else utterance.quiet + STEP
         room = FULL_WINDOW - utterance.seconds
         silence = self._silence if room > _BREATH else min(self._silence, 3 * STEP)

@@ -74,7 +74,8 @@ def test_the_launch_files_need_none_of_our_libraries():
 
 
 def alone(name, *arguments):
-    return subprocess.Popen([sys.executable, ROOT / "libexec" / name, *arguments], **PIPES)
+    command = [sys.executable, "-m", "nicol_app.start.standalone", name, *arguments]
+    return subprocess.Popen(command, **PIPES)
 
 
 def test_a_node_runs_alone_with_its_arguments_but_not_twice():
