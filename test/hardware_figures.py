@@ -1,4 +1,4 @@
-"""Measures the figures of docs/hardware.md: the real `arms` and `nicol` nodes on the stand-in.
+"""Measures the figures of docs/benchmarks.md: the real `arms` and `nicol` nodes on the stand-in.
 
 python test/hardware_figures.py [ARM_SPEED ...]
 """

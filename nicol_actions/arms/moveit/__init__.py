@@ -11,5 +11,5 @@ def check() -> None:
     except ImportError as error:
         raise NicolError(
             f"`planner: moveit` needs moveit_py ({error}). Run `sudo apt-get install "
-            "ros-jazzy-moveit ros-jazzy-moveit-py`, and source ROS; see docs/moveit.md."
+            "ros-jazzy-moveit ros-jazzy-moveit-py`, and source ROS; see docs/bodies.md."
         ) from None
