@@ -22,8 +22,8 @@ from nicol_bench.motion.trials import try_put
 from nicol_core.body import ARMS, GROUPS, REST, Trajectory
 from nicol_core.profiles import load_profile
 from nicol_core.scene import TABLE_Z
+from nicol_core.settings.hardware import NicolSettings
 from nicol_core.supports import with_supports
-from nicol_drivers.nicol import settings as nicol_settings
 from nicol_drivers.nicol.segments import Segments
 from nicol_drivers.nicol.wiring import limbs
 from nicol_drivers.ros2_control.mapping import read_robot_map
@@ -34,7 +34,7 @@ TICK = 0.01  # s
 
 class NicolDriver:
     def __init__(self, profile):
-        settings = nicol_settings.NicolSettings(**profile["nicol"])
+        settings = NicolSettings(**profile["nicol"])
         self.speed = min(settings.arm_speed, settings.hand_speed)
         self.robot, self.limbs = Nicol(), [Segments(each, settings) for each in limbs(settings)]
 
