@@ -42,7 +42,7 @@ class Setting:
     def bounds(self) -> tuple[float, float] | None:
         """The range of a number, or of each number in a list."""
         scalar = self._scalar
-        return (scalar["minimum"], scalar["maximum"]) if "minimum" in scalar else None
+        return (float(scalar["minimum"]), float(scalar["maximum"])) if "minimum" in scalar else None
 
     @property
     def expected(self) -> str:

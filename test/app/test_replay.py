@@ -252,8 +252,20 @@ def test_how_a_model_plans_is_taken_from_the_log_only_for_a_model_of_its_kind(
     monkeypatch.setattr(llm, "gguf_file", str)
     header = HEADER | {"llm": then, "settings": {"chat_manager": logged | {"llm": then}}}
     path = written(tmp_path, *turn(1, "Hi", "Hello."), header=header)
-    request = run.Request(path, None, None, now, "SmolLM3-3B", None, None, True, True)
+    request = run.Request(path, None, None, now, "SmolLM3-3B", None, None, None, True, True)
     assert run.run_replay(request) == plans_first
+
+
+def test_a_profile_alone_asks_again_with_that_profile(tmp_path, llm_server):
+    llm_server.reply = "Ahoy."
+    (tmp_path / "pirate.yaml").write_text("identity: You are a pirate.")
+    profile = tmp_path / "profile.yaml"
+    settings = {"llm": llm_server.url, "model": "any", "persona": "pirate.yaml"}
+    profile.write_text(json.dumps({"chat_manager": {"ros__parameters": settings}}))
+    path = written(tmp_path, *turn(1, "Hi", "Hello."))
+    (again,) = json.loads(nicol("replay", path, "--profile", profile, "--json").stdout)["turns"]
+    assert "Ahoy." in json.dumps(again["asked"]) and not again["same_words"]
+    assert "You are a pirate." in json.dumps(llm_server.requests[-1])
 
 
 def test_a_server_or_robot_that_is_not_there_is_one_clear_line(dead_url):

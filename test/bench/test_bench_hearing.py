@@ -90,3 +90,14 @@ def test_errors_are_counted_and_speech_among_the_noise_is_a_turn(tmp_path, capsy
     result = json.loads(capsys.readouterr().out)
     assert result["word_error_rate"] == {"tuned": 50, "live": 50, "full_window": 50}
     assert [target["met"] for target in result["targets"]] == [True, False]
+
+
+@pytest.mark.models
+def test_stops_are_counted_apart_from_other_words(tmp_path, capsys):
+    for clip in ("stop.flac", "yes.flac"):
+        shutil.copy(CASES / clip, tmp_path)
+    (tmp_path / "transcripts.tsv").write_text("file\ttext\nstop.flac\tstop\nyes.flac\tyes\n")
+    assert bench(["stop", str(tmp_path), "--json"]) == 0
+    result = json.loads(capsys.readouterr().out)
+    assert [trial["stopped"] for trial in result["trials"]] == [True, False]
+    assert [target["value"] for target in result["targets"]] == [1, 0]

@@ -52,7 +52,7 @@ def test_a_file_is_found_beside_its_profile(tmp_path):
     profile = load_profile(profile_file(tmp_path, "chat_manager", "persona: pirate.yaml"))
     persona = load_persona(profile["chat_manager"]["persona"])
     assert persona.identity == "You are a pirate."
-    assert persona.examples == load_persona("default").examples
+    assert persona.rules == load_persona("default").rules
 
 
 @pytest.mark.parametrize(
