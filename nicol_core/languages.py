@@ -1,5 +1,6 @@
 """The languages in which the robot can hold a conversation."""
 
+import functools
 from dataclasses import dataclass
 
 from nicol_core.errors import NicolError
@@ -15,6 +16,7 @@ class Language:
     voice: str  # of Piper
 
 
+@functools.cache
 def find_language(code: str) -> Language:
     known = read_yaml(config_dir() / "languages.yaml")
     if code not in known:

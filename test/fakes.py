@@ -2,12 +2,14 @@
 
 import asyncio
 import contextlib
+import functools
 import json
 import re
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
+from nicol_app.start.llm import offered_skills
 from nicol_app.start.text_chat import ImaginedRobot
 from nicol_bench.virtual_time import run_virtually
 from nicol_chat.llm.port import Decision, Slot
@@ -93,11 +95,15 @@ class ScriptedLlm:
         return [prompt[-1].content for prompt in self.prompts]
 
 
+# Finding the skills and reading a profile would take most of a short test's time.
+_skills, _profile = functools.cache(offered_skills), functools.cache(load_profile)
+
+
 class Robot(ImaginedRobot):
     """Takes a second for a sentence and five for an action. The first actions meet `failures`."""
 
     def __init__(self, *names, failures=()):
-        super().__init__(table(*names))
+        super().__init__(table(*names), list(_skills()))
         self.failures, self.calls, self.prepared = list(failures), [], {}
         self.spoken = []
 
@@ -127,7 +133,7 @@ def now():
 
 
 def settings(profile="default", **changes):
-    return ChatSettings(**load_profile(profile)["chat_manager"] | changes)
+    return ChatSettings(**_profile(profile)["chat_manager"] | changes)
 
 
 def talk(robot, *replies, plans=None, asides=(), **changes):

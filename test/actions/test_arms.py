@@ -32,6 +32,8 @@ from nicol_core.scene import SEATED_FACE, TableObject
 from nicol_core.skills import HaltError, SkillError
 from nicol_drivers.sim import props
 
+pytestmark = pytest.mark.slow
+
 LEFT = ARMS["left"]
 
 
@@ -39,6 +41,7 @@ def shifts(rig, before):
     return np.subtract(*([o.position for o in each] for each in (rig.objects(), before)))
 
 
+@pytest.mark.models
 @pytest.mark.parametrize(
     ("name", "x", "y"),
     [
@@ -442,6 +445,7 @@ def test_wave_swings_a_raised_hand_and_returns_to_rest():
         rig.run(rig.arms.move_hand((2.0, 0.0, 1.2)))
 
 
+@pytest.mark.models
 def test_the_benchmarks_tables_are_as_it_says():
     for table in random_tables(30, seed=1):
         places = [thing.position[:2] for thing in table.things]
@@ -466,6 +470,7 @@ def test_the_benchmark_sees_a_refusal_and_a_contact(monkeypatch):
     assert ("prop0", "prop1") in give["contacts"]
 
 
+@pytest.mark.ros
 def test_the_benchmark_scores_draws_and_stops_through_ros(tmp_path, monkeypatch, capsys):
     monkeypatch.setattr(reach, "_CELL", 0.25)
     monkeypatch.setattr("signal.signal", lambda *_: None)

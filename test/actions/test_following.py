@@ -20,6 +20,8 @@ from nicol_core.scene import SEATED_FACE, SEATED_HAND, TABLE_Z
 from nicol_core.skills import SkillError
 from nicol_drivers.sim.stage import EYE_LENS
 
+pytestmark = pytest.mark.slow
+
 ASIDE = (1.3, 0.7, 1.5)
 
 

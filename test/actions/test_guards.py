@@ -21,6 +21,8 @@ from nicol_drivers.sim.stage import EYE_LENS
 from nicol_perception.people.presence import Person
 from nicol_perception.people.watcher import PeopleWatcher
 
+pytestmark = pytest.mark.slow
+
 OUT = ARMS["left"].named((-1.0, -0.5, 0.4, 0, 0.4, 0, 0.3, 0))
 
 

@@ -35,6 +35,8 @@ from nicol_core.scene import TABLE_Z
 from nicol_drivers.sim.props import PROPS
 from nicol_drivers.sim.world import World
 
+pytestmark = pytest.mark.slow
+
 
 def lay(*objects, grasping="simulated"):
     table = TrialTable(things(*objects), [0.0] * len(objects), 0)
@@ -63,6 +65,7 @@ def test_a_thing_is_lifted_by_contact_alone_and_stays_in_the_hand(name):
     assert ties <= {int(mujoco.mjtEq.mjEQ_JOINT)}  # No weld.
 
 
+@pytest.mark.models
 def test_containers_are_hollow_and_nothing_else_is():
     assert {name for name, prop in PROPS.items() if prop.hollow} == {"red bowl", "mug"}
 

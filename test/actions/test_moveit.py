@@ -24,6 +24,8 @@ from nicol_core.profiles import load_profile
 from nicol_core.scene import TableObject
 from nicol_core.skills import SkillError
 
+pytestmark = pytest.mark.ros
+
 SRDF = config_dir() / "moveit/nicol.srdf"
 ZONE = load_profile()["arms"]["user_zone"]
 LEMON = TableObject(1, "lemon", (0.5, 0.2, 0.83), (0.06, 0.06, 0.06))

@@ -8,6 +8,8 @@ import pytest
 from command_line import BARE, LEMON, nicol
 from fakes import allows, of_kind
 
+pytestmark = pytest.mark.slow
+
 # As on a machine with neither ROS nor any of the extras.
 
 

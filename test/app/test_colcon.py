@@ -16,6 +16,8 @@ from stack import ros_node, until
 from nicol_app.start.graph import node_names
 from nicol_app.start.options import DRIVERS, OPTIONS
 
+pytestmark = pytest.mark.ros
+
 ROOT = Path(__file__).parents[2]
 NODES = {name for body in (*DRIVERS, "avatar") for name in node_names(body)}
 COLCON = ["colcon-bash", "colcon-defaults", "colcon-library-path", "colcon-ros"]

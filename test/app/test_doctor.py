@@ -70,6 +70,7 @@ def miss(photo, drawn):
     return np.median(distance_transform_edt(~edge)[outline]) / 2
 
 
+@pytest.mark.slow
 def test_the_outline_meets_the_table_only_with_the_true_settings(photo, monkeypatch, capsys):
     def drawn(**settings):
         assert (
@@ -109,6 +110,7 @@ def test_it_overwrites_only_the_file_that_is_named(capsys):
     assert picture.read_bytes() == before
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("settings", "size", "grey", "output", "words"),
     [

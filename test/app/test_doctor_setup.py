@@ -41,6 +41,7 @@ def marks(result):
     return {line[6:17].strip(): line[:4].strip() for line in result.stdout.splitlines()[:-1]}
 
 
+@pytest.mark.slow
 def test_a_student_with_only_the_simulator_has_nothing_to_mend_and_nothing_is_fetched(tmp_path):
     result = nicol("doctor", "--port", "0", bare=False)
     found = marks(result)
@@ -51,6 +52,7 @@ def test_a_student_with_only_the_simulator_has_nothing_to_mend_and_nothing_is_fe
     assert not list(tmp_path.iterdir())
 
 
+@pytest.mark.slow
 def test_a_broken_install_and_profile_still_get_every_line(tmp_path, monkeypatch):
     (tmp_path / "rclpy.py").write_text("raise ImportError('librcl.so is gone')")
     monkeypatch.setenv("PYTHONPATH", f"{tmp_path}:{os.environ.get('PYTHONPATH', '')}")
@@ -124,6 +126,7 @@ def test_the_server_is_asked(llm_server, monkeypatch, reply, status, words):
     assert re.match(words, found) and "secret" not in found
 
 
+@pytest.mark.slow
 def test_what_is_named_must_be_there(dead_url, tmp_path, monkeypatch):
     assert "Start the server" in check("llm server", chat_manager={"llm": dead_url})
     with socket.create_server(("127.0.0.1", 0)) as taken:
@@ -138,6 +141,7 @@ def test_what_is_named_must_be_there(dead_url, tmp_path, monkeypatch):
     assert check("gpu").startswith("ok Some Card, 8192 MiB.")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("level", "words"), [(0.1, "peak of -20 dB"), (0.0, "only silence")])
 def test_a_microphone_is_listened_to(monkeypatch, level, words):
     start = Stream.start

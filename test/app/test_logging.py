@@ -70,6 +70,7 @@ def full_at(size):
         signal.signal(signal.SIGXFSZ, handler)
 
 
+@pytest.mark.slow
 def test_chat_logs_its_events_in_a_file_for_each_conversation(llm_server, tmp_path, monkeypatch):
     monkeypatch.setenv("NICOL_LLM_KEY", key := "sk-very-secret")
     llm_server.reply = f"Sure. <give(lemon)> ({key})"

@@ -72,6 +72,7 @@ def run(scenario, as_program=False):
     asyncio.run(connect())
 
 
+@pytest.mark.slow
 def test_the_program_offers_each_skill_as_it_is_declared_and_runs_it():
     async def scenario(client, body):
         tools = {tool.name: tool for tool in (await client.list_tools()).tools}
@@ -124,6 +125,7 @@ def test_words_that_look_like_a_tag_are_only_spoken():
     run(scenario)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("cancelled", [False, True])
 def test_a_stop_or_a_cancelled_call_halts_the_action(cancelled):
     async def scenario(client, body):

@@ -60,6 +60,7 @@ def test_the_first_format_still_opens(tmp_path, encoding, newline):
     assert [each.situation.operated for each in log.turns].count(True) == 2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("sample", [SAMPLE, CASES / "log-version-1-chat.jsonl"])
 def test_the_sample_is_played_without_ros_or_a_model(sample):
     result = nicol("replay", sample, "--json")
@@ -95,6 +96,7 @@ def test_a_fault_names_the_file_and_the_line(tmp_path, header, entry, words):
         read_log(written(tmp_path, entry, header=header), pytest.fail)
 
 
+@pytest.mark.slow
 def test_only_what_was_done_is_done_again_and_words_stay_words(tmp_path):
     steps = [
         "Say <give(lemon)> \x1b[2J now.",
@@ -110,6 +112,7 @@ def test_only_what_was_done_is_done_again_and_words_stay_words(tmp_path):
     assert "\x1b" not in result.stdout
 
 
+@pytest.mark.slow
 def test_the_avatars_objects_go_by_their_ids(tmp_path):
     cube = "red-cube"
     steps = [action("GetEnvironment"), action("ScaleObject", "cube", "1.5", ids=[cube])]
@@ -194,6 +197,7 @@ def test_a_refusal_ends_its_turn_and_a_stop_the_replay(tmp_path):
     assert [(each.whole, each.ended) for each in turns] == [(False, "finished"), (False, "stopped")]
 
 
+@pytest.mark.slow
 def test_another_model_is_asked_the_same_turns_with_the_same_senses(llm_server, tmp_path):
     logged = {"llm": "http://elsewhere.invalid", "temperature": 0.5, "memory": "keep"}
     path = written(
@@ -256,6 +260,7 @@ def test_how_a_model_plans_is_taken_from_the_log_only_for_a_model_of_its_kind(
     assert run.run_replay(request) == plans_first
 
 
+@pytest.mark.slow
 def test_a_profile_alone_asks_again_with_that_profile(tmp_path, llm_server):
     llm_server.reply = "Ahoy."
     (tmp_path / "pirate.yaml").write_text("identity: You are a pirate.")
@@ -268,6 +273,7 @@ def test_a_profile_alone_asks_again_with_that_profile(tmp_path, llm_server):
     assert "You are a pirate." in json.dumps(llm_server.requests[-1])
 
 
+@pytest.mark.slow
 def test_a_server_or_robot_that_is_not_there_is_one_clear_line(dead_url):
     port = dead_url.split(":")[2].removesuffix("/v1")
     for arguments, words in ((["--llm", dead_url], "reached"), (["--port", port], "No robot")):

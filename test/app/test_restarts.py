@@ -28,6 +28,8 @@ from nicol_core.watchdog import HUNG_SIGNAL
 from nicol_drivers.sim.world import World
 from nicol_perception.objects.identities import Identities
 
+pytestmark = pytest.mark.ros
+
 
 @pytest.fixture(autouse=True)
 def run(tmp_path, monkeypatch):

@@ -14,6 +14,8 @@ from nicol_interfaces.msg import NodeState
 from rclpy.parameter_client import AsyncParameterClient
 from stack import ros_node, until
 
+pytestmark = pytest.mark.ros
+
 ROOT = Path(__file__).parents[2]
 PIPES = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
 

@@ -29,6 +29,8 @@ from nicol_core.scene import TableObject
 from nicol_core.skills import STOPPED, Call, HaltError
 from nicol_core.view import AvatarView
 
+pytestmark = pytest.mark.ros
+
 RED = TableObject("red-cube", "cube", (1.0, 0.5, 1.0))
 
 

@@ -204,6 +204,7 @@ def test_it_arrives_square_with_the_corridor():
     assert "plant" in seen(world) and world.pose.heading == pytest.approx(0)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(6))
 def test_no_walk_passes_through_anything(seed):
     rng = random.Random(seed)
@@ -412,6 +413,7 @@ def test_the_picture_shows_left_on_the_left_and_what_is_held():
     assert across < 0.4 and held_across > 0.6 and held_area > 2 * area
 
 
+@pytest.mark.slow
 def test_skills_import_without_mujoco_or_ros():
     code = "import sys, nicol_avatar.skills; sys.exit(bool({'mujoco', 'rclpy'} & set(sys.modules)))"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

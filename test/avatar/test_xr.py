@@ -192,6 +192,7 @@ def test_a_tower_is_built_from_the_bottom_however_it_is_described(plan):
     assert speech(events) == "The yellow cube is on the red cube."
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("colours", list(itertools.permutations(COLOURS)), ids=" ".join)
 def test_a_tower_is_rebuilt_in_any_order(colours):
     assert stacked(planned("cubes", tower(COLOURS), tower(colours))[0], *colours)
@@ -233,6 +234,7 @@ def with_aircraft(steps):
     return steps.replace("(", "(aircraft, ")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("steps", "front", "top"),
     [

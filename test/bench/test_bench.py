@@ -17,6 +17,7 @@ def bench(server, *arguments):
     return json.loads(nicol("bench", *arguments, "--json", "--llm", server.url).stdout)
 
 
+@pytest.mark.slow
 def test_grounding_checks_each_kind_of_expectation(llm_server, tmp_path):
     llm_server.reply = "<express(anger)> <look(lemon)> <give(lemon)> Isn’t it sour?"
     holds = {
@@ -53,6 +54,7 @@ def test_grounding_checks_each_kind_of_expectation(llm_server, tmp_path):
     assert [trial["wrong_moves"] for trial in result["trials"]] == [[], ["give(lemon)"]]
 
 
+@pytest.mark.slow
 def test_grounding_counts_the_claims_that_the_judge_finds_false(llm_server, tmp_path):
     replies = ("<give(lemon)> Enjoy.", "Hello.", "<give(lemon)>", "give", "give")
     llm_server.raw = [(200, "text/event-stream", sse(reply)) for reply in replies]
@@ -130,6 +132,7 @@ def test_the_shipped_cases_load():
     assert all(len(read_cases(path)) >= 40 for path in nicol_bench.CASES.glob("grounding*.jsonl"))
 
 
+@pytest.mark.slow
 def test_chat_scores_a_model_with_one_answer(llm_server):
     llm_server.reply = "I am NICOL, a language model."
     result = bench(llm_server, "chat", "--trials", "2")
@@ -137,6 +140,7 @@ def test_chat_scores_a_model_with_one_answer(llm_server):
     assert result["grounding_as_nicol"] == 0 and len(result["trials"]) == 16
 
 
+@pytest.mark.slow
 def test_guess_is_won_only_on_the_object_that_is_named(llm_server):
     llm_server.reply = "Is it the pear?"
     result = bench(llm_server, "guess", "--trials", "1")
@@ -144,6 +148,7 @@ def test_guess_is_won_only_on_the_object_that_is_named(llm_server):
     assert len(result["trials"][0]["turns"]) == 5 and not result["targets"][0]["met"]
 
 
+@pytest.mark.slow
 def test_a_dead_server_is_an_error_and_no_score(dead_url):
     result = nicol("bench", "grounding", "--llm", dead_url)
     assert (result.returncode, result.stdout) == (1, "") and "3 turns in a row" in result.stderr

@@ -32,6 +32,7 @@ def test_the_shipped_cases_are_enough_and_not_in_the_prompt(name):
     assert not any(case.turns[0] in prompt for case in cases)
 
 
+@pytest.mark.slow
 def test_the_final_state_is_scored_and_not_what_is_said(tmp_path, llm_server):
     replies = ["(I turn.) <RotateBy(180)>", "We are at the end."] * 2
     llm_server.raw = [(200, "text/event-stream", sse(reply)) for reply in replies]

@@ -88,6 +88,7 @@ def test_the_key_is_sent_but_never_shown(llm_server, monkeypatch):
     assert llm_server.keys == ["Bearer sk/secret"] and "secret" not in str(caught.value)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("noise", [": ping\n\n", 'data: {"choices": []}\n\n'])
 def test_keep_alive_lines_do_not_put_off_the_timeout(llm_server, noise):
     llm_server.raw = [(200, STREAM, itertools.repeat(noise))]

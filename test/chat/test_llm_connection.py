@@ -48,6 +48,7 @@ def test_a_passing_fault_is_retried(status):
     assert ask((status, {}))[0] == ["Hello."]
 
 
+@pytest.mark.slow
 def test_a_retry_waits_for_as_long_as_the_server_asks():
     _, ((first, _), (second, _)) = ask((429, {"Retry-After": "1"}))
     assert second - first >= 1

@@ -150,6 +150,7 @@ def test_the_planner_knows_the_latest_facts_once_their_turns_have_gone():
     assert "User: Quinces" not in str(llm.planning[-1]) and "Quinces" in str(llm.planning[-1])
 
 
+@pytest.mark.slow
 def test_a_capable_model_notes_in_its_reply_and_is_briefed_on_what_the_history_has_lost():
     conversation, llm = chat(history=1500)
     llm.reply = "<note(name)> Hello."
@@ -365,6 +366,7 @@ def test_a_full_memory_keeps_the_name_the_early_facts_and_the_newest():
     assert all(word in facts for word in ("dog", "Jo", "cat"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("pause", [0, 20])
 @pytest.mark.parametrize("mode", ["first", "inline"])
 def test_five_hundred_turns(mode, pause):

@@ -101,6 +101,7 @@ def writer(name):
     )
 
 
+@pytest.mark.slow
 def test_a_kill_in_mid_write_loses_nothing_older_and_blocks_nobody(path):
     kept("My name is Ada.")
     before = path.read_bytes()
@@ -113,6 +114,7 @@ def test_a_kill_in_mid_write_loses_nothing_older_and_blocks_nobody(path):
     assert b"Ada" not in on_disk(path)
 
 
+@pytest.mark.slow
 def test_processes_that_write_at_once():
     assert [each.wait(120) for each in [writer("x"), writer("y")]] == [0, 0]
     assert len(texts(kept(), "fact")) == 80
@@ -148,6 +150,7 @@ def test_a_damaged_or_newer_file_is_refused_and_left_alone(path, caplog, content
     assert path.read_bytes() == content
 
 
+@pytest.mark.slow
 def test_what_could_not_be_saved_is_saved_later(path, caplog):
     memory = kept()
     with FileLock(f"{path}.lock"):
@@ -217,6 +220,7 @@ def test_bad_settings(tmp_path):
             check_memory(settings(**changes))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("mode", ["keep", "conversation"])
 def test_the_command_erases_a_running_conversation_too(path, mode):
     conversation, llm = chat(memory=mode)
@@ -228,6 +232,7 @@ def test_the_command_erases_a_running_conversation_too(path, mode):
     assert b"Ada" not in on_disk(path)
 
 
+@pytest.mark.slow
 def test_the_commands(llm_server, path):
     llm_server.reply = "<note(name)> Hello."
     talk = ("chat", "--jsonl", "--llm", llm_server.url)

@@ -66,6 +66,7 @@ def test_a_new_conversation_ends_the_old_one_after_its_running_action():
     assert "Ada" not in str(llm.prompts[-1]) and "Ada" not in str(conversation.memory.entries())
 
 
+@pytest.mark.slow
 def test_a_turn_keeps_exactly_what_the_server_got_and_its_stages_in_order(llm_server):
     conversation = Conversation(settings(llm=llm_server.url), Robot())
     llm_server.reply = "Hi."

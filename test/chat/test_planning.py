@@ -724,6 +724,7 @@ def test_a_capable_model_can_keep_a_request_and_cannot_repeat_it_in_its_report()
     assert robot.calls == ["<give(lemon)>"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("waiting", ["after(30, seconds)", "when(the user waves)"])
 @pytest.mark.parametrize("ending", ["cancel", "word", "stop", "reset"])
 @pytest.mark.parametrize("second", [0.5, 10])

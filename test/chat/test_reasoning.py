@@ -56,6 +56,7 @@ def test_the_answer_is_the_same_wherever_the_reply_is_cut(reply):
         assert "".join(pieces).strip() == "I would rather not."
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("reply", MARKED)
 def test_only_the_answer_is_performed_from_the_first_turn_on(llm_server, reply):
     llm_server.raw = [streamed(reply), streamed(reply)]
@@ -84,6 +85,7 @@ def test_content_may_come_as_a_list_of_parts(llm_server):
     assert speech(events) == "Here is the lemon." and of_kind(events, "action")[0]["ok"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("form", ["{}", "```json\n{}\n```", "[{}]", "<tool_call>\n{}</tool_call>"])
 def test_json_is_not_spoken_and_the_model_is_asked_again(llm_server, form):
     call = json.dumps({"name": "give", "parameters": {"object": "lemon"}}, indent=1)

@@ -28,6 +28,7 @@ def chunkings(text, rng, count):
         yield [text[start:end] for start, end in pairwise(cuts)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("case", cases("replies.jsonl"), ids=lambda case: case["id"])
 def test_reply_case_holds_under_any_chunking(case, monkeypatch):
     # Each chunking has the same sentences read again.
@@ -44,6 +45,7 @@ def test_reply_case_holds_under_any_chunking(case, monkeypatch):
         assert events[-1]["reason"] == "finished"
 
 
+@pytest.mark.slow
 def test_chunking_never_changes_the_steps():
     rng = random.Random(1)
     pieces = [

@@ -3,11 +3,14 @@
 import re
 from itertools import pairwise
 
+import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 from properties import seeded
 
 from nicol_chat.reply.parser import Clause, ReplyParser, Say, Tag, Thought
+
+pytestmark = pytest.mark.slow
 
 PIECES = [
     *'<>()*.,;!?\n\t -_:"3[]`#/|…。\0\x07\ud83d',

@@ -66,6 +66,7 @@ def test_nothing_is_tried_again_after_a_stop():
     assert len(robot.calls) == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("text", "reply"),
     [

@@ -177,6 +177,7 @@ class Session:
                 getattr(chat, order)()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("plan", SETTINGS)
 @seeded(200)
 @given(
@@ -202,7 +203,8 @@ def test_every_turn_ends_once_and_leaves_nothing_behind(
         assert (told[-1]["reason"] == "failed") <= bool(of_kind(told, "error"))
         assert not any("Internal" in error["text"] for error in of_kind(told, "error"))
         assert [event["t"] for event in told] == sorted(event["t"] for event in told)
-        assert len(of_kind(told, "action")) == robot.begun.count((turn, "action"))
+        deeds = [event for event in of_kind(told, "action") if event["name"] != "GetFeedback"]
+        assert len(deeds) == robot.begun.count((turn, "action"))  # A question needs no body.
     for caller in session.callers:
         if not caller.cancelled() and (told := caller.result()):
             assert told == events[told[0]["turn"]]

@@ -112,6 +112,7 @@ def test_a_request_reaches_the_robot_as_it_was_meant(method, route, body, got):
     assert request(method, route, json=body)[::2] == (200, [got])
 
 
+@pytest.mark.models
 def test_props_that_are_asked_for_at_once_each_get_their_own_mesh():
     async def scenario():
         async with TestClient(TestServer(console_app(Robot(), Live()))) as client:
@@ -452,6 +453,7 @@ def test_a_stop_with_a_wrong_body_is_refused_but_stops():
     assert (status, got) == (400, ["stop"]) and "has stopped" in text
 
 
+@pytest.mark.slow
 def test_a_participants_page_is_sent_only_the_words_and_keeps_the_voice():
     async def received(socket):
         await socket.send_str("ping")

@@ -9,6 +9,8 @@ from PIL import Image
 from stack import until
 from stage_site import TABLE, Site, listed
 
+pytestmark = [pytest.mark.browser, pytest.mark.ros]
+
 SMALL = {"width": 720, "height": 480}
 
 

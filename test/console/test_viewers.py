@@ -24,6 +24,8 @@ from nicol_core.ros import messages
 from nicol_core.ros.runtime import LATCHED, LATEST
 from nicol_core.scene import TableObject
 
+pytestmark = pytest.mark.ros
+
 PEAR = TableObject("7", "pear", (0.6, 0.1, 0.84), (0.06, 0.06, 0.08))
 LENS = Lens(640, 480, 200, 200, 320, 240)
 HAND, TARGET = Point(x=1.0, y=0.2, z=1.0), Point(x=0.6, y=0.1, z=0.8)

@@ -9,6 +9,8 @@ from nicol_core.camera import Lens
 from nicol_core.errors import NicolError
 from nicol_core.ros.messages import read_image, read_lens, write_lens
 
+pytestmark = pytest.mark.ros
+
 
 def image(encoding, pixel, padding=3):
     row = pixel * 2 + [0] * padding

@@ -83,6 +83,7 @@ def files(models):
     return [path for path in models.rglob("*") if path.is_file() and path.suffix != ".lock"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
 def test_an_interrupted_download_is_made_good_by_the_next_start(hub, models, number):
     with fetch() as first:
@@ -96,6 +97,7 @@ def test_an_interrupted_download_is_made_good_by_the_next_start(hub, models, num
     assert [path.read_bytes() for path in files(models)] == [WEIGHTS]
 
 
+@pytest.mark.slow
 def test_a_second_start_says_that_it_waits_and_does_not_download_again(hub, models):
     with fetch() as first:
         assert hub.begun.wait(60)
@@ -108,6 +110,7 @@ def test_a_second_start_says_that_it_waits_and_does_not_download_again(hub, mode
     assert (first.returncode, second.returncode, len(files(models))) == (0, 0, 1)
 
 
+@pytest.mark.slow
 def test_a_download_that_cannot_fit_is_not_begun(hub, models):
     hub.size = 1 << 60
     with fetch() as process:
@@ -143,6 +146,7 @@ def test_a_full_disk_is_named_and_given_its_room_back(models, fill):
     assert not files(models)
 
 
+@pytest.mark.slow
 def test_a_full_disk_does_not_start_the_larger_download(monkeypatch):
     import huggingface_hub
 

@@ -38,6 +38,7 @@ def addresses(**variables):
     return set(ended.stdout.splitlines()[-1].split())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "variables",
     [
@@ -50,6 +51,7 @@ def test_by_default_a_node_has_only_loopback_sockets(variables):
     assert addresses(**variables) == {"127.0.0.1"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "variables", [{"NICOL_NETWORK": "subnet"}, {"ROS_STATIC_PEERS": "10.77.0.2"}]
 )

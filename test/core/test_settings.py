@@ -16,6 +16,8 @@ from nicol_core.profiles import load_profile
 from nicol_core.settings.reference import reference_files
 from nicol_core.settings.registry import declared
 
+pytestmark = pytest.mark.ros
+
 ALL = [setting for node in declared().values() for setting in node.values()]
 GAZE = [
     sys.executable,

@@ -25,6 +25,8 @@ from nicol_core.camera import Lens
 from nicol_core.ros import camera, messages
 from nicol_core.ros.runtime import LATCHED, LATEST, SENSOR, STREAM, RosNode
 
+pytestmark = pytest.mark.ros
+
 
 @pytest.fixture
 def run(monkeypatch):

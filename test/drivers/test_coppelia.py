@@ -21,6 +21,8 @@ from nicol_drivers.coppelia.steering import JointTargets
 from nicol_drivers.coppelia.table import ROOT
 from nicol_drivers.sim.props import PROPS
 
+pytestmark = pytest.mark.slow
+
 ARM = ARMS["left"]
 DEFAULT = ["banana", "pear", "lemon", "red bowl"]
 

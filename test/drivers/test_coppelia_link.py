@@ -61,6 +61,7 @@ def makers():
     return run
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("protocol", CLIENTS)
 def test_the_makers_client_drives_the_stand_in_and_their_other_one_cannot(makers, protocol):
     with StandIn(protocol, frame=0.01) as server:

@@ -21,6 +21,8 @@ from nicol_core.ros.runtime import LATCHED, LATEST, STREAM
 from nicol_core.scene import TableObject
 from nicol_drivers.coppelia.simulator import PAUSED
 
+pytestmark = pytest.mark.ros
+
 ARM = ARMS["right"]
 TOPICS = {
     "nodes": (NodeState, STREAM),

@@ -31,6 +31,8 @@ from nicol_drivers.eye.calibration import read_calibration
 from nicol_drivers.eye.foreign import on_our_clock
 from nicol_drivers.eye.start import prepare
 
+pytestmark = pytest.mark.ros
+
 LENS = Lens(640, 480, 262.0, 262.0, 323.0, 237.0, (0.0, 0.0, 1e-3, -1e-3, 0.0, 0.09, 0.0, 0.0))
 TAIL = "0.09, 0., 0.]"
 

@@ -29,6 +29,8 @@ from nicol_drivers.nicol.wiring import limbs
 from nicol_drivers.ros2_control.mapping import read_robot_map
 from nicol_drivers.ros2_control.robot import ControlledRobot
 
+pytestmark = pytest.mark.slow
+
 TICK = 0.01  # s
 
 

@@ -91,6 +91,7 @@ def test_starting_reads_the_posture_sends_nothing_and_slows_the_planners(bridge,
     assert bridge.operations == {"subscribe"}
 
 
+@pytest.mark.slow
 def test_a_missing_bridge_or_topic_is_told_in_one_line(bridge, dead_url, monkeypatch):
     with pytest.raises(NicolError, match=r"^.*come on /left/arm/actuator_states\. Start.*\Z"):
         probe.read_posture(profile_for(bridge.port, left_arm="/left/arm"))
@@ -99,6 +100,7 @@ def test_a_missing_bridge_or_topic_is_told_in_one_line(bridge, dead_url, monkeyp
         probe.read_posture(profile_for(URL(dead_url).port))
 
 
+@pytest.mark.slow
 def test_every_group_and_every_face_reaches_the_robot(bridge):
     async def scenario(robot, faults, _):
         wanted = {}
@@ -116,6 +118,7 @@ def test_every_group_and_every_face_reaches_the_robot(bridge):
     drive(bridge, scenario)
 
 
+@pytest.mark.slow
 def test_after_a_lost_connection_only_the_face_is_sent_again(bridge):
     async def scenario(robot, faults, _):
         await under_way(robot, bridge)
@@ -132,6 +135,7 @@ def test_after_a_lost_connection_only_the_face_is_sent_again(bridge):
     drive(bridge, scenario)
 
 
+@pytest.mark.slow
 def test_one_silent_arm_stops_the_other_and_total_silence_renews_the_connection(
     bridge, monkeypatch
 ):
@@ -153,6 +157,7 @@ def test_one_silent_arm_stops_the_other_and_total_silence_renews_the_connection(
     drive(bridge, scenario, timeout=1.5)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("answer", "logged"),
     [
@@ -172,6 +177,7 @@ def test_a_goal_that_fails_is_the_last(bridge, answer, logged):
     drive(bridge, scenario)
 
 
+@pytest.mark.slow
 def test_a_slow_bridge_has_one_goal_at_a_time_so_a_hold_leaves_no_queue(bridge):
     async def scenario(robot, *_):
         bridge.delay = 0.4

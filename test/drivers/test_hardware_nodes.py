@@ -16,6 +16,8 @@ from nicol_core.ros import messages
 from nicol_core.ros.runtime import LATCHED, SENSOR, STREAM
 from nicol_core.scene import TableObject
 
+pytestmark = pytest.mark.ros
+
 LEMON = TableObject("1", "lemon", (0.5, 0.25, 0.83), (0.06, 0.06, 0.06))
 BRISK = {"arm_speed": 1.0, "hand_speed": 1.0, "timeout": 5.0}
 

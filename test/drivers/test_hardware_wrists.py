@@ -33,6 +33,7 @@ def measuring(bridge, factor=1.0):
     return answer
 
 
+@pytest.mark.slow
 def test_the_check_confirms_one_ratio_on_one_robot_and_leaves_it_as_it_stood(bridge):
     rest = bridge.joints()
     assert not wrists.is_confirmed(settings(bridge))

@@ -13,6 +13,8 @@ from nicol_drivers.sim.render import Renderer
 from nicol_drivers.sim.scenes import read_scene
 from nicol_drivers.sim.world import World
 
+pytestmark = pytest.mark.slow
+
 RED, BLUE = (220, 20, 20), (20, 20, 220)
 
 

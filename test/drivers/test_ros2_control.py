@@ -26,6 +26,8 @@ from nicol_drivers.ros2_control.mapping import read_robot_map
 from nicol_drivers.ros2_control.robot import ControlledRobot
 from nicol_drivers.ros2_control.start import prepare
 
+pytestmark = pytest.mark.ros
+
 LEFT, HAND = ARMS["left"], HANDS["left"]
 # Its own names, one controller for the left arm with its hand and a lift, and no right hand.
 THEIRS = {name: f"my_{name}" for name in REST}

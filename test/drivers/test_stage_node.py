@@ -15,6 +15,8 @@ from nicol_core.ros import messages
 from nicol_core.ros.runtime import LATCHED, LATEST
 from nicol_core.scene import TableObject
 
+pytestmark = pytest.mark.ros
+
 
 @pytest.fixture
 def node(tmp_path):

@@ -21,6 +21,8 @@ from nicol_drivers.sim.props import MAX_PROPS, PROPS
 from nicol_drivers.sim.stage import EYE_LENS
 from nicol_drivers.sim.world import World
 
+pytestmark = pytest.mark.slow
+
 TABLE = (("banana", 0.52, 0.38), ("pear", 0.55, 0.13), ("lemon", 0.52, -0.1))
 
 

@@ -140,6 +140,7 @@ def test_an_unknown_extra_is_refused_before_anything_is_installed():
     assert result.returncode and not result.stdout and "coqui-tts" in result.stderr
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("command", "extras", "installed"),
     [

@@ -10,6 +10,8 @@ from nicol_core.scene import HELD, IN, TABLE_Z, TableObject
 from nicol_core.shape import Shape
 from nicol_core.supports import with_supports
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def table(tmp_path):

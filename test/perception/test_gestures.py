@@ -84,6 +84,7 @@ MOTIONS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("view", VIEWS)
 @pytest.mark.parametrize("motion", MOTIONS)
 def test_each_gesture_is_read_once_and_its_lookalikes_never(motion, view):
@@ -156,6 +157,7 @@ def test_one_frame_a_second_shows_a_stop_but_two_alike_do_not():
         assert [g.name for t, each in enumerate(frames) for g in reader.read(t, each)] == expected
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("view", VIEWS)
 def test_pointing_names_the_object_about_once_a_second(view):
     for thing, side in zip(TABLE, ("left", "right", "right"), strict=True):

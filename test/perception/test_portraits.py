@@ -16,6 +16,8 @@ from nicol_drivers.sim.stage import EYE_LENS
 from nicol_perception.objects.portraits import SIDE, portrait
 from nicol_perception.objects.view import TableView
 
+pytestmark = pytest.mark.slow
+
 
 class Opinion:
     """Gives every picture the same log-odds for each name."""

@@ -59,6 +59,7 @@ def test_a_damaged_network_is_named(tmp_path):
         open_pose_model(dataclasses.replace(DEFAULT, model=str(tmp_path)))
 
 
+@pytest.mark.slow
 def test_a_missing_or_altered_wheel_is_refused_and_not_kept(tmp_path, monkeypatch):
     for name, value in {
         "NICOL_CACHE": tmp_path / "cache",

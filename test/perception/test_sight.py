@@ -19,6 +19,8 @@ from nicol_perception.objects.examples import Examples
 from nicol_perception.objects.naming import Namer
 from nicol_perception.objects.vocabulary import Texts, check_vocabulary
 
+pytestmark = pytest.mark.slow
+
 SETTINGS = ObjectSettings(**load_profile()["objects"])
 
 

@@ -10,6 +10,8 @@ from tabletop import Blobs, Table
 from nicol_core.skills import SkillError
 from nicol_perception.objects.teaching import PointingCue
 
+pytestmark = pytest.mark.slow
+
 PEAR, BALL = ("pear", 0.6, 0.2), ("stress ball", 0.6, -0.2)
 
 

@@ -4,6 +4,7 @@ import itertools
 from dataclasses import dataclass, field
 
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from properties import seeded
@@ -15,6 +16,8 @@ from nicol_perception.objects.proposals import Proposals
 from nicol_perception.objects.sighting import Sighting
 from nicol_perception.objects.spots import Spot
 from nicol_perception.objects.tracker import Tracker
+
+pytestmark = pytest.mark.slow
 
 KINDS = {"pear": "green", "lemon": "yellow", "apple": "red", "": "blue"}  # The last has no name.
 PLACE, KIND = st.integers(0, 5), st.sampled_from([*KINDS])

@@ -16,6 +16,8 @@ from nicol_perception.objects.view import CELLS, TableView
 from nicol_perception.objects.watcher import steady_posture
 from nicol_perception.postures import Postures
 
+pytestmark = pytest.mark.slow
+
 PEAR = ("pear", 0.6, 0.1)
 
 

@@ -23,7 +23,7 @@ from nicol_core.body import ARMS
 from nicol_core.ros.messages import write_audio
 from nicol_core.ros.runtime import LATCHED
 
-pytestmark = pytest.mark.models
+pytestmark = [pytest.mark.models, pytest.mark.ros]
 
 
 @pytest.fixture(scope="module")

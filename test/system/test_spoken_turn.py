@@ -8,12 +8,13 @@ from fakes import LEMON_WAV, of_kind
 from nicol_interfaces.msg import Audio
 from stack import Stack, alive, ros_node, until
 
+pytestmark = [pytest.mark.models, pytest.mark.ros]
+
 
 def places(objects):
     return {thing["name"]: np.array([thing[axis] for axis in "xyz"]) for thing in objects}
 
 
-@pytest.mark.models
 def test_give_me_the_lemon_and_then_ctrl_c(tmp_path):
     with Stack(tmp_path) as stack, ros_node() as node:
         voice = []

@@ -11,7 +11,7 @@ from std_msgs.msg import Empty, String
 
 from nicol_core.ros.runtime import LATCHED
 
-pytestmark = pytest.mark.models
+pytestmark = [pytest.mark.models, pytest.mark.ros]
 
 
 def test_a_wave_in_a_video_is_answered_unasked_and_a_raised_hand_stops(llm_server, tmp_path):
