@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from nicol_chat.reply.parser import Tag
 from nicol_chat.scene.names import named, resembling
-from nicol_chat.scene.selector import USER
+from nicol_chat.scene.selector import USER, Relation, parse_selector
 from nicol_chat.scene.view import called
 from nicol_chat.understanding.encoder import Reading
 from nicol_chat.understanding.plan import Plan, step
@@ -22,7 +22,8 @@ _SEVERAL = "several"  # the label of a request for more than one deed
 _UNLIKELY, _LIKELY = 0.05, 0.8
 _MAY_GO_ON = 0.15  # the planner's chance of a further step, with which the encoder can call for it
 _SURE_OF_SYNONYM = 0.8
-_AFTER, _PUT = "after", "put"
+_CONTENTS = "contents"  # the label of a question about what is held, or lies in something
+_AFTER, _PUT, _WHERE = "after", "put", "where"
 
 
 @dataclass(frozen=True)
@@ -66,6 +67,9 @@ async def understand(
     if _puts_at_made_up_place(plan, reading, objects):  # As for "down it goes".
         prior.pop(_PUT, None)
         plan = await planner.plan(dialogue, context, utterance.text, votes, prior)
+    if _looks_into_made_up_place(plan, reading):  # As for "what do you see?" beside a bowl.
+        prior.pop(_WHERE, None)
+        plan = await planner.plan(dialogue, context, utterance.text, votes, prior)
     aimed = {skill.name for skill in planner.skills if skill.aimed}
     cut_short = len(plan.steps) == 1 < len(reading.names) and plan.steps[0].name in aimed
     if cut_short and reading.chances[_SEVERAL] > _LIKELY and plan.goes_on > _MAY_GO_ON:
@@ -100,6 +104,15 @@ def _puts_at_made_up_place(plan: Plan, reading: Reading, objects: Sequence[Table
     if "[" in anchor or named(anchor, objects):
         return False
     return all(name.casefold() == "table" or named(name, objects) for name in reading.names)
+
+
+def _looks_into_made_up_place(plan: Plan, reading: Reading) -> bool:
+    """The plan tells what is in a container or the hand, which the user has not asked."""
+    if reading.names or reading.chances[_CONTENTS] > _UNLIKELY:
+        return False
+    selectors = (parse_selector(each.arguments) for each in plan.steps if each.name == _WHERE)
+    relations = {each.relation for selector in selectors if selector for each in selector.filters}
+    return not relations.isdisjoint((Relation.INSIDE, Relation.HELD))
 
 
 def _true_to_name(

@@ -57,6 +57,21 @@ def test_a_place_that_the_planner_has_made_up_is_planned_again(words, calls):
     assert robot.calls == calls
 
 
+@pytest.mark.parametrize(
+    ("words", "place", "answer"),
+    [
+        ("What do you see?", "inside bowl", "I count 2: the lemon and the bowl."),
+        ("Tell me what you see.", "in hand", "I count 2: the lemon and the bowl."),
+        ("What is in the bowl?", "inside bowl", "I see no object in the bowl."),
+        ("What are you holding?", "in hand", "My hands are empty."),
+    ],
+)
+def test_only_a_question_about_contents_is_answered_with_them(words, place, answer):
+    plans = [f"where(thing [{place}])", "count(thing)"]
+    conversation, _ = talk(Handy("lemon", "bowl"), "Well.", plans=plans)
+    assert speech(turns(conversation, words)) == answer
+
+
 def test_to_put_a_thing_in_front_of_the_user_is_to_give_it():
     robot = Handy("lemon")
     conversation, _ = talk(robot, "Well.", plans=["put(lemon, in_front_of, user)"])
