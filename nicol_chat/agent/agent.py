@@ -94,7 +94,7 @@ class Agent:
         self.memory.resume(memory)
 
     def add_status(self, sentence: str) -> None:
-        self.situation.history.statuses.add(sentence)
+        self.situation.history.statuses.add_from_sense(sentence)
         self.situation.pointings.hear_status(sentence)
         self.situation.agenda.hear([sentence])
 

@@ -10,7 +10,7 @@ from nicol_chat.agent.executor import FalseClaimError
 from nicol_chat.agent.games import swapped
 from nicol_chat.agent.reply_writer import ReplyWriter
 from nicol_chat.agent.situation import Situation, pointing_note
-from nicol_chat.agent.steps import NEVER_FIRST, cancel
+from nicol_chat.agent.steps import NEVER_FIRST, cancel, talk
 from nicol_chat.agent.task import Task
 from nicol_chat.llm.port import LlmError
 from nicol_chat.memory.memory import Memory
@@ -19,9 +19,10 @@ from nicol_chat.scene.resolve import Referents
 from nicol_chat.scene.view import bearing, called, distance
 from nicol_chat.scene.whereabouts import contents
 from nicol_chat.understanding.encoder import Reading
-from nicol_chat.understanding.plan import Plan
+from nicol_chat.understanding.plan import Plan, step
 from nicol_chat.understanding.planner import Context, Planner
 from nicol_chat.understanding.quick import (
+    asks_the_unseen,
     asks_what_sight_knows,
     closer_look,
     is_whole_request,
@@ -108,6 +109,8 @@ class PlannedReplies:
         first = describe.name if closer > _CLOSER_LOOK and not known else ""
         utterance = ReadUtterance(task.heard, reading, open_question or waits, pointless, first)
         quick = None if first else quick
+        if reading and asks_the_unseen(reading) and await _a_sense_knows(task):
+            quick = Plan((step(talk.name),), 1.0)
         news = [*situation.history.statuses.waiting, *pointing_note(task.scene(), task.pointing)]
         task.described = bool(reading and not plain_name_in(reading, planner.skills))
         task.asks_contents = known
@@ -135,7 +138,7 @@ class PlannedReplies:
             if not steps:
                 await task.say("Sorry, I did not understand that.")
                 return
-            await performance.recite(" ".join(step.text for step in steps[: limit - taken]))
+            await performance.recite(" ".join(each.text for each in steps[: limit - taken]))
             taken += len(steps)
             if performance.failure or performance.question or not (task.outdated or taken > limit):
                 return
@@ -176,6 +179,12 @@ class PlannedReplies:
         asked = self._speaker.asked(news.sentences, task.heard, notes)
         history.make_room(len(asked))
         history.add(asked or "...", " ".join(said), news)
+
+
+async def _a_sense_knows(task: Task) -> bool:
+    """Whether a sense that a lab has added, such as a thermometer, has reported the answer."""
+    reports = task.situation.history.statuses.reports
+    return bool(reports) and await task.asides.is_answered_by(task.heard, reports) > 0.5
 
 
 async def _second_opinion(

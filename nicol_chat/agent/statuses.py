@@ -1,6 +1,7 @@
 """The sentences from the senses that the model has yet to be told."""
 
 import math
+from collections import deque
 from collections.abc import Callable, Collection
 
 from nicol_chat.scene.pointing import POINTS
@@ -8,6 +9,8 @@ from nicol_core.gestures import SENTENCES
 
 _MAX_STATUS_LENGTH = 300  # characters
 _MAX_STATUSES = 10  # for one turn; the oldest give way
+
+_MAX_REPORTS = 3
 
 _FRESH = 60.0  # s; a gesture is then dropped, and anything else is told as past
 _SAME_WAVE = 10.0  # s
@@ -31,6 +34,8 @@ class Statuses:
         self._times: dict[str, float] = {}  # the oldest first
         self._past: set[str] = set()
         self._waved = -math.inf
+        # The latest sentences of a lab's own senses. They stay here once the model has been told.
+        self.reports: deque[str] = deque(maxlen=_MAX_REPORTS)
 
     @property
     def waiting(self) -> tuple[str, ...]:
@@ -46,6 +51,11 @@ class Statuses:
         )
         self._times[sentence] = self._clock()
         self._drop(list(self._times)[:-_MAX_STATUSES])
+
+    def add_from_sense(self, sentence: str) -> None:
+        self.add(sentence)
+        if sentence.strip() and not _topic(sentence.strip()):
+            self.reports.append(sentence[:_MAX_STATUS_LENGTH])
 
     def add_wave(self) -> None:
         """One that is being answered. Its own sentence may come before or after this."""

@@ -70,6 +70,12 @@ class Asides:
         asked = f"Waiting until: {_line(condition)}\nNews: {_line(' '.join(news))}\nIs it time?"
         return await self._yes(asked)
 
+    async def is_answered_by(self, question: str, news: Sequence[str]) -> float:
+        """The chance that the news holds the answer."""
+        told = " ".join(map(_line, news))
+        asked = f"News: {told}\nUser: {_line(question)}\nIs the news about what the user asks?"
+        return await self._yes(asked)
+
     async def summary(self, exchanges: Sequence[tuple[str, str]], in_pieces: bool) -> str:
         """Each exchange is the user's words and the robot's."""
         asked = "Summarise."

@@ -15,7 +15,7 @@ ANY = "*"  # among a label's steps: every skill that the encoder does not know
 _TALK = "talk"
 _SURE, _LIKELY = 0.98, 0.9
 # Labels of the encoder.
-_CONTENTS = "contents"
+_CONTENTS, _UNKNOWN = "contents", "unknown"
 _REQUESTS = ("give", "point", "look", "pick", "put")
 _DEEDS = (*_REQUESTS, "several", "later", "need", "deed", "depends")
 
@@ -56,6 +56,11 @@ def asks_what_sight_knows(reading: Reading, objects: Sequence[TableObject]) -> b
     return reading.label == _CONTENTS and (
         not meant or any(each.solid.hollow or each.held for each in meant)
     )
+
+
+def asks_the_unseen(reading: Reading) -> bool:
+    """Whether it asks about something that is not on the table, such as the room or the weather."""
+    return reading.label == _UNKNOWN
 
 
 def is_whole_request(reading: Reading) -> bool:

@@ -888,3 +888,12 @@ def test_a_made_up_list_of_objects_gives_way_to_the_true_one():
     assert speech(turns(conversation, "What have you got there?")) == (
         "I see the lemon and the pear."
     )
+
+
+@pytest.mark.parametrize(("about_it", "planned"), [("yes", 0), ("no", 1)])
+def test_a_question_that_a_labs_sense_has_answered_is_not_called_unknowable(about_it, planned):
+    conversation, llm = talk(Robot("lemon"), "Well.", plans=["unknown"], asides=[about_it])
+    conversation.add_status("It is 23 degrees in the room.")
+    turns(conversation, "How warm is it in here?")
+    assert "23 degrees" in llm.questions[0] and "23 degrees" in llm.prompts[-1][-1].content
+    assert len(llm.planning) == planned
