@@ -82,7 +82,7 @@ class Agent:
             settings,
             self.clock,
             self._deflection,
-            venue=" ".join(persona.venue),
+            venue=persona.venue,
         )
 
     def state(self) -> tuple[Situation, object]:

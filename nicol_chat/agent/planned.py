@@ -12,6 +12,7 @@ from nicol_chat.agent.reply_writer import ReplyWriter
 from nicol_chat.agent.situation import Situation, pointing_note
 from nicol_chat.agent.steps import NEVER_FIRST, cancel, talk
 from nicol_chat.agent.task import Task
+from nicol_chat.agent.venue import venue_answers
 from nicol_chat.llm.port import LlmError
 from nicol_chat.memory.memory import Memory
 from nicol_chat.pictures.skills import describe
@@ -151,6 +152,8 @@ class PlannedReplies:
 
     async def _speak(self, task: Task, notes: Sequence[str]) -> None:
         performance = task.performance
+        if task.asks_about_venue and not await venue_answers(task, self._speaker):
+            task.opening = "I don't know"
         opening = json.dumps(task.opening) if task.opening else r"[^<>\[\]()* \n]"
         try:
             await self._speaker.reply(task, task.heard, notes, f"root ::= {opening} {_WORDS}*\n")

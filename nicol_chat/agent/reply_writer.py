@@ -9,7 +9,7 @@ from nicol_chat.agent.prompt import perceived
 from nicol_chat.agent.situation import Situation
 from nicol_chat.agent.task import Task
 from nicol_chat.agent.voting import elect
-from nicol_chat.llm.port import ContextError, Llm, Message
+from nicol_chat.llm.port import ContextError, Llm, Message, Slot
 from nicol_chat.persona import Persona
 from nicol_chat.robot import Robot
 from nicol_chat.wording import inert
@@ -41,6 +41,13 @@ class ReplyWriter:
 
     def asked(self, news: Sequence[str], text: str, notes: Sequence[str] = ()) -> str:
         return " ".join(filter(None, [perceived(news), self.wrapped(text), perceived(notes)]))
+
+    async def draft(self, task: Task, grammar: str) -> str:
+        """What the model would answer under that grammar. It is neither spoken nor remembered."""
+        news = self.news(task.situation)
+        asked = Message("user", self.asked(news.sentences, task.heard))
+        messages = [*self.prefix(task.situation.history, news), asked]
+        return (await self._llm.decide(messages, grammar, Slot.TALK)).text
 
     async def reply(
         self,

@@ -78,6 +78,7 @@ async def count(task: Task, objects: str) -> None:
         absence = scene.absence(selectors[0] if len(selectors) == 1 and not meant else "")
         if task.venue:  # "Is there a lift?" may not be about the table.
             task.tell(absence)
+            task.asks_about_venue = True
         else:
             await task.say(absence)
     else:

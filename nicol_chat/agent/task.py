@@ -52,7 +52,7 @@ class TurnResources:
     settings: ChatSettings
     clock: Callable[[], float]
     deflect: Callable[[str], str]  # what to say in place of words that must not be shown
-    venue: str  # the persona's facts about the place
+    venue: Sequence[str]  # the persona's facts about the place
 
 
 @dataclass(frozen=True)
@@ -99,6 +99,7 @@ class Task:
         self.described = False  # The user has asked for an object, but not by its name.
         self.asks_anew = False  # The user's words are a request that stands by itself.
         self.asks_contents = False  # The user asks what is held, or what is in a container.
+        self.asks_about_venue = False  # Only the facts about the place could answer the user.
         self.may_want_deed = False  # The user's words may have asked for one.
         self.unasked = False  # Nobody has asked for anything, so no object is touched.
         self.settled: Sequence[Call] = ()  # done by an earlier reply, and not to be done again
@@ -115,6 +116,7 @@ class Task:
         """The robot's senses have no answer. What it knows of the place may still have one."""
         if self.venue:
             self.tell(_FROM_THE_VENUE)
+            self.asks_about_venue = True
         else:
             self.tell(note, opening="I don't know")
 
@@ -294,7 +296,7 @@ class Task:
             [*self.memory.deeds(), *self.situation.deeds],
             [each.name for request in waiting for each in request.steps],
             list(self.scene().labels),
-            f"{self.recalled} {self.observation} {self.venue}".casefold(),
+            f"{self.recalled} {self.observation} {' '.join(self.venue)}".casefold(),
             self.heard.casefold(),
         )
         return correction(sentence, record)

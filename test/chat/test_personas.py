@@ -62,13 +62,20 @@ def test_a_venue_that_would_be_misread_is_refused(write, venue, cause):
 
 
 @pytest.mark.parametrize("plan", ["where(lift)", "count(lift)", "unknown", "recall(lift)"])
-def test_what_the_table_cannot_answer_is_answered_from_the_venue(write, plan):
-    persona = write("guide", "venue: The lift is by the stairs.")
+@pytest.mark.parametrize("covered", ["yes", "no"])
+def test_what_the_table_cannot_answer_is_answered_from_the_venue_alone(write, plan, covered):
+    def aside(asked):
+        if asked.endswith("Any lift?"):  # The speaker is to pick a fact.
+            return "The lift is by the stairs."
+        return covered if asked.startswith("News: The lift is by the stairs.") else "no"
+
+    persona = write("guide", "venue: We open at ten. The lift is by the stairs.")
     conversation, llm = talk(
-        Robot("lemon"), "There is a lift.", plans=[plan], asides=lambda _: "no", persona=persona
+        Robot("lemon"), "There is a lift.", plans=[plan], asides=aside, persona=persona
     )
-    assert speech(turns(conversation, "And the lift, then?")) == "There is a lift."
-    assert "by the stairs" in llm.prompts[0][0].content and "know" not in llm.grammars[0]
+    assert speech(turns(conversation, "Any lift?")) == "There is a lift."
+    assert "by the stairs" in llm.prompts[0][0].content
+    assert ("I don't know" in llm.grammars[0]) == (covered == "no")
 
 
 def test_a_new_conversation_changes_the_persona_until_the_next_and_outlasts_a_restart(write):
