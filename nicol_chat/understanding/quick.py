@@ -15,7 +15,8 @@ ANY = "*"  # among a label's steps: every skill that the encoder does not know
 _TALK = "talk"
 _SURE, _LIKELY = 0.98, 0.9
 # Labels of the encoder.
-_CONTENTS, _UNKNOWN = "contents", "unknown"
+CONTENTS = "contents"  # a question about what is held, or lies in something
+_UNKNOWN = "unknown"
 _REQUESTS = ("give", "point", "look", "pick", "put")
 _DEEDS = (*_REQUESTS, "several", "later", "need", "deed", "depends")
 
@@ -53,7 +54,7 @@ def closer_look(text: str, skills: Sequence[Skill]) -> float:
 def asks_what_sight_knows(reading: Reading, objects: Sequence[TableObject]) -> bool:
     """Sight tracks what is held or in an open container better than the picture model tells it."""
     meant = [thing for name in reading.names for thing in named(name, objects)]
-    return reading.label == _CONTENTS and (
+    return reading.label == CONTENTS and (
         not meant or any(each.solid.hollow or each.held for each in meant)
     )
 

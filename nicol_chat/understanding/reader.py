@@ -10,7 +10,7 @@ from nicol_chat.scene.view import called
 from nicol_chat.understanding.encoder import Reading
 from nicol_chat.understanding.plan import Plan, step
 from nicol_chat.understanding.planner import Context, Dialogue, Planner
-from nicol_chat.understanding.quick import FirstStepChances, first_steps, plain_name_in
+from nicol_chat.understanding.quick import CONTENTS, FirstStepChances, first_steps, plain_name_in
 from nicol_core.scene import TableObject
 
 # What a step keeps of its weight where the encoder rules it out. The encoder reads no context, and
@@ -22,7 +22,6 @@ _SEVERAL = "several"  # the label of a request for more than one deed
 _UNLIKELY, _LIKELY = 0.05, 0.8
 _MAY_GO_ON = 0.15  # the planner's chance of a further step, with which the encoder can call for it
 _SURE_OF_SYNONYM = 0.8
-_CONTENTS = "contents"  # the label of a question about what is held, or lies in something
 _AFTER, _PUT, _WHERE = "after", "put", "where"
 
 
@@ -108,7 +107,7 @@ def _puts_at_made_up_place(plan: Plan, reading: Reading, objects: Sequence[Table
 
 def _looks_into_made_up_place(plan: Plan, reading: Reading) -> bool:
     """The plan tells what is in a container or the hand, which the user has not asked."""
-    if reading.names or reading.chances[_CONTENTS] > _UNLIKELY:
+    if reading.names or reading.chances[CONTENTS] > _UNLIKELY:
         return False
     selectors = (parse_selector(each.arguments) for each in plan.steps if each.name == _WHERE)
     relations = {each.relation for selector in selectors if selector for each in selector.filters}
