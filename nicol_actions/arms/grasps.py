@@ -73,7 +73,8 @@ def grasps(target: TableObject, table: Sequence[TableObject], lower: bool = Fals
     if (narrowest := min(widths.values())) > WIDEST:
         raise SkillError(f"The {target.name} is too wide for my hand.")
     container = next((t.solid for t in table if str(t.id) == target.container), None)
-    floor, top = shape.bottom + _OVER_TABLE, shape.top - (_LOWER if lower else 0.0)
+    floor = max(shape.bottom, TABLE_Z) + _OVER_TABLE  # A thing may be seen a little too low.
+    top = shape.top - (_LOWER if lower else 0.0)
     if container:
         if container.top - shape.top > _SUNK or min(container.size[:2]) < WIDEST + 2 * _FINGER:
             raise SkillError(f"My fingers do not reach in to the {target.name}.")
@@ -116,7 +117,7 @@ def _grasp(side: Side, heading: float, shape: Shape, floor: float, top: float) -
     # The open fingers slope down, and must clear the far edge of a flat top.
     nearest = (-_PALM, min(along, _KNUCKLES)) if shape.domed else (-0.02, along + width / 2 + 0.01)
     underside = palm_down(0) @ [*nearest, 0]
-    height = max(max(floor, TABLE_Z) + _FINGER - tips[..., 2].min(), top + _OVER_TOP - underside[2])
+    height = max(floor + _FINGER - tips[..., 2].min(), top + _OVER_TOP - underside[2])
     turned = Rotation.from_euler("z", heading).apply
     offset = turned([along, sign * (tips[0, 0, 1] - _BESIDE_THUMB), 0])
     pose = PalmPose(np.r_[shape.centre[:2], height] - offset, palm_down(heading))

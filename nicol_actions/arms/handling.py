@@ -119,7 +119,13 @@ class Handler:
         thing = await self._deliver(delivery)
         if delivery.destination is not places.MIDDLE:
             return thing
-        return await self._try(thing, aim, notes=False, lower=False, relays=False)
+        try:
+            return await self._try(thing, aim, notes=False, lower=False, relays=False)
+        except HaltError:
+            raise
+        except SkillError as refusal:  # By itself, it would sound as if nothing had moved.
+            moved = f"I have set the {thing.name} down in the middle, for my other hand."
+            raise SkillError(f"{moved} {refusal}") from None
 
     async def _take(self, fetch: Fetch, notes: bool) -> None:
         mover, grip = self._mover, fetch.grip

@@ -21,6 +21,7 @@ from rig import SETTINGS, things
 
 from nicol_actions.arms import hand
 from nicol_actions.arms.arms import PlannedArms
+from nicol_actions.arms.places import related
 from nicol_actions.arms.planner import MotionPlanner
 from nicol_actions.catalogue import skills_of
 from nicol_actions.sight import User
@@ -100,6 +101,34 @@ def test_a_thing_changes_hands_in_the_middle_if_no_arm_reaches_both_places():
     rig = lay(("apple", 0.6, 0.55), ("red bowl", 0.6, -0.55))
     assert try_put(rig, 0, "in", 1)["ok"]
     assert {trajectory.joints[0][0] for trajectory in rig.sent} == {"l", "r"}
+
+
+def test_a_refusal_after_the_change_of_hands_says_where_the_thing_is_now():
+    rig = lay(("apple", 0.6, 0.55), ("red bowl", 0.6, -0.55))
+    look = rig.next_look
+
+    async def bowl_out_of_reach():
+        apple, bowl = await look()
+        rig.objects()[1] = bowl.put(bowl.solid.resting_at(0.93, -0.8, TABLE_Z))
+        return rig.objects()
+
+    rig.next_look = bowl_out_of_reach
+    assert do(rig, "put", 0, "in", 1) == (
+        "I have set the apple down in the middle, for my other hand. "
+        "I cannot reach far enough to put the apple in the red bowl."
+    )
+
+
+@pytest.mark.parametrize("too_low", [0.001, 0.003, 0.01])
+def test_a_thing_that_is_seen_too_low_is_grasped_at_the_same_height(too_low):
+    lemon, bowl = lay(("lemon", 0.52, 0.0), BOWL).truth()
+
+    def palm_height(bottom):
+        seen = lemon.put(lemon.solid.resting_at(0.52, 0.0, bottom))
+        fetcher = MotionPlanner(SETTINGS.user_zone).fetcher([seen, bowl])
+        return fetcher.fetch(seen, related(seen, "in", bowl)).grip.grasp.pose.position[2]
+
+    assert palm_height(TABLE_Z - too_low) == pytest.approx(palm_height(TABLE_Z))
 
 
 def test_two_things_change_places():
