@@ -31,7 +31,7 @@ from nicol_chat.understanding.quick import (
     plain_name_in,
 )
 from nicol_chat.understanding.reader import ReadUtterance, understand
-from nicol_chat.understanding.review import reviewed
+from nicol_chat.understanding.review import Request, reviewed
 from nicol_chat.understanding.towers import reviewed_tower
 from nicol_core.scene import TableObject
 from nicol_core.settings.conversation import ChatSettings
@@ -202,7 +202,8 @@ async def _second_opinion(
     if not (utterance.reading and utterance.reading.whole):
         return plan
     in_context = bool(task.situation.dialogue.turns or context.facts or context.news)
-    return await reviewed(plan, utterance.text, planner.skills, things, task.asides, in_context)
+    request = Request(utterance.text, utterance.reading.names, things, in_context)
+    return await reviewed(plan, request, planner.skills, task.asides)
 
 
 def _listed(situation: Situation, scene: Referents) -> list[TableObject]:

@@ -15,10 +15,10 @@ from nicol_chat.memory.memory import Memory
 from nicol_chat.reply.parser import Tag
 from nicol_chat.robot import Robot
 from nicol_chat.scene.nameless import is_doubtful
-from nicol_chat.scene.names import argument_labels, choice, introduced, mentioned, named, spoken
+from nicol_chat.scene.names import argument_labels, choice, introduced, mentioned, named
 from nicol_chat.scene.pointing import Pointing
 from nicol_chat.scene.resolve import AbsentError, AmbiguousError, Referents
-from nicol_chat.scene.selector import Relation, parse_selector
+from nicol_chat.scene.selector import kind_of_all, parse_selector
 from nicol_chat.scene.table import USER, table_graph
 from nicol_chat.scene.text import describe
 from nicol_chat.scene.view import called, entry, whereabouts, without_ids
@@ -31,7 +31,6 @@ from nicol_core.scene import TableObject, plain_name
 from nicol_core.settings.conversation import ChatSettings
 from nicol_core.skills import Call, Remark, Skill, SkillError
 
-_IS_SUCH = 0.7  # the least chance
 _MOVED = 0.05  # m
 _PLACES = 400  # characters of the spatial graph
 # Steps that steer the others.
@@ -178,12 +177,13 @@ class Task:
             self.waiting = waiting
             return
         self.keep_waiting()
-        for call in await ground(tag, skill, functools.partial(self.find, skill=skill)):
+        calls = await ground(tag, skill, functools.partial(self.find, skill=skill))
+        for call in calls:
             if own and skill.function:
                 await skill.function(self, *skill.values(call.arguments))
             else:
-                self._check(skill, call)
-                await self.act(call)
+                self._check(skill, call, calls)
+                await self.act(call, calls)
         if defers:
             self.performance.record.append(tag.text)
 
@@ -201,7 +201,7 @@ class Task:
                 raise
             return [tag]  # It may yet come.
         for call in calls:
-            self._check(skill, call, later=True)
+            self._check(skill, call, calls, later=True)
         return [step(call.name, ", ".join(self._labelled(call))) for call in calls]
 
     def _labelled(self, call: Call) -> list[str]:
@@ -222,9 +222,8 @@ class Task:
         try:
             return self.scene().resolve(selector, self._author.operator)
         except AbsentError:
-            name, _, rest = selector.partition(" [")
-            if rest == f"{Relation.ALL.value}]" and (kind := await self.of_kind(name)):
-                return kind
+            if (kind := kind_of_all(selector)) and (members := await self.of_kind(kind)):
+                return members
             if self.described and (alike := await self._alike(selector)):
                 raise AmbiguousError(alike, list(self.scene().labels)) from None
             if not self._author.search or self.unasked:
@@ -262,16 +261,15 @@ class Task:
         selector = " ".join(words_of(selector))  # A made-up filter is a quality: "thing [edible]".
         # Another colour is no other word for the same thing.
         things = [thing for thing in things if not named(selector.rpartition(" ")[2], [thing])]
-        question = f"Does it count as {selector}?"
         # With its seen colour, it would doubt a lemon. The avatar's colours are part of the names.
         names = {thing: called(thing) if self.robot.view else thing.full_name for thing in things}
-        return [t for t in things if await self.asides.holds_for(question, names[t]) > _IS_SUCH]
+        return await self.asides.of_kind(selector, names)
 
-    async def act(self, call: Call) -> str:
-        """What the skill has observed."""
+    async def act(self, call: Call, group: Sequence[Call] = ()) -> str:
+        """What the skill has observed. `group` has a call for each object of the same step."""
         before, words = self.robot.objects, self._labelled(call)
         if self._author.plans_ahead and not self.robot.view:
-            await self._announce(call, list(self.scene().labels))
+            await self._announce(group or [call])
         earlier = len(self.performance.done)
         try:
             self.observation = await self.performance.act(call, str(Call(call.name, tuple(words))))
@@ -301,7 +299,7 @@ class Task:
         )
         return correction(sentence, record)
 
-    def _check(self, skill: Skill, call: Call, later: bool = False) -> None:
+    def _check(self, skill: Skill, call: Call, group: Sequence[Call], later: bool = False) -> None:
         if any(_identity(call) == _identity(earlier) for earlier in self.settled):
             raise BadTagError("That was done already.")
         if self._author.external:
@@ -321,19 +319,25 @@ class Task:
             asked = any(each.id == self.asked_about for each in self.robot.objects)
             answers = asked and not (self.asks_anew or self.performance.done)
             if self.doubtful or (answers and not mentioned(self.heard, [thing])):
-                deed = worded_deed(call.name, self._worded_arguments(call))
+                deed = worded_deed(call.name, self._worded_arguments(call, group))
                 self._confirm(thing.id, f"{deed} later" if later else deed)
 
-    def _worded_arguments(self, call: Call) -> str:
-        """A call's arguments in words, such as "the lemon next to the pear"."""
+    def _worded_arguments(self, call: Call, group: Sequence[Call]) -> str:
+        """A call's arguments in words, such as "the lemon and the fig next to the pear"."""
         things = list(self.scene().labels)
         if len(call.objects) == 1:
-            return choice(call.objects, things)
+            return self._worded_targets(group)
         words = [
             a.replace("_", " ") if isinstance(a, str) else choice([a], things)
             for a in call.arguments
         ]
+        words[call.arguments.index(call.objects[0])] = self._worded_targets(group)
         return " ".join(words) if len(words) > len(call.objects) else listed(words)
+
+    def _worded_targets(self, group: Sequence[Call]) -> str:
+        things = list(self.scene().labels)
+        targets = dict.fromkeys(call.objects[0] for call in group if call.objects)
+        return listed([choice([target], things) for target in targets])
 
     def _confirm(self, target: str | int, deed: str) -> None:
         """Asks the user, unless the last turn has asked about this target."""
@@ -341,10 +345,10 @@ class Task:
             self.situation.doubted = target
             raise SkillError(f"Shall I {deed}?")
 
-    async def _announce(self, call: Call, things: Sequence[TableObject]) -> None:
+    async def _announce(self, group: Sequence[Call]) -> None:
         """Tells the user at once what was understood. The model speaks only afterwards."""
-        if call.objects and not (self.performance.announced or self.performance.said):
-            name = spoken(things)[things.index(call.objects[0])]
+        if group[0].objects and not (self.performance.announced or self.performance.said):
+            name = self._worded_targets(group)
             assent = _ASSENTS[len(self.situation.deeds) % len(_ASSENTS)]
             await self.performance.announce(f"{capitalised(name)}, {assent}.")
 

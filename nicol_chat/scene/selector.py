@@ -106,6 +106,12 @@ def parse_selector(text: str) -> Selector | None:
     return Selector(name, tuple(dict.fromkeys(filters))) if len(filters) == len(written) else None
 
 
+def kind_of_all(text: str) -> str:
+    """The name in a selector such as `fruit [all]`, and nothing for any other."""
+    name, _, rest = text.partition(" [")
+    return name if rest == f"{Relation.ALL.value}]" else ""
+
+
 def without_article(name: str) -> str:
     return _ARTICLE.sub("", name)
 

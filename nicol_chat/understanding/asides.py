@@ -1,13 +1,14 @@
 """Small questions to the language model, which are no part of the conversation."""
 
 import functools
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from nicol_chat.llm.port import Llm, Message, Slot
 from nicol_chat.understanding.plan import one_of
 from nicol_chat.wording import inert
 from nicol_core.files import read_yaml
 from nicol_core.paths import config_dir
+from nicol_core.scene import TableObject
 
 SUMMARY_BEGINS = "We talked about "
 MOST_JUDGED = 12  # objects for one question; each takes two cores most of a second
@@ -16,6 +17,7 @@ LONGEST_QUOTED = 300  # characters of anybody's words
 USER, TABLE, NOTHING = "user", "table", "none"  # subjects of a question, beside an object
 
 _MOST_REMEMBERED = 2000
+_IS_SUCH = 0.7  # the least chance
 
 
 @functools.cache
@@ -45,6 +47,13 @@ class Asides:
             asked = f"Question: {_line(question)}\nThing: {_line(name)}"
             self._known[question, name] = await self._yes(asked)
         return self._known[question, name]
+
+    async def of_kind(
+        self, kind: str, names: Mapping[TableObject, str], least: float = _IS_SUCH
+    ) -> list[TableObject]:
+        """The objects that, going by these names, count as one of a kind, such as "fruit"."""
+        question = f"Does it count as {kind}?"
+        return [t for t, name in names.items() if await self.holds_for(question, name) > least]
 
     async def splitting_question(self, names: Sequence[str]) -> str:
         asked = f"Ask what tells these apart: {_line(', '.join(names))}"

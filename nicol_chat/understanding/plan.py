@@ -36,6 +36,10 @@ def step(name: str, arguments: str = "") -> Tag:
     return Tag(f"<{name}({arguments})>", name, arguments)
 
 
+def arguments_of(deed: Tag) -> list[str]:
+    return [each.strip() for each in deed.arguments.split(",")]
+
+
 def parse_plan(line: str, chance: float = 1.0) -> Plan:
     """It has no steps unless the whole line is well formed: half a plan is never carried out."""
     matches = [_STEP.fullmatch(part) for part in line.split(";")]

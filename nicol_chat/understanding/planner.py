@@ -2,11 +2,11 @@
 
 import functools
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from nicol_chat.llm.port import ContextError, Llm, Message, Slot
-from nicol_chat.understanding.plan import Plan, parse_plan, plan_grammar, step
+from nicol_chat.understanding.plan import Plan, one_of, parse_plan, plan_grammar, step
 from nicol_chat.understanding.prompts import Example, Prompts, declarations
 from nicol_chat.understanding.quick import FirstStepChances
 from nicol_chat.understanding.sureness import chance_of_more, sureness
@@ -94,6 +94,16 @@ class Planner:
         decision = await self._llm.decide(messages, grammar, Slot.PLAN)
         chance = sureness(decision.tokens, context.scene, [skill.name for skill in self.offered])
         return parse_plan(decision.text, min(chance, plan.chance))
+
+    async def chosen(
+        self, dialogue: Dialogue, context: Context, text: str, plans: Iterable[Plan]
+    ) -> Plan:
+        """The one of these plans that the model prefers."""
+        grammar = f"root ::= {one_of(map(str, plans))}\n"
+        decision = await self._llm.decide(
+            self.messages(dialogue, context, text), grammar, Slot.PLAN
+        )
+        return parse_plan(decision.text)
 
     def messages(self, dialogue: Dialogue, context: Context, text: str) -> list[Message]:
         messages, told = list(self.opening), None

@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from nicol_chat.reply.parser import Tag
-from nicol_chat.scene.names import named, resembling
-from nicol_chat.scene.selector import USER, Relation, parse_selector
+from nicol_chat.scene.names import mentioned, named, resembling
+from nicol_chat.scene.selector import USER, Relation, kind_of_all, parse_selector
 from nicol_chat.scene.view import called
 from nicol_chat.understanding.encoder import Reading
-from nicol_chat.understanding.plan import Plan, step
+from nicol_chat.understanding.plan import Plan, arguments_of, step
 from nicol_chat.understanding.planner import Context, Dialogue, Planner
 from nicol_chat.understanding.quick import CONTENTS, FirstStepChances, first_steps, plain_name_in
+from nicol_chat.wording import words_of
 from nicol_core.scene import TableObject
 
 # What a step keeps of its weight where the encoder rules it out. The encoder reads no context, and
@@ -23,6 +24,7 @@ _UNLIKELY, _LIKELY = 0.05, 0.8
 _MAY_GO_ON = 0.15  # the planner's chance of a further step, with which the encoder can call for it
 _SURE_OF_SYNONYM = 0.8
 _AFTER, _PUT, _WHERE = "after", "put", "where"
+_PLACELESS = ("restore", "release")  # steps that put a thing down without being told where
 
 
 @dataclass(frozen=True)
@@ -66,6 +68,15 @@ async def understand(
     if _puts_at_made_up_place(plan, reading, objects):  # As for "down it goes".
         prior.pop(_PUT, None)
         plan = await planner.plan(dialogue, context, utterance.text, votes, prior)
+    if plan.doubtful and _puts_at_unnamed_place(plan, reading, objects):  # "Leave it there."
+        prior.pop(_PUT, None)
+        other = await planner.plan(dialogue, context, utterance.text, votes, prior)
+        if other.steps and other.steps[0].name in _PLACELESS:
+            plan = Plan(other.steps, plan.chance)
+    if _takes_all_of_one(plan, utterance.text, objects):  # `pear [all]` for "all the fruit"
+        kinds = _with_each_word_as_kind(plan.steps[0], utterance.text)
+        chosen = await planner.chosen(dialogue, context, utterance.text, kinds)
+        plan = Plan(chosen.steps, plan.chance)
     if _looks_into_made_up_place(plan, reading):  # As for "what do you see?" beside a bowl.
         prior.pop(_WHERE, None)
         plan = await planner.plan(dialogue, context, utterance.text, votes, prior)
@@ -91,7 +102,7 @@ async def understand(
 
 def _given_if_put_at_user(deed: Tag) -> Tag:
     """`put` takes only an object as its place, and `give` sets a thing down before the user."""
-    arguments = [each.strip() for each in deed.arguments.split(",")]
+    arguments = arguments_of(deed)
     return step("give", arguments[0]) if deed.name == _PUT and arguments[-1] == USER else deed
 
 
@@ -103,6 +114,28 @@ def _puts_at_made_up_place(plan: Plan, reading: Reading, objects: Sequence[Table
     if "[" in anchor or named(anchor, objects):
         return False
     return all(name.casefold() == "table" or named(name, objects) for name in reading.names)
+
+
+def _puts_at_unnamed_place(plan: Plan, reading: Reading, objects: Sequence[TableObject]) -> bool:
+    """The user has named no object but the one that is to be moved."""
+    if [each.name for each in plan.steps] != [_PUT] or "[" in plan.steps[0].arguments:
+        return False
+    moved = named(arguments_of(plan.steps[0])[0], objects)
+    return all(n.casefold() == "table" or named(n, objects) == moved for n in reading.names)
+
+
+def _takes_all_of_one(plan: Plan, text: str, objects: Sequence[TableObject]) -> bool:
+    """The plan is for all of a name that only one object has, and that the user has not said."""
+    kind = kind_of_all(arguments_of(plan.steps[0])[0]) if len(plan.steps) == 1 else ""
+    members = named(kind, objects)
+    unsaid = not (set(words_of(kind)) & set(words_of(text)) or mentioned(text, members))
+    return len(members) == 1 < len(objects) and unsaid
+
+
+def _with_each_word_as_kind(deed: Tag, text: str) -> list[Plan]:
+    rest = arguments_of(deed)[1:]
+    selectors = (f"{word} [{Relation.ALL.value}]" for word in sorted({*words_of(text), "thing"}))
+    return [Plan((step(deed.name, ", ".join([each, *rest])),)) for each in selectors]
 
 
 def _looks_into_made_up_place(plan: Plan, reading: Reading) -> bool:

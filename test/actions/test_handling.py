@@ -108,7 +108,7 @@ def test_a_refusal_after_the_change_of_hands_says_where_the_thing_is_now():
     look = rig.next_look
 
     async def bowl_out_of_reach():
-        apple, bowl = await look()
+        _, bowl = await look()
         rig.objects()[1] = bowl.put(bowl.solid.resting_at(0.93, -0.8, TABLE_Z))
         return rig.objects()
 

@@ -6,6 +6,7 @@ import pytest
 from fakes import Robot, speech, table, talk, turns
 
 from nicol_app.start.text_chat import ImaginedRobot
+from nicol_chat.llm.port import Decision, Token
 from nicol_chat.memory.deeds import deed
 from nicol_chat.understanding.encoder import encoder
 from nicol_chat.understanding.quick import asks_what_sight_knows
@@ -121,6 +122,67 @@ def test_two_things_of_which_the_user_has_named_neither_are_asked_about():
     conversation, _ = talk(robot, plans=["swap(tennis ball, lemon)"])
     events = turns(conversation, "Switch the two balls around")
     assert speech(events) == "Shall I swap the tennis ball and the lemon?" and not robot.calls
+
+
+def doubtfully(plan):
+    return Decision(plan, tokens=(Token(plan, 0.2),))
+
+
+def yes_for(*words):
+    return lambda asked: "yes" if any(word in asked for word in words) else "no"
+
+
+def test_all_of_a_name_that_one_thing_has_is_planned_again_in_the_users_words():
+    robot = Handy("pear", "mug", "lemon", "red bowl")
+    plans = ["put(pear [all], in, bowl)", "put(fruit [all], in, bowl)"]
+    conversation, llm = talk(robot, "Well.", plans=plans, asides=yes_for("pear", "lemon"))
+    said = speech(turns(conversation, "Put all the fruit in the bowl"))
+    assert robot.calls == ["<put(pear, in, red bowl)>", "<put(lemon, in, red bowl)>"]
+    assert said.startswith("The pear and the lemon, sure.")
+    assert plans[1] in llm.plan_grammars[1] and "pear" not in llm.plan_grammars[1]
+
+
+@pytest.mark.parametrize("confirmed", [True, False])
+def test_a_doubted_group_gets_a_second_opinion_and_else_is_asked_about_as_a_whole(confirmed):
+    robot = Handy("pear", "mug", "lemon", "red bowl")
+    asides = yes_for("Thing: pear", "Thing: lemon", *(["put all the fruit"] if confirmed else []))
+    plans = [doubtfully("put(fruit [all], in, red bowl)")]
+    conversation, _ = talk(robot, "Well.", plans=plans, asides=asides)
+    said = speech(turns(conversation, "Put the fruit in the bowl"))
+    assert len(robot.calls) == (2 if confirmed else 0)
+    assert confirmed or said == "Shall I put the pear and the lemon in the red bowl?"
+
+
+@pytest.mark.parametrize(
+    ("plan", "cups", "calls"),
+    [
+        ("swap(orange, mug)", ["Thing: mug"], ["<swap(orange, mug)>"]),
+        ("swap(orange, red bowl)", ["Thing: mug"], ["<swap(orange, mug)>"]),
+        ("swap(orange, red bowl)", [], []),
+    ],
+)
+def test_an_object_that_the_user_has_not_named_must_answer_to_their_word(plan, cups, calls):
+    robot = Handy("orange", "red bowl", "mug")
+    conversation, _ = talk(robot, "Well.", plans=[plan], asides=yes_for(*cups))
+    turns(conversation, "Switch the orange with the cup.")
+    assert robot.calls == calls
+
+
+def test_a_doubted_place_that_nobody_has_named_gives_way_to_putting_back():
+    robot = Handy("tomato", "red bowl")
+    plans = [doubtfully("put(tomato, in, red bowl)"), "restore(tomato)"]
+    conversation, _ = talk(robot, "Well.", plans=plans, asides=yes_for("put back the tomato"))
+    turns(conversation, "Now return the tomato to its original spot.")
+    assert robot.calls == ["<restore(tomato)>"]
+
+
+def test_putting_a_thing_beside_its_container_is_reviewed_as_taking_it_out():
+    robot = Handy("lemon", "red bowl")
+    plans = ["put(lemon, in, red bowl)", doubtfully("put(lemon, next_to, red bowl)")]
+    asides = yes_for("take the lemon out of the red bowl")
+    conversation, _ = talk(robot, "Well.", "Well.", plans=plans, asides=asides)
+    turns(conversation, "Put the lemon in the bowl", "Remove the lemon from the bowl, please.")
+    assert robot.calls[1:] == ["<put(lemon, next_to, red bowl)>"]
 
 
 def test_the_whole_table_is_told_in_the_users_order_without_the_model():
