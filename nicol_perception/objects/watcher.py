@@ -2,10 +2,11 @@
 
 import functools
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from PIL import Image
 from scipy.ndimage import binary_dilation
 
@@ -24,7 +25,7 @@ from nicol_perception.objects.spots import Look
 from nicol_perception.objects.subjects import picture_of
 from nicol_perception.objects.tablemap import Glimpse, TableMap, is_blank
 from nicol_perception.objects.tracker import Tracker
-from nicol_perception.objects.view import TableView
+from nicol_perception.objects.view import Mask, TableView
 from nicol_perception.postures import Postures
 
 _SETTLE_AT_REST, _SETTLE_ELSEWHERE = 0.2, 2.0  # s; an arm that pauses over the table moves on soon
@@ -139,18 +140,13 @@ class TableWatcher:
     ) -> None:
         self.inferences += 1
         view, tracks = glimpse.view, list(self.tracker.tracks)
-        before = [track.sighting for track in tracks]
-        taken = [
-            np.zeros_like(view.visible),
-            *(view.under(view.box(e.position, e.size)) for e in before),
-        ]
-        cover = self._map.cover(glimpse, binary_dilation(np.any(taken, axis=0)), stamp)
-        look = Look(glimpse, cover, arms_away(self._posture), self.robot_has_reached)
         proposals = self._model.propose(picture, view.region)
         close_up = close_up and fetched_once(close_up)
         portray = functools.partial(self._portray, glimpse, close_up, self._portrayed)
         self._portrayed = []
         found = sightings(picture, view, proposals, self._namer, portray)
+        cover = self._under_an_arm(glimpse, found, stamp)
+        look = Look(glimpse, cover, arms_away(self._posture), self.robot_has_reached)
         moved = self.tracker.update(found, look)
         just_seen = [
             track
@@ -165,6 +161,21 @@ class TableWatcher:
         same = not moved and tracks == self.tracker.tracks and not self.tracker.in_doubt
         self._map.record(glimpse, look.covered, stamp, same and not look.found_change)
         self._again = look.hand_moves
+
+    def _under_an_arm(self, glimpse: Glimpse, found: Sequence[Sighting], stamp: float) -> Mask:
+        """A new bowl at the edge of sight passes for an arm, until it lies still and has a name."""
+        view = glimpse.view
+
+        def cover_beside(boxes: Sequence[ArrayLike]) -> Mask:
+            taken = np.any([np.zeros_like(view.visible), *map(view.under, boxes)], axis=0)
+            return self._map.cover(glimpse, binary_dilation(taken), stamp)
+
+        known = [view.box(t.sighting.position, t.sighting.size) for t in self.tracker.tracks]
+        cover = cover_beside(known)
+        if not cover.any() or (cover & glimpse.changed).any():
+            return cover
+        named = [e.proposal.boxes[0] for e in found if e.name.text and not e.name.doubtful]
+        return cover_beside([*known, *named])
 
     def _portray(
         self, glimpse: Glimpse, close_up: CloseUp | None, earlier: list[Sighting], seen: Sighting

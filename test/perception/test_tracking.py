@@ -177,6 +177,14 @@ def test_an_object_at_the_far_edge_is_no_hand(table):
     assert table.look(2) == ["pear1"]
 
 
+def test_a_bowl_at_the_edge_is_no_hand_that_hides_what_has_gone(table):
+    table.lay(("pear", 0.8, 0.0))
+    assert table.look(3) == ["pear1"]
+    table.lay(("red bowl", 0.91, 0.0))
+    table.look(4)
+    assert [round(thing.position[0], 1) for thing in table.objects] == [0.9]
+
+
 def reach_and_hidden_place():
     """A posture of the left arm, and the x and y on the table that its palm hides from the eye."""
     reach = {"l_joint1": -1.6, "l_joint2": 0.0}
