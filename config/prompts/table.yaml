@@ -57,7 +57,14 @@ intents:
 final: [guess, solve, hide, spy, refuse, cannot, unknown]
 
 # How the robot words a deed in a question, such as "Shall I ...?". Any other skill goes by its name.
-deeds: {give: hand over, point: point at, look: look at, pick: pick up, restore: put back, learn: learn the name, forget: forget the name}
+deeds:
+  give: hand over {}
+  point: point at {}
+  look: look at {}
+  pick: pick up {}
+  restore: put {} back where it was
+  learn: learn the name {}
+  forget: forget the name {}
 
 # An example is shown only if all its steps exist, and the skill in `unless` does not.
 examples:

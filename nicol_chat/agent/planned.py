@@ -202,7 +202,8 @@ async def _second_opinion(
     if not (utterance.reading and utterance.reading.whole):
         return plan
     in_context = bool(task.situation.dialogue.turns or context.facts or context.news)
-    request = Request(utterance.text, utterance.reading.names, things, in_context)
+    handled = task.scene().handled
+    request = Request(utterance.text, utterance.reading.names, things, in_context, handled)
     return await reviewed(plan, request, planner.skills, task.asides)
 
 

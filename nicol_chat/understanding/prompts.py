@@ -44,7 +44,8 @@ def load_prompts(avatar: bool) -> Prompts:
 
 def worded_deed(skill: str, target: str) -> str:
     """A deed in words, such as "point at the cup"."""
-    return f"{load_prompts(avatar=False).deeds.get(skill, skill.replace('_', ' '))} {target}"
+    wording = load_prompts(avatar=False).deeds.get(skill, skill.replace("_", " ") + " {}")
+    return wording.format(target)
 
 
 def signature(skill: Skill) -> str:

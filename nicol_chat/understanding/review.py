@@ -25,6 +25,7 @@ class Request:
     names: Sequence[str]  # of objects, as the encoder has found them in the text
     objects: Sequence[TableObject]  # on the table
     in_context: bool  # Earlier turns may explain it, which the second opinion does not see.
+    handled: Sequence[str | int] = ()  # the id of what "it" stands for
 
     def speaks_of(self, thing: TableObject) -> bool:
         by_name = any(named(name, self.objects) == [thing] for name in self.names)
@@ -79,7 +80,7 @@ async def _with_the_named_objects(
 
 
 async def _reviewed_deed(plan: Plan, skill: Skill, request: Request, asides: Asides) -> Plan:
-    """In context, only a deed whose objects are all named can be judged."""
+    """In context, only a deed can be judged whose objects are named, or are "it"."""
     (deed,) = plan.steps
     meant = list(_objects_in(deed, skill, request.objects).values())
     if not meant or len(meant) < sum(bool(each.objects) for each in skill.parameters):
@@ -87,9 +88,12 @@ async def _reviewed_deed(plan: Plan, skill: Skill, request: Request, asides: Asi
     if meant[1:] and not (mentioned(request.text, meant) or request.in_context):
         # For "the two balls", it may be sure of a ball and its neighbour, and confirm that too.
         return Plan(plan.steps, 0.0)
-    if request.in_context and not all(map(request.speaks_of, meant)):
-        return plan
     words = _in_words(deed, skill, request.objects)
+    unsaid = [thing for thing in meant if request.in_context and not request.speaks_of(thing)]
+    if unsaid:
+        if not (plan.doubtful and unsaid == meant[:1] and meant[0].id in request.handled):
+            return plan
+        words[words.index(f"the {meant[0].full_name}")] = "it"
     if deed.name == "put" and "next to" in words and meant[0].container == str(meant[1].id):
         return await _settled(plan, f"take {words[0]} out of {words[2]}", request, asides)
     target = listed(words) if len(words) == len(meant) else " ".join(words)

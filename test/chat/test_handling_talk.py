@@ -171,9 +171,18 @@ def test_an_object_that_the_user_has_not_named_must_answer_to_their_word(plan, c
 def test_a_doubted_place_that_nobody_has_named_gives_way_to_putting_back():
     robot = Handy("tomato", "red bowl")
     plans = [doubtfully("put(tomato, in, red bowl)"), "restore(tomato)"]
-    conversation, _ = talk(robot, "Well.", plans=plans, asides=yes_for("put back the tomato"))
+    conversation, _ = talk(robot, "Well.", plans=plans, asides=yes_for("tomato back where"))
     turns(conversation, "Now return the tomato to its original spot.")
     assert robot.calls == ["<restore(tomato)>"]
+
+
+@pytest.mark.parametrize(("thing", "moves"), [("lemon", True), ("pear", False)])
+def test_a_doubt_about_it_is_settled_only_for_the_thing_that_was_last_moved(thing, moves):
+    robot = Handy("lemon", "pear")
+    plans = [doubtfully(f"restore({thing})")]
+    conversation, _ = talk(robot, "Well.", "Well.", plans=plans, asides=yes_for("put it back"))
+    turns(conversation, "Give me the lemon.", "It looked better before. Move it back, please.")
+    assert robot.calls[1:] == ([f"<restore({thing})>"] if moves else [])
 
 
 def test_putting_a_thing_beside_its_container_is_reviewed_as_taking_it_out():
