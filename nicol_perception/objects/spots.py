@@ -19,6 +19,7 @@ _SAME_SIDE = 0.012  # m between two positions of the eye
 _HIDDEN, _HELD = 0.1, 0.3  # shares of a box
 _PUSHED = 0.2  # m, at most
 _LEAST_CHANGE = 2  # cells
+_UNLIKE = 0.4  # of the cells that stood out from the table
 _SAME_BOX, _PART = 0.3, 0.8  # intersection over union, and over the smaller box
 
 
@@ -38,6 +39,7 @@ class Spot:
     familiar: bool  # it has been seen from this side
     changed: bool  # it differs from then; from a new side, it is bare
     bare: bool  # little stands out from the table, where the thing did
+    unlike: bool  # it differs from its last look by more than a new side would explain
 
     def shows(self, sighting: Sighting) -> bool:
         """Whether the sighting shows this thing. If it is partly hidden, a part will do."""
@@ -80,10 +82,12 @@ class Look:
         changed = bare
         if same_side:
             changed = int((self._differences(same_side[-1]) & cells).sum()) >= _LEAST_CHANGE
+        differing = int((self._differences(memories[-1].glimpse) & cells).sum())
+        unlike = differing >= max(_UNLIKE * memories[-1].standing_out, _LEAST_CHANGE)
         self.found_change |= changed and exposed
         if at_hand:
             self.covered |= cells
-        return Spot(box, exposed, hidden, bool(same_side), changed, bare)
+        return Spot(box, exposed, hidden, bool(same_side), changed, bare, unlike)
 
     def memory(self, seen: Sighting) -> RememberedTable:
         cells = self._view.under(seen.proposal.boxes[0])

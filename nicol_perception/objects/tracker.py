@@ -78,7 +78,7 @@ class Tracker:
                 continue
             # Half a pear beside a hand is easily taken for something else.
             trusted = match and match.clear and (not spot.hidden or track.resembles(match))
-            gone = _replaced(track, spot, match) if match else spot.changed and spot.exposed
+            gone = _replaced(track, spot, match) if match else _is_vacated(spot)
             track.doubts = track.doubts + 1 if gone else 0
             if gone and not match and spot.familiar and spot.bare and not look.hand_moves:
                 track.doubts = _DOUBTS  # The pixels are the second opinion.
@@ -116,6 +116,11 @@ def _distance(track: Track, sighting: Sighting) -> float:
 
 def _is_whole_pile(sighting: Sighting, track: Track, containers: Collection[str]) -> bool:
     return track.id in containers and sighting.look.span > _PILE * track.sighting.look.span
+
+
+def _is_vacated(spot: Spot) -> bool:
+    """A place that something new partly fills is not bare, but the thing has gone all the same."""
+    return spot.exposed and (spot.changed or spot.unlike)
 
 
 def _replaced(track: Track, spot: Spot, match: Sighting) -> bool:

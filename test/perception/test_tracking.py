@@ -92,6 +92,13 @@ def test_a_swap_seen_from_a_new_side_is_settled_by_size_or_from_a_known_one(tabl
     assert [thing.name for thing in table.objects] == ["tomato"]
 
 
+def test_from_a_new_side_an_object_is_gone_though_another_fills_a_part_of_its_place(table):
+    table.lay(("red bowl", 0.6, 0.19))
+    table.turn(0.4, 0.8)
+    table.look(3)
+    assert [round(thing.position[1], 1) for thing in table.objects] == [0.2]
+
+
 def test_namesakes_stay_apart(table):
     table.lay(PEAR, ("pear", 0.6, -0.1))
     assert table.look() == ["pear1", "pear2"]
