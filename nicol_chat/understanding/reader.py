@@ -23,8 +23,7 @@ _SEVERAL = "several"  # the label of a request for more than one deed
 _UNLIKELY, _LIKELY = 0.05, 0.8
 _MAY_GO_ON = 0.15  # the planner's chance of a further step, with which the encoder can call for it
 _SURE_OF_SYNONYM = 0.8
-_AFTER, _PUT, _WHERE = "after", "put", "where"
-_PLACELESS = ("restore", "release")  # steps that put a thing down without being told where
+_AFTER, _PUT, _RELEASE, _RESTORE, _WHERE = "after", "put", "release", "restore", "where"
 
 
 @dataclass(frozen=True)
@@ -71,7 +70,7 @@ async def understand(
     if plan.doubtful and _puts_at_unnamed_place(plan, reading, objects):  # "Leave it there."
         prior.pop(_PUT, None)
         other = await planner.plan(dialogue, context, utterance.text, votes, prior)
-        if other.steps and other.steps[0].name in _PLACELESS:
+        if other.steps and other.steps[0].name in (_RESTORE, _RELEASE):
             plan = Plan(other.steps, plan.chance)
     if _takes_all_of_one(plan, utterance.text, objects):  # `pear [all]` for "all the fruit"
         kinds = _with_each_word_as_kind(plan.steps[0], utterance.text)
@@ -85,6 +84,8 @@ async def understand(
     if cut_short and reading.chances[_SEVERAL] > _LIKELY and plan.goes_on > _MAY_GO_ON:
         plan = await planner.continued(dialogue, context, utterance.text, plan)
     deeds = [each for each in plan.steps if each.name in aimed]
+    if not utterance.follows_up and _only_takes_out(plan, reading, objects):
+        plan = Plan(plan.steps)  # The planner's doubt is over where on the table they should go.
     bodily = [s.name for s in plan.steps if any(s.name == each.name for each in planner.skills)]
     if bodily and not utterance.follows_up:
         # The body acts without a question only if the encoder agrees, be it for now or for later.
@@ -122,6 +123,27 @@ def _puts_at_unnamed_place(plan: Plan, reading: Reading, objects: Sequence[Table
         return False
     moved = named(arguments_of(plan.steps[0])[0], objects)
     return all(n.casefold() == "table" or named(n, objects) == moved for n in reading.names)
+
+
+def _only_takes_out(plan: Plan, reading: Reading, objects: Sequence[TableObject]) -> bool:
+    """It takes out of a container all that lies there, or else just what the user has named."""
+    taken: list[TableObject] = []
+    for deed in plan.steps:
+        target, *place = arguments_of(deed)
+        things = named(target, objects)
+        container = [t for t in objects if len(things) == 1 and str(t.id) == things[0].container]
+        beside = (
+            deed.name == _PUT and place[0] == "next_to" and named(place[1], objects) == container
+        )
+        if not (container and (beside or deed.name == _RESTORE)):
+            return False
+        taken += things
+    containers = {thing.container for thing in taken}
+    spoken_of = {
+        t for name in reading.names for t in named(name, objects) if str(t.id) not in containers
+    }
+    meant = spoken_of or {thing for thing in objects if thing.container in containers}
+    return bool(taken) and meant == set(taken) and all(named(n, objects) for n in reading.names)
 
 
 def _takes_all_of_one(plan: Plan, text: str, objects: Sequence[TableObject]) -> bool:

@@ -27,6 +27,12 @@ class Request:
     in_context: bool  # Earlier turns may explain it, which the second opinion does not see.
     handled: Sequence[str | int] = ()  # the id of what "it" stands for
 
+    @property
+    def unknown_names(self) -> list[str]:
+        """Those that fit no object: a synonym, a slip of the tongue, or an absent thing."""
+        names = (name for name in self.names if name.casefold() != "table")
+        return [name for name in names if not resembling(name, self.objects)]
+
     def speaks_of(self, thing: TableObject) -> bool:
         by_name = any(named(name, self.objects) == [thing] for name in self.names)
         return by_name or bool(mentioned(self.text, [thing]))
@@ -40,7 +46,10 @@ async def reviewed(plan: Plan, request: Request, skills: Sequence[Skill], asides
     if len(plan.steps) == 1 and len(skill.parameters) > 1:
         if not (deed := await _with_the_named_objects(plan.steps[0], skill, request, asides)):
             return Plan(plan.steps, 0.0)
-        plan = Plan((deed,), plan.chance)
+        # With another object, the plan is no longer the one that the planner was sure of.
+        plan = plan if deed == plan.steps[0] else Plan((deed,), min(plan.chance, _DENIED))
+        if back := await _put_back_instead(deed, skill, request, asides):
+            return back
     if plan.steps[1:] or kind_of_all(arguments_of(plan.steps[0])[0]):
         return await _reviewed_group(plan, skill, request, asides)
     return await _reviewed_deed(plan, skill, request, asides)
@@ -49,34 +58,44 @@ async def reviewed(plan: Plan, request: Request, skills: Sequence[Skill], asides
 async def _with_the_named_objects(
     deed: Tag, skill: Skill, request: Request, asides: Asides
 ) -> Tag | None:
-    """Where the user says "cup" and the table has a mug, the planner may have taken the bowl.
+    """Where the user says "cup" and the table has a mug, the planner may write "cup" or "bowl".
 
     None means that the user's word fits nothing in the deed, and nothing can be put in its place.
     """
-    objects = request.objects
-    unknown = [
-        name
-        for name in request.names
-        if name.casefold() != "table" and not resembling(name, objects)
-    ]
+    objects, unknown = request.objects, request.unknown_names
     meant = _objects_in(deed, skill, objects)
     unsaid = [thing for thing in meant.values() if not request.speaks_of(thing)]
-    if len(unknown) != 1 or not unsaid or "[" in deed.arguments:
+    arguments = arguments_of(deed)
+    if len(unknown) != 1 or "[" in deed.arguments:
         return deed
+    repeated = [i for i, each in enumerate(arguments) if each.casefold() == unknown[0].casefold()]
+    open_places = repeated or [index for index, thing in meant.items() if thing in unsaid]
 
     async def may_be_meant(things: Sequence[TableObject]) -> list[TableObject]:
         return await asides.of_kind(unknown[0], {t: t.full_name for t in things}, _MAY_BE_MEANT)
 
-    if await may_be_meant(unsaid):
+    if not open_places or (not repeated and await may_be_meant(unsaid)):
         return deed
     others = [thing for thing in objects if thing not in meant.values()]
-    if unsaid[1:] or len(others) > MOST_JUDGED or len(fitting := await may_be_meant(others)) != 1:
-        return None
-    arguments = [
-        fitting[0].full_name if meant.get(index) is unsaid[0] else argument
-        for index, argument in enumerate(arguments_of(deed))
-    ]
+    fitting = await may_be_meant(others) if len(others) <= MOST_JUDGED else []
+    if len(fitting) != 1 or open_places[1:]:
+        return deed if repeated else None  # The robot will say that it sees no such thing.
+    arguments[open_places[0]] = fitting[0].full_name
     return step(deed.name, ", ".join(arguments))
+
+
+async def _put_back_instead(
+    deed: Tag, skill: Skill, request: Request, asides: Asides
+) -> Plan | None:
+    """For "put it back", the planner may work out a place of its own from the earlier turns."""
+    meant = list(_objects_in(deed, skill, request.objects).values())
+    if deed.name != "put" or len(meant) != 2 or meant[0].id not in request.handled:
+        return None
+    if any(named(name, request.objects) != meant[:1] for name in request.names):
+        return None
+    thing = f"the {meant[0].full_name}" if request.speaks_of(meant[0]) else "it"
+    chance = await asides.asks_for(request.text, worded_deed("restore", thing))
+    return Plan((step("restore", meant[0].full_name),), chance) if chance >= _CONFIRMED else None
 
 
 async def _reviewed_deed(plan: Plan, skill: Skill, request: Request, asides: Asides) -> Plan:
@@ -90,12 +109,10 @@ async def _reviewed_deed(plan: Plan, skill: Skill, request: Request, asides: Asi
         return Plan(plan.steps, 0.0)
     words = _in_words(deed, skill, request.objects)
     unsaid = [thing for thing in meant if request.in_context and not request.speaks_of(thing)]
-    if unsaid:
+    if len(unsaid) > len(request.unknown_names):
         if not (plan.doubtful and unsaid == meant[:1] and meant[0].id in request.handled):
             return plan
         words[words.index(f"the {meant[0].full_name}")] = "it"
-    if deed.name == "put" and "next to" in words and meant[0].container == str(meant[1].id):
-        return await _settled(plan, f"take {words[0]} out of {words[2]}", request, asides)
     target = listed(words) if len(words) == len(meant) else " ".join(words)
     return await _settled(plan, worded_deed(deed.name, target), request, asides)
 

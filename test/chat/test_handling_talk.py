@@ -157,7 +157,9 @@ def test_a_doubted_group_gets_a_second_opinion_and_else_is_asked_about_as_a_whol
     ("plan", "cups", "calls"),
     [
         ("swap(orange, mug)", ["Thing: mug"], ["<swap(orange, mug)>"]),
-        ("swap(orange, red bowl)", ["Thing: mug"], ["<swap(orange, mug)>"]),
+        ("swap(orange, red bowl)", ["Thing: mug", "and the mug"], ["<swap(orange, mug)>"]),
+        ("swap(orange, cup)", ["Thing: mug", "and the mug"], ["<swap(orange, mug)>"]),
+        ("swap(orange, cup)", [], []),
         ("swap(orange, red bowl)", [], []),
     ],
 )
@@ -185,13 +187,29 @@ def test_a_doubt_about_it_is_settled_only_for_the_thing_that_was_last_moved(thin
     assert robot.calls[1:] == ([f"<restore({thing})>"] if moves else [])
 
 
-def test_putting_a_thing_beside_its_container_is_reviewed_as_taking_it_out():
-    robot = Handy("lemon", "red bowl")
-    plans = ["put(lemon, in, red bowl)", doubtfully("put(lemon, next_to, red bowl)")]
-    asides = yes_for("take the lemon out of the red bowl")
-    conversation, _ = talk(robot, "Well.", "Well.", plans=plans, asides=asides)
-    turns(conversation, "Put the lemon in the bowl", "Remove the lemon from the bowl, please.")
-    assert robot.calls[1:] == ["<put(lemon, next_to, red bowl)>"]
+@pytest.mark.parametrize(
+    ("words", "plan", "moved"),
+    [
+        ("Take the lemon out of the bowl.", "put(lemon, next_to, red bowl)", 1),
+        ("Now take them both out.", "restore(lemon); restore(pear)", 2),
+        ("Take it out.", "restore(lemon)", 0),
+        ("Put the lemon next to the fig.", "restore(lemon)", 0),
+    ],
+)
+def test_a_doubt_over_where_to_set_down_does_not_hold_up_taking_out(words, plan, moved):
+    robot = Handy("lemon", "pear", "fig", "red bowl")
+    plans = ["put(lemon, in, red bowl); put(pear, in, red bowl)", doubtfully(plan)]
+    conversation, _ = talk(robot, "Well.", "Well.", plans=plans, asides=yes_for())
+    turns(conversation, "Put the lemon and the pear in the bowl", words)
+    assert len(robot.calls[2:]) == moved
+
+
+def test_a_place_that_the_planner_has_worked_out_gives_way_to_the_true_old_one():
+    robot = Handy("lemon", "mug")
+    plans = ["put(lemon, left_of, mug)", "put(lemon, right_of, mug)"]
+    conversation, _ = talk(robot, "Well.", "Well.", plans=plans, asides=yes_for("put it back"))
+    turns(conversation, "Put the lemon left of the mug", "Put it back where it was.")
+    assert robot.calls[1:] == ["<restore(lemon)>"]
 
 
 def test_the_whole_table_is_told_in_the_users_order_without_the_model():
