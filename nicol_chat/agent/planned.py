@@ -133,6 +133,7 @@ class PlannedReplies:
             situation.dialogue.add(context, utterance.text, plan)
             task.asked_about, situation.doubted = situation.doubted, None
             task.doubtful = plan.doubtful and not task.robot.view
+            task.planned = plan.steps
             if self._settings.deliberate == "always":
                 await task.think(f"My plan: {plan}.")
             steps = routines.in_building_order(plan.steps)
@@ -168,7 +169,8 @@ class PlannedReplies:
         elif failure and not (performance.done or task.opening):
             if not performance.said:
                 await task.say(f"{_NOT_MOVED} What shall I do?")
-            elif task.may_want_deed:  # An "Of course!" would leave the withheld claim implied.
+            elif task.may_want_deed or performance.said[-1].endswith(","):
+                # An "Of course!" or a "Sure," would leave the withheld claim implied.
                 await task.say(_NOT_MOVED)
 
     def _note(self, task: Task, notes: Sequence[str]) -> None:

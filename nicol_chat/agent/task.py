@@ -24,7 +24,7 @@ from nicol_chat.scene.text import describe
 from nicol_chat.scene.view import called, entry, whereabouts, without_ids
 from nicol_chat.understanding.asides import MOST_JUDGED, Asides
 from nicol_chat.understanding.interpreter import Interpreter
-from nicol_chat.understanding.plan import step
+from nicol_chat.understanding.plan import arguments_of, step
 from nicol_chat.understanding.prompts import worded_deed
 from nicol_chat.wording import capitalised, listed, with_article, words_of
 from nicol_core.scene import TableObject, plain_name
@@ -93,6 +93,7 @@ class Task:
         self.outdated = False
         self.waiting: Waiting | None = None  # It takes the steps that follow.
         self.skipping = False  # the steps of a branch that is not taken
+        self.planned: Sequence[Tag] = ()  # the steps of the whole plan, if it came first
         self.doubtful = False  # The user is asked before anything is done.
         self.asked_about: str | int | None = None  # the id that the last turn was in doubt of
         self.described = False  # The user has asked for an object, but not by its name.
@@ -178,14 +179,31 @@ class Task:
             return
         self.keep_waiting()
         calls = await ground(tag, skill, functools.partial(self.find, skill=skill))
+        group = calls if own else [*calls, *await self._like_calls_ahead(tag, skill)]
         for call in calls:
             if own and skill.function:
                 await skill.function(self, *skill.values(call.arguments))
             else:
-                self._check(skill, call, calls)
-                await self.act(call, calls)
+                self._check(skill, call, group)
+                await self.act(call, group)
         if defers:
             self.performance.record.append(tag.text)
+
+    async def _like_calls_ahead(self, tag: Tag, skill: Skill) -> list[Call]:
+        """The same deed with other objects, if the plan is just that. The user is told of all."""
+
+        def deed(each: Tag) -> tuple[str, ...]:
+            return each.name, *arguments_of(each)[1:]
+
+        async def find(selector: str) -> list[TableObject]:
+            return self.scene().resolve(selector)
+
+        if self.performance.done or {deed(each) for each in self.planned} != {deed(tag)}:
+            return []
+        try:
+            return [call for each in self.planned[1:] for call in await ground(each, skill, find)]
+        except (BadTagError, SkillError):  # That step will say so itself.
+            return []
 
     async def _pinned(self, tag: Tag, skill: Skill) -> list[Tag]:
         """A step for later, with its objects as they are meant now. "It" may change by then."""

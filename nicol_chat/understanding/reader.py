@@ -5,11 +5,20 @@ from dataclasses import dataclass, replace
 
 from nicol_chat.reply.parser import Tag
 from nicol_chat.scene.names import mentioned, named, resembling
-from nicol_chat.scene.selector import USER, Relation, kind_of_all, parse_selector
+from nicol_chat.scene.selector import Relation, kind_of_all, parse_selector
 from nicol_chat.scene.view import called
 from nicol_chat.understanding.encoder import Reading
 from nicol_chat.understanding.plan import Plan, arguments_of, step
 from nicol_chat.understanding.planner import Context, Dialogue, Planner
+from nicol_chat.understanding.putting import (
+    PUT,
+    RELEASE,
+    RESTORE,
+    only_takes_out,
+    puts_at_made_up_place,
+    puts_at_unnamed_place,
+    with_an_object_as_place,
+)
 from nicol_chat.understanding.quick import CONTENTS, FirstStepChances, first_steps, plain_name_in
 from nicol_chat.wording import words_of
 from nicol_core.scene import TableObject
@@ -23,7 +32,7 @@ _SEVERAL = "several"  # the label of a request for more than one deed
 _UNLIKELY, _LIKELY = 0.05, 0.8
 _MAY_GO_ON = 0.15  # the planner's chance of a further step, with which the encoder can call for it
 _SURE_OF_SYNONYM = 0.8
-_AFTER, _PUT, _RELEASE, _RESTORE, _WHERE = "after", "put", "release", "restore", "where"
+_AFTER, _WHERE = "after", "where"
 
 
 @dataclass(frozen=True)
@@ -63,14 +72,16 @@ async def understand(
         # It has made a duration up, so the moment is a condition.
         prior.pop(_AFTER, None)
         plan = await planner.plan(dialogue, context, utterance.text, votes, prior)
-    plan = replace(plan, steps=tuple(map(_given_if_put_at_user, plan.steps)))
-    if _puts_at_made_up_place(plan, reading, objects):  # As for "down it goes".
-        prior.pop(_PUT, None)
+    plan = replace(plan, steps=tuple(with_an_object_as_place(each, objects) for each in plan.steps))
+    if puts_at_made_up_place(plan, reading, objects):  # As for "down it goes".
+        prior.pop(PUT, None)
         plan = await planner.plan(dialogue, context, utterance.text, votes, prior)
-    if plan.doubtful and _puts_at_unnamed_place(plan, reading, objects):  # "Leave it there."
-        prior.pop(_PUT, None)
+    if not utterance.follows_up and only_takes_out(plan, reading, objects):
+        plan = Plan(plan.steps)  # The planner's doubt is over where on the table they should go.
+    if plan.doubtful and puts_at_unnamed_place(plan, reading, objects):  # "Leave it there."
+        prior.pop(PUT, None)
         other = await planner.plan(dialogue, context, utterance.text, votes, prior)
-        if other.steps and other.steps[0].name in (_RESTORE, _RELEASE):
+        if other.steps and other.steps[0].name in (RESTORE, RELEASE):
             plan = Plan(other.steps, plan.chance)
     if _takes_all_of_one(plan, utterance.text, objects):  # `pear [all]` for "all the fruit"
         kinds = _with_each_word_as_kind(plan.steps[0], utterance.text)
@@ -84,8 +95,6 @@ async def understand(
     if cut_short and reading.chances[_SEVERAL] > _LIKELY and plan.goes_on > _MAY_GO_ON:
         plan = await planner.continued(dialogue, context, utterance.text, plan)
     deeds = [each for each in plan.steps if each.name in aimed]
-    if not utterance.follows_up and _only_takes_out(plan, reading, objects):
-        plan = Plan(plan.steps)  # The planner's doubt is over where on the table they should go.
     bodily = [s.name for s in plan.steps if any(s.name == each.name for each in planner.skills)]
     if bodily and not utterance.follows_up:
         # The body acts without a question only if the encoder agrees, be it for now or for later.
@@ -99,51 +108,6 @@ async def understand(
     if name and len(plan.steps) == len(deeds) == 1 and deeds[0].name in simple:
         return _true_to_name(plan, name, dialogue, context, objects)
     return plan
-
-
-def _given_if_put_at_user(deed: Tag) -> Tag:
-    """`put` takes only an object as its place, and `give` sets a thing down before the user."""
-    arguments = arguments_of(deed)
-    return step("give", arguments[0]) if deed.name == _PUT and arguments[-1] == USER else deed
-
-
-def _puts_at_made_up_place(plan: Plan, reading: Reading, objects: Sequence[TableObject]) -> bool:
-    """The place is no object, although the user has named nothing that is missing."""
-    if [each.name for each in plan.steps] != [_PUT]:
-        return False
-    anchor = plan.steps[0].arguments.rpartition(",")[2].strip()
-    if "[" in anchor or named(anchor, objects):
-        return False
-    return all(name.casefold() == "table" or named(name, objects) for name in reading.names)
-
-
-def _puts_at_unnamed_place(plan: Plan, reading: Reading, objects: Sequence[TableObject]) -> bool:
-    """The user has named no object but the one that is to be moved."""
-    if [each.name for each in plan.steps] != [_PUT] or "[" in plan.steps[0].arguments:
-        return False
-    moved = named(arguments_of(plan.steps[0])[0], objects)
-    return all(n.casefold() == "table" or named(n, objects) == moved for n in reading.names)
-
-
-def _only_takes_out(plan: Plan, reading: Reading, objects: Sequence[TableObject]) -> bool:
-    """It takes out of a container all that lies there, or else just what the user has named."""
-    taken: list[TableObject] = []
-    for deed in plan.steps:
-        target, *place = arguments_of(deed)
-        things = named(target, objects)
-        container = [t for t in objects if len(things) == 1 and str(t.id) == things[0].container]
-        beside = (
-            deed.name == _PUT and place[0] == "next_to" and named(place[1], objects) == container
-        )
-        if not (container and (beside or deed.name == _RESTORE)):
-            return False
-        taken += things
-    containers = {thing.container for thing in taken}
-    spoken_of = {
-        t for name in reading.names for t in named(name, objects) if str(t.id) not in containers
-    }
-    meant = spoken_of or {thing for thing in objects if thing.container in containers}
-    return bool(taken) and meant == set(taken) and all(named(n, objects) for n in reading.names)
 
 
 def _takes_all_of_one(plan: Plan, text: str, objects: Sequence[TableObject]) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from nicol_chat.reply.parser import Tag
 from nicol_chat.scene.names import mentioned, named, resembling
 from nicol_chat.scene.selector import kind_of_all
-from nicol_chat.understanding.asides import MOST_JUDGED, Asides
+from nicol_chat.understanding.asides import MOST_JUDGED, TABLE, Asides
 from nicol_chat.understanding.plan import Plan, arguments_of, step
 from nicol_chat.understanding.prompts import worded_deed
 from nicol_chat.wording import listed
@@ -30,7 +30,7 @@ class Request:
     @property
     def unknown_names(self) -> list[str]:
         """Those that fit no object: a synonym, a slip of the tongue, or an absent thing."""
-        names = (name for name in self.names if name.casefold() != "table")
+        names = (name for name in self.names if name.casefold() != TABLE)
         return [name for name in names if not resembling(name, self.objects)]
 
     def speaks_of(self, thing: TableObject) -> bool:
@@ -109,8 +109,9 @@ async def _reviewed_deed(plan: Plan, skill: Skill, request: Request, asides: Asi
         return Plan(plan.steps, 0.0)
     words = _in_words(deed, skill, request.objects)
     unsaid = [thing for thing in meant if request.in_context and not request.speaks_of(thing)]
-    if len(unsaid) > len(request.unknown_names):
-        if not (plan.doubtful and unsaid == meant[:1] and meant[0].id in request.handled):
+    if (unexplained := len(unsaid) - len(request.unknown_names)) > 0:
+        is_it = unsaid[0] is meant[0] and meant[0].id in request.handled
+        if not (plan.doubtful and is_it and unexplained == 1):
             return plan
         words[words.index(f"the {meant[0].full_name}")] = "it"
     target = listed(words) if len(words) == len(meant) else " ".join(words)

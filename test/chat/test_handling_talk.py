@@ -192,6 +192,7 @@ def test_a_doubt_about_it_is_settled_only_for_the_thing_that_was_last_moved(thin
     [
         ("Take the lemon out of the bowl.", "put(lemon, next_to, red bowl)", 1),
         ("Now take them both out.", "restore(lemon); restore(pear)", 2),
+        ("Take the lemon out and leave it on the table.", "put(lemon, on, table)", 1),
         ("Take it out.", "restore(lemon)", 0),
         ("Put the lemon next to the fig.", "restore(lemon)", 0),
     ],
@@ -202,6 +203,20 @@ def test_a_doubt_over_where_to_set_down_does_not_hold_up_taking_out(words, plan,
     conversation, _ = talk(robot, "Well.", "Well.", plans=plans, asides=yes_for())
     turns(conversation, "Put the lemon and the pear in the bowl", words)
     assert len(robot.calls[2:]) == moved
+
+
+def test_a_question_about_several_like_steps_names_all_their_objects():
+    robot = Handy("pear", "mug", "banana")
+    conversation, _ = talk(robot, plans=[doubtfully("give(pear); give(banana)")], asides=yes_for())
+    said = speech(turns(conversation, "Give me all of the fruit."))
+    assert said == "Shall I hand over the pear and the banana?" and not robot.calls
+
+
+def test_the_table_as_a_place_means_setting_down():
+    robot = Handy("lemon", "red bowl")
+    conversation, _ = talk(robot, "Well.", "Well.", plans=["put(lemon, on, table)"])
+    turns(conversation, "Pick up the lemon.", "thats enough, put it dwon")
+    assert robot.calls[1:] == ["<release()>"]
 
 
 def test_a_place_that_the_planner_has_worked_out_gives_way_to_the_true_old_one():

@@ -882,6 +882,12 @@ def test_an_assent_of_any_length_is_corrected_if_a_deed_was_wanted(heard, ending
     assert speech(turns(conversation, heard)) == assent + ending
 
 
+def test_half_a_sentence_before_a_withheld_claim_is_not_left_hanging():
+    reply = ["Sure, ", 1.0, "I have handed you the lemon."]
+    conversation, _ = talk(Robot("lemon", "pear"), reply, plans=["talk"])
+    assert speech(turns(conversation, "Who wrote Hamlet?")) == "Sure, I have not moved anything."
+
+
 def test_a_made_up_list_of_objects_gives_way_to_the_true_one():
     reply = "I see a brush, a stapler and a vase on the table."
     conversation, _ = talk(Robot("lemon", "pear"), reply, plans=["talk"])

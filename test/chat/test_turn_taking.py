@@ -39,7 +39,7 @@ def test_the_arm_starts_with_the_sentence_before_it_but_not_with_the_one_after(o
     ("plan", "announced"),
     [
         ("give(lemon)", ["The lemon, sure."]),
-        ("give(lemon); give(pear)", ["The lemon, sure."]),
+        ("give(lemon); give(pear)", ["The lemon and the pear, sure."]),
         ("give(hammer)", []),
         ("give(hammer); give(lemon)", []),
         ("after(60, seconds); give(lemon)", []),
