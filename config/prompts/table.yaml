@@ -26,8 +26,8 @@ greeting: wave()
 intents:
   give: [give]
   give+: [give, hold_out, restore]
-  pick: [pick]
-  pick+: [pick]
+  pick: [pick, hold_out]
+  pick+: [pick, hold_out]
   put: [put, restore, release, swap, pick, give, cannot]
   point: [point]
   point+: [point]

@@ -196,7 +196,7 @@ async def _second_opinion(
     plan: Plan, task: Task, planner: Planner, utterance: ReadUtterance, context: Context
 ) -> Plan:
     """Check a plan against the encoder, if the words stand alone and were read to their end."""
-    if utterance.follows_up or not utterance.text:
+    if (utterance.follows_up and not task.asks_anew) or not utterance.text:
         return plan
     things = _listed(task.situation, task.scene())
     if task.robot.view:
