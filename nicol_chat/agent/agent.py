@@ -57,7 +57,7 @@ class Agent:
         self.memory = Memory(self.asides, settings)
         self._take_on(persona)
         self.situation = Situation(settings.history, clock)
-        self.performance: ReplyExecutor | None = None  # of the running turn
+        self.executor: ReplyExecutor | None = None  # of the running turn
         self.on_erased: Callable[[], None] = lambda: None  # by another process
         self.sees_user = False  # and so could see a pointing
 
@@ -69,11 +69,11 @@ class Agent:
 
     def _take_on(self, persona: Persona) -> None:
         llm, robot, settings = self.llm, self.robot, self.settings
-        self._persona, self.manners = persona, AvoidedWords(persona.avoid)
+        self._persona, self.avoided = persona, AvoidedWords(persona.avoid)
         self.queries = Queries(llm, persona, settings)
-        self.speaker = ReplyWriter(llm, robot, persona, settings, self._opening)
-        self._inline = InlineReplies(self.speaker, settings)
-        self._planned = PlannedReplies(self.speaker, settings)
+        self.writer = ReplyWriter(llm, robot, persona, settings, self._opening)
+        self._inline = InlineReplies(self.writer, settings)
+        self._planned = PlannedReplies(self.writer, settings)
         self._resources = TurnResources(
             robot,
             self.memory,
@@ -112,7 +112,7 @@ class Agent:
         history = self.situation.history
         history.private = True
         history.make_room(len(text))
-        history.add(self.speaker.wrapped(text), " ".join(steps))
+        history.add(self.writer.wrapped(text), " ".join(steps))
 
     def overhear(self, text: str) -> None:
         if self.situation.overheard:
@@ -159,7 +159,7 @@ class Agent:
                     await self._planned.answer(task, self.planner(), reading, quick)
                 else:
                     await self._inline.answer(task)
-                if not (task.performance.question or task.performance.failure):
+                if not (task.executor.question or task.executor.failure):
                     await task.own_up()
             except LlmError as error:
                 emit("error", text=str(error))
@@ -174,17 +174,17 @@ class Agent:
         """
         self.catch_up()
         situation, history = self.situation, self.situation.history
-        asked = self.speaker.wrapped(situation.overheard) or perceived(["I go on."])
+        asked = self.writer.wrapped(situation.overheard) or perceived(["I go on."])
         history.private, situation.overheard = True, ""
         author = Author(external=True, operator=isinstance(reply, str))
         with self._task(emit, author=author) as task:
             try:
                 if isinstance(reply, str):
-                    await task.performance.dictate(reply)
+                    await task.executor.dictate(reply)
                 else:
-                    await task.performance.perform_alone(reply)
+                    await task.executor.perform_alone(reply)
             finally:
-                record = " ".join(task.performance.record)
+                record = " ".join(task.executor.record)
                 history.make_room(len(asked) + len(record))
                 history.add(asked, record)
 
@@ -205,9 +205,9 @@ class Agent:
         with self._task(emit, author=author) as task, self._reporting(emit):
             task.unasked = True
             if self.settings.plans_first:
-                await task.performance.announce("Hello!")
+                await task.executor.announce("Hello!")
                 await self._run(task, steps)
-                task.performance.failure = None
+                task.executor.failure = None
                 await self._planned.report(task, ["I have said hello, and ask how I can help."])
             else:
                 deeds = "".join(f", with the tag {step.name}" for step in steps)
@@ -251,15 +251,15 @@ class Agent:
         situation = self.situation
         author = author or self._model(self.settings.plans_first)
         task = Task(self._resources, situation, author, emit, heard)
-        performance = self.performance = task.performance
+        executor = self.executor = task.executor
         dialogue = situation.dialogue
         turns, said, doubted = len(dialogue.turns), dialogue.said, situation.doubted
         try:
             yield task
             task.keep_waiting()  # Only from a turn that nobody has cut short.
         finally:
-            self.performance = None
-            if performance.withdrawn:
+            self.executor = None
+            if executor.withdrawn:
                 del dialogue.turns[turns:]
                 dialogue.said, situation.doubted = said, doubted
             else:
@@ -273,14 +273,14 @@ class Agent:
 
     def _conclude(self, task: Task) -> None:
         """Leaves what the next turn may refer to."""
-        situation, performance = task.situation, task.performance
+        situation, executor = task.situation, task.executor
         situation.heard = task.heard or situation.heard
         situation.pointings.spend(task.pointing)
-        if performance.said and not task.unasked:  # A greeting leaves a question open.
-            situation.dialogue.said = " ".join(performance.said[performance.announced :])
-        situation.agenda.strike_off(performance.deeds, before=task.now)
-        if performance.failure and task.heard and not self.settings.plans_first:
-            situation.history.statuses.add(f"My last action failed. {performance.failure}")
+        if executor.said and not task.unasked:  # A greeting leaves a question open.
+            situation.dialogue.said = " ".join(executor.said[executor.announced :])
+        situation.agenda.strike_off(executor.deeds, before=task.now)
+        if executor.failure and task.heard and not self.settings.plans_first:
+            situation.history.statuses.add(f"My last action failed. {executor.failure}")
 
     @contextlib.contextmanager
     def _reporting(self, emit: Emit) -> Iterator[None]:
@@ -292,7 +292,7 @@ class Agent:
 
     async def _run(self, task: Task, steps: Sequence[Tag]) -> None:
         if steps:
-            await task.performance.recite(" ".join(step.text for step in steps))
+            await task.executor.recite(" ".join(step.text for step in steps))
 
     def _read(self, text: str) -> Reading | None:
         """The encoder knows only the table."""
@@ -314,7 +314,7 @@ class Agent:
         self.asides.forget()
 
     def _deflection(self, text: str) -> str:
-        return self._persona.deflection if self.manners.forbids(text) else ""
+        return self._persona.deflection if self.avoided.forbids(text) else ""
 
     def _note_scene(self) -> None:
         self.memory.see(self.robot.objects, whole=self.robot.view is None)

@@ -43,7 +43,7 @@ class Preparation:
 
     async def _read_openings(self) -> None:
         agent, history = self._agent, self._agent.situation.history
-        openings = {Slot.TALK: agent.speaker.opening()}
+        openings = {Slot.TALK: agent.writer.opening()}
         if self._settings.plans_first:
             openings |= {Slot.PLAN: agent.planner().opening, Slot.ASIDE: agent.asides.opening}
         for slot, opening in openings.items():
@@ -63,7 +63,7 @@ class Preparation:
     async def _fit_to_reading(self, history: History) -> None:
         """Two cores would read a full history for minutes. The oldest exchange shows the pace."""
         if history.messages:
-            known, clock = [*self._agent.speaker.opening(), *history.primer], self._agent.clock
+            known, clock = [*self._agent.writer.opening(), *history.primer], self._agent.clock
             await self._llm.read_ahead([*known, _HELLO])
             began = clock()
             await self._llm.read_ahead([*known, *history.messages[:2], _HELLO])
@@ -80,10 +80,10 @@ class Preparation:
                 situation.dialogue, context, words or "Hi"
             )
         if not (words and plans):  # The plan comes first, and may be quick.
-            news = agent.speaker.news(situation)
-            asked = agent.speaker.asked(news.sentences, words)
+            news = agent.writer.news(situation)
+            asked = agent.writer.asked(news.sentences, words)
             last = Message("user", asked) if asked else _HELLO
-            prompts[Slot.TALK] = [*agent.speaker.prefix(situation.history, news), last]
+            prompts[Slot.TALK] = [*agent.writer.prefix(situation.history, news), last]
         for slot, messages in sorted(prompts.items()):  # Most turns need only the first.
             if messages != self._cached.get(slot):
                 await self._llm.read_ahead(messages, slot)

@@ -17,8 +17,8 @@ _GRAMMAR = r"""root ::= ([^<>] | "<" [A-Za-z_] [A-Za-z0-9_]* "(" [^<>\n]* ")>")+
 
 
 class InlineReplies:
-    def __init__(self, speaker: ReplyWriter, settings: ChatSettings) -> None:
-        self._speaker, self._settings = speaker, settings
+    def __init__(self, writer: ReplyWriter, settings: ChatSettings) -> None:
+        self._writer, self._settings = writer, settings
 
     async def answer(self, task: Task) -> None:
         history, notes = task.situation.history, pointing_note(task.scene(), task.pointing)
@@ -33,18 +33,18 @@ class InlineReplies:
 
     async def report(self, task: Task, notes: Sequence[str]) -> None:
         """Speaks of something that nobody has just asked for."""
-        await self._speaker.reply(task, "", notes, _GRAMMAR, acts=True)
+        await self._writer.reply(task, "", notes, _GRAMMAR, acts=True)
 
     async def _reply(self, task: Task, text: str, notes: Sequence[str]) -> None:
-        await self._speaker.reply(task, text, notes, _GRAMMAR, self._settings.votes, acts=True)
+        await self._writer.reply(task, text, notes, _GRAMMAR, self._settings.votes, acts=True)
 
     async def _follow_up(self, task: Task) -> None:
         """Observations and failures go back to the model. What it leaves unsaid, code says."""
-        performance, retries, steps = task.performance, self._settings.retries, 1
+        executor, retries, steps = task.executor, self._settings.retries, 1
         owed: SkillError | None = None
-        while performance.failure or task.outdated:
+        while executor.failure or task.outdated:
             task.keep_waiting()
-            if failure := performance.failure:
+            if failure := executor.failure:
                 owed = owed if owed and isinstance(failure, FalseClaimError) else failure
                 if not retries or _is_final(failure):
                     break
@@ -59,8 +59,8 @@ class InlineReplies:
                 steps += 1
                 note = f"Observation: {task.observation}" if task.observation else "I have looked."
             if not task.robot.view:  # The avatar may well take the same step twice.
-                task.settled = [call for call in performance.done if failure or call.objects]
-            task.outdated, said, done = False, len(performance.said), len(performance.done)
+                task.settled = [call for call in executor.done if failure or call.objects]
+            task.outdated, said, done = False, len(executor.said), len(executor.done)
             try:
                 await self._reply(task, "", [note])
             except LlmError:
@@ -68,8 +68,8 @@ class InlineReplies:
                     await task.say(str(owed))
                 raise
             # A sad face neither explains a failure nor mends it.
-            mended = any(call.name != "express" for call in performance.done[done:])
-            if mended or performance.said[said:]:
+            mended = any(call.name != "express" for call in executor.done[done:])
+            if mended or executor.said[said:]:
                 owed = None
         if owed and str(owed) != STOPPED:
             await task.say(str(owed))

@@ -44,8 +44,8 @@ _WORDS = r"[^<>\[\]()\n]"
 
 
 class PlannedReplies:
-    def __init__(self, speaker: ReplyWriter, settings: ChatSettings) -> None:
-        self._speaker, self._settings = speaker, settings
+    def __init__(self, writer: ReplyWriter, settings: ChatSettings) -> None:
+        self._writer, self._settings = writer, settings
 
     async def answer(
         self, task: Task, planner: Planner, reading: Reading | None, quick: Plan | None
@@ -62,8 +62,8 @@ class PlannedReplies:
 
     async def report(self, task: Task, notes: Sequence[str]) -> None:
         """Says how it went. What code knows best, such as why something failed, code says."""
-        performance, notes = task.performance, [*notes, *task.notes]
-        if failure := performance.failure:
+        executor, notes = task.executor, [*notes, *task.notes]
+        if failure := executor.failure:
             words = "" if str(failure) == STOPPED else str(failure)
         elif task.waiting and task.waiting.steps:
             words = "All right, I will wait."
@@ -71,10 +71,10 @@ class PlannedReplies:
             words = task.observation
         else:
             words = ""
-        spoken = len(performance.said) > performance.announced and not task.notes
+        spoken = len(executor.said) > executor.announced and not task.notes
         if failure or words or spoken:
             try:
-                if words and words not in performance.said:
+                if words and words not in executor.said:
                     await task.say(words)
             finally:
                 self._note(task, notes)
@@ -97,7 +97,7 @@ class PlannedReplies:
     async def _work(
         self, task: Task, planner: Planner, reading: Reading | None, quick: Plan | None
     ) -> None:
-        situation, performance, limit = task.situation, task.performance, self._settings.steps
+        situation, executor, limit = task.situation, task.executor, self._settings.steps
         open_question = situation.dialogue.said.endswith("?")
         waits = bool(situation.agenda.waiting)
         pointless = [each.name for each in NEVER_FIRST]
@@ -140,9 +140,9 @@ class PlannedReplies:
             if not steps:
                 await task.say("Sorry, I did not understand that.")
                 return
-            await performance.recite(" ".join(each.text for each in steps[: limit - taken]))
+            await executor.recite(" ".join(each.text for each in steps[: limit - taken]))
             taken += len(steps)
-            if performance.failure or performance.question or not (task.outdated or taken > limit):
+            if executor.failure or executor.question or not (task.outdated or taken > limit):
                 return
             if taken >= limit:
                 task.observation = ""
@@ -152,36 +152,36 @@ class PlannedReplies:
             news = [task.observation or "That is done."]
 
     async def _speak(self, task: Task, notes: Sequence[str]) -> None:
-        performance = task.performance
-        if task.asks_about_venue and not await venue_answers(task, self._speaker):
-            task.opening = "I don't know"
-        opening = json.dumps(task.opening) if task.opening else r"[^<>\[\]()* \n]"
+        executor = task.executor
         try:
-            await self._speaker.reply(task, task.heard, notes, f"root ::= {opening} {_WORDS}*\n")
+            if task.asks_about_venue and not await venue_answers(task, self._writer):
+                task.opening = "I don't know"
+            opening = json.dumps(task.opening) if task.opening else r"[^<>\[\]()* \n]"
+            await self._writer.reply(task, task.heard, notes, f"root ::= {opening} {_WORDS}*\n")
         except LlmError:
-            if not performance.done:
+            if not executor.done:
                 raise
             await task.say("That is done.")  # The deed needs no model, and has worked.
             return
-        failure = performance.failure
+        failure = executor.failure
         if failure and not (isinstance(failure, FalseClaimError) and failure.of_deed):
             await task.say(str(failure))
-        elif failure and not (performance.done or task.opening):
-            if not performance.said:
+        elif failure and not (executor.done or task.opening):
+            if not executor.said:
                 await task.say(f"{_NOT_MOVED} What shall I do?")
-            elif task.may_want_deed or performance.said[-1].endswith(","):
+            elif task.may_want_deed or executor.said[-1].endswith(","):
                 # An "Of course!" or a "Sure," would leave the withheld claim implied.
                 await task.say(_NOT_MOVED)
 
     def _note(self, task: Task, notes: Sequence[str]) -> None:
         """Puts a turn in which the model has not spoken into its history."""
-        if task.performance.withdrawn:
+        if task.executor.withdrawn:
             return
-        history, said = task.situation.history, task.performance.said[task.performance.announced :]
-        news = self._speaker.news(task.situation)
+        history, said = task.situation.history, task.executor.said[task.executor.announced :]
+        news = self._writer.news(task.situation)
         if task.robot.view:  # The scene's text is long, and can wait until it is needed.
             news = history.without_table(news)
-        asked = self._speaker.asked(news.sentences, task.heard, notes)
+        asked = self._writer.asked(news.sentences, task.heard, notes)
         history.make_room(len(asked))
         history.add(asked or "...", " ".join(said), news)
 

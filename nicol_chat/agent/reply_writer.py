@@ -59,7 +59,7 @@ class ReplyWriter:
         acts: bool = False,
     ) -> None:
         """Tags are carried out only with `acts`, since a server may ignore the grammar."""
-        history, performance = task.situation.history, task.performance
+        history, executor = task.situation.history, task.executor
         history.make_room(len(text) + len(perceived(notes)))
         grammar = grammar if self._settings.grammar else ""
         for retry in (False, True):
@@ -69,19 +69,19 @@ class ReplyWriter:
             chunks = self._chunks(messages, grammar, votes)
             overflowed = unanswered = False
             try:
-                await performance.play(chunks, acts)
+                await executor.play(chunks, acts)
                 return
             except ContextError:
                 # What was done before the overflow must not be done again.
-                overflowed, unanswered = True, not performance.record
+                overflowed, unanswered = True, not executor.record
                 if not unanswered:
                     return
                 if retry:
                     raise
             finally:
                 # A turn that alone is too long must not spoil the next.
-                if not unanswered and not performance.withdrawn:
-                    history.add(asked, " ".join(performance.record), news)
+                if not unanswered and not executor.withdrawn:
+                    history.add(asked, " ".join(executor.record), news)
                 if overflowed and not retry:
                     history.shrink(len(asked))
 

@@ -191,7 +191,7 @@ async def again(task: Task) -> None:
 @skill(example=f"<{ASK}(Which way?)>")
 async def ask(task: Task, question: str) -> None:
     """Ask the user when something is unclear."""
-    await task.performance.ask(question)
+    await task.executor.ask(question)
 
 
 @skill(example="<guess()>")
@@ -230,7 +230,7 @@ async def spy(task: Task) -> None:
 
 async def _hand_over(task: Task, words: str) -> None:
     """The next move is the user's, so the plan ends here."""
-    task.performance.question = words
+    task.executor.question = words
     await task.say(words)
 
 

@@ -81,7 +81,7 @@ class Task:
         deflect = (lambda _: "") if author.operator else resources.deflect
         translates = resources.interpreter.translates and not author.external
         translate = resources.interpreter.from_english if translates else None
-        self.performance = ReplyExecutor(
+        self.executor = ReplyExecutor(
             self.robot, self, emit, self._settings.overlap, deflect, translate
         )
         self.venue = resources.venue
@@ -127,25 +127,25 @@ class Task:
         return argument_labels(call, self.scene().labels)
 
     async def say(self, sentence: str) -> None:
-        await self.performance.say(sentence)
+        await self.executor.say(sentence)
 
     async def own_up(self) -> None:
         """Adds to the turn's words that a name in them is doubtful, once for each thing."""
-        said, told = " ".join(self.performance.said), self.situation.owned_up
+        said, told = " ".join(self.executor.said), self.situation.owned_up
         for thing in mentioned(said, list(filter(is_doubtful, self.robot.objects))):
             if (thing.id, thing.name) not in told and introduced([thing])[0] not in said:
                 await self.say(f"I am not sure that it is {with_article(thing.name)}.")
             told.add((thing.id, thing.name))
 
     async def think(self, thought: str) -> None:
-        await self.performance.think(thought)
+        await self.executor.think(thought)
 
     def done_note(self) -> str:
         """The note on what was done.
 
         It uses names, since the model would read out the numbers of namesakes.
         """
-        return done([str(call) for call in self.performance.done])
+        return done([str(call) for call in self.executor.done])
 
     def places(self, focus: Sequence[TableObject] = ()) -> str:
         """The spatial graph as text: around these objects, or else whole."""
@@ -174,7 +174,7 @@ class Task:
             waiting, self.waiting = self.waiting, None  # Nothing is kept if this step is refused.
             for each in [tag] if own else await self._pinned(tag, skill):
                 waiting = waiting.with_step(each)
-                self.performance.record.append(each.text)
+                self.executor.record.append(each.text)
             self.waiting = waiting
             return
         self.keep_waiting()
@@ -187,7 +187,7 @@ class Task:
                 self._check(skill, call, group)
                 await self.act(call, group)
         if defers:
-            self.performance.record.append(tag.text)
+            self.executor.record.append(tag.text)
 
     async def _like_calls_ahead(self, tag: Tag, skill: Skill) -> list[Call]:
         """The same deed with other objects, if the plan is just that. The user is told of all."""
@@ -198,7 +198,7 @@ class Task:
         async def find(selector: str) -> list[TableObject]:
             return self.scene().resolve(selector)
 
-        if self.performance.done or {deed(each) for each in self.planned} != {deed(tag)}:
+        if self.executor.done or {deed(each) for each in self.planned} != {deed(tag)}:
             return []
         try:
             return [call for each in self.planned[1:] for call in await ground(each, skill, find)]
@@ -288,11 +288,11 @@ class Task:
         before, words = self.robot.objects, self._labelled(call)
         if self._author.plans_ahead and not self.robot.view:
             await self._announce(group or [call])
-        earlier = len(self.performance.done)
+        earlier = len(self.executor.done)
         try:
-            self.observation = await self.performance.act(call, str(Call(call.name, tuple(words))))
+            self.observation = await self.executor.act(call, str(Call(call.name, tuple(words))))
         finally:  # It may have worked although the turn is cut short.
-            self.situation.deeds.extend(self.performance.done[earlier:])
+            self.situation.deeds.extend(self.executor.done[earlier:])
         if isinstance(self.observation, Remark):
             remark, self.observation = self.observation, ""
             await self.say(str(remark))
@@ -308,7 +308,7 @@ class Task:
             return ""
         waiting = [*self.situation.agenda.waiting, *filter(None, [self.waiting])]
         record = Record(
-            self.performance.done,
+            self.executor.done,
             [*self.memory.deeds(), *self.situation.deeds],
             [each.name for request in waiting for each in request.steps],
             list(self.scene().labels),
@@ -335,7 +335,7 @@ class Task:
             thing = call.objects[0]
             # After "Shall I point at the pear?", a bare answer moves nothing else.
             asked = any(each.id == self.asked_about for each in self.robot.objects)
-            answers = asked and not (self.asks_anew or self.performance.done)
+            answers = asked and not (self.asks_anew or self.executor.done)
             if self.doubtful or (answers and not mentioned(self.heard, [thing])):
                 deed = worded_deed(call.name, self._worded_arguments(call, group))
                 self._confirm(thing.id, f"{deed} later" if later else deed)
@@ -365,10 +365,10 @@ class Task:
 
     async def _announce(self, group: Sequence[Call]) -> None:
         """Tells the user at once what was understood. The model speaks only afterwards."""
-        if group[0].objects and not (self.performance.announced or self.performance.said):
+        if group[0].objects and not (self.executor.announced or self.executor.said):
             name = self._worded_targets(group)
             assent = _ASSENTS[len(self.situation.deeds) % len(_ASSENTS)]
-            await self.performance.announce(f"{capitalised(name)}, {assent}.")
+            await self.executor.announce(f"{capitalised(name)}, {assent}.")
 
 
 def _identity(call: Call) -> tuple[object, ...]:

@@ -9,12 +9,12 @@ from nicol_chat.understanding.plan import one_of
 _WORDS_TO_CHOOSE = 6  # of a fact's beginning; writing all of it would take seconds
 
 
-async def venue_answers(task: Task, speaker: ReplyWriter) -> bool:
-    """The speaker, whose prompt holds all the facts, picks one. An aside then judges that one."""
+async def venue_answers(task: Task, writer: ReplyWriter) -> bool:
+    """The model that speaks has all the facts, and picks one. An aside then judges that one."""
     by_beginning = defaultdict(list)
     for sentence in (each for fact in task.venue for each in fact.split(". ")):
         by_beginning[" ".join(sentence.split()[:_WORDS_TO_CHOOSE])].append(sentence)
-    picked = await speaker.draft(task, f"root ::= {one_of(by_beginning)}\n")
+    picked = await writer.draft(task, f"root ::= {one_of(by_beginning)}\n")
     if picked not in by_beginning:  # The server follows no grammar.
         return True
     return await task.asides.is_answered_by(task.heard, by_beginning[picked]) > 0.5

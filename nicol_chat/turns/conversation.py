@@ -162,17 +162,17 @@ class Conversation:
 
         Only `halt` also ends a running action, and the turns that wait.
         """
-        performance = self._agent.performance
+        executor = self._agent.executor
         if halt:
             for task in self._turns:
                 task.cancel()
-        elif self._running and not (performance and performance.end_after_action()):
+        elif self._running and not (executor and executor.end_after_action()):
             self._running.cancel()
 
     @property
     def holds_forth(self) -> bool:
         """The robot is speaking or acting, and has asked nothing."""
-        return bool(self._agent.performance and self._agent.performance.holds_forth)
+        return bool(self._agent.executor and self._agent.executor.holds_forth)
 
     @property
     def translates(self) -> bool:
@@ -180,13 +180,13 @@ class Conversation:
 
     def pause(self) -> None:
         """The running turn falls silent and begins nothing more, until `go_on`."""
-        if self._agent.performance:
-            self._agent.performance.pause()
+        if self._agent.executor:
+            self._agent.executor.pause()
 
     def go_on(self) -> None:
         """Resume after a pause for what turned out to be no interruption."""
-        if self._agent.performance:
-            self._agent.performance.resume()
+        if self._agent.executor:
+            self._agent.executor.resume()
 
     def note_unanswered(self, text: str) -> None:
         """Put a turn that was taken back into history after all."""
@@ -194,10 +194,10 @@ class Conversation:
 
     def take_back(self, text: str) -> bool:
         """End the last turn and leave it out of history, if it has this text and has not shown."""
-        task, performance = next(reversed(self._turns), None), self._agent.performance
+        task, executor = next(reversed(self._turns), None), self._agent.executor
         if not task or task.cancelling() or self._turns[task].text != text:
             return False
-        if task is self._running and performance and not performance.withdraw():
+        if task is self._running and executor and not executor.withdraw():
             return False
         self._turns[task].remembered = False
         return task.cancel()
@@ -301,7 +301,7 @@ class Conversation:
         began = self._clock() - delay
         self._last_turn += 1
         self.on_turn(self._last_turn)
-        return TurnEvents(self._last_turn, began, self._clock, send, self._agent.manners)
+        return TurnEvents(self._last_turn, began, self._clock, send, self._agent.avoided)
 
     def _refuses(self, emit: TurnEvents) -> bool:
         if full := len(self._turns) > _MOST_WAITING:
@@ -369,7 +369,7 @@ class Conversation:
                 raise asyncio.CancelledError
             if self.operated:
                 emit.author = "nobody"
-                self._agent.overhear(self._agent.manners.masked(text))
+                self._agent.overhear(self._agent.avoided.masked(text))
             elif self._running:
                 await self._answer(text, self._turns[self._running], emit)
 
@@ -378,7 +378,7 @@ class Conversation:
             turn.english = await self._agent.interpreter.to_english(text)
         except LlmError as error:
             raise NicolError(str(error)) from None  # Nothing has reported it.
-        if self._agent.manners.forbids(f"{text}\n{turn.english}"):
+        if self._agent.avoided.forbids(f"{text}\n{turn.english}"):
             turn.remembered = False
             await self._agent.deflect(emit)
         else:

@@ -16,17 +16,17 @@ class TurnEvents:
         began: float,
         clock: Callable[[], float],
         send: Callable[[Event], None],
-        manners: AvoidedWords,
+        avoided: AvoidedWords,
     ) -> None:
         self.number, self.began = number, began
         self.sent: list[Event] = []
         self.author = "model"  # of the answer; or `operator`, `agent` or `nobody`
         self.trace = Trace(number, self._elapsed)
-        self._clock, self._send, self._manners = clock, send, manners
+        self._clock, self._send, self._avoided = clock, send, avoided
 
     def __call__(self, event: str, **keys: Any) -> None:
         if event in ("heard", "rejected"):  # A big screen may show them.
-            keys["text"] = self._manners.masked(keys["text"])
+            keys["text"] = self._avoided.masked(keys["text"])
         self.sent.append({"event": event, "turn": self.number, "t": self._elapsed(), **keys})
         self._send(self.sent[-1])
 
