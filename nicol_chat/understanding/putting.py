@@ -16,7 +16,7 @@ PUT, RELEASE, RESTORE = "put", "release", "restore"
 def with_an_object_as_place(deed: Tag, objects: Sequence[TableObject]) -> Tag:
     """`put` takes only an object as its place, so the user and the table need other steps."""
     target, *place = arguments_of(deed)
-    if deed.name != PUT or place[-1:] not in ([USER], [TABLE]):
+    if deed.name != PUT or place[-1:] not in ([USER], [TABLE]) or named(place[-1], objects):
         return deed
     if place[-1] == USER:
         return step("give", target)

@@ -125,6 +125,9 @@ async def _reviewed_group(plan: Plan, skill: Skill, request: Request, asides: As
     alike = all(words[1:] == rest for words in worded)
     if not alike or len(rest) == 1 or any("[" in word for words in worded for word in words):
         return plan
+    members = (_objects_in(deed, skill, request.objects).get(0) for deed in plan.steps)
+    if request.in_context and not all(map(request.speaks_of, filter(None, members))):
+        return plan  # Only the earlier turns tell who "they" are.
     target = " ".join([listed([words[0] for words in worded]), *rest])
     return await _settled(plan, worded_deed(skill.name, target), request, asides)
 

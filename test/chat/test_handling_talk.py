@@ -9,6 +9,8 @@ from nicol_app.start.text_chat import ImaginedRobot
 from nicol_chat.llm.port import Decision, Token
 from nicol_chat.memory.deeds import deed
 from nicol_chat.understanding.encoder import encoder
+from nicol_chat.understanding.plan import step
+from nicol_chat.understanding.putting import with_an_object_as_place
 from nicol_chat.understanding.quick import asks_what_sight_knows
 from nicol_core.skills import Remark
 
@@ -210,6 +212,19 @@ def test_a_question_about_several_like_steps_names_all_their_objects():
     conversation, _ = talk(robot, plans=[doubtfully("give(pear); give(banana)")], asides=yes_for())
     said = speech(turns(conversation, "Give me all of the fruit."))
     assert said == "Shall I hand over the pear and the banana?" and not robot.calls
+
+
+def test_a_second_opinion_that_cannot_know_who_they_are_settles_no_doubt():
+    robot = Handy("pear", "mug", "banana")
+    plans = [doubtfully("give(pear); give(mug)")]
+    conversation, _ = talk(robot, "Well.", plans=plans, asides=yes_for("hand over"))
+    events = turns(conversation, "Point at the pear.", "Now give me both of them.")
+    assert speech(events) == "Shall I hand over the pear and the mug?"
+
+
+def test_a_table_that_is_an_object_is_a_place_like_any_other():
+    put = step("put", "cube, on, table")
+    assert with_an_object_as_place(put, table("cube", "table")) == put
 
 
 def test_the_table_as_a_place_means_setting_down():
