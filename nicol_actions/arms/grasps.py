@@ -26,6 +26,7 @@ _PITCH = 0.155  # rad of the fingers downwards
 _THUMB_GAP = 0.018  # m between the open thumb and the thing
 _BESIDE_THUMB = 0.031  # m from its open tip towards the little finger
 _OVER_TABLE, _OVER_TOP = 0.0042, 0.012  # m left under the fingertips, and under the palm
+_LEAST_OVER_TABLE = 0.0025  # m, where a thing is seen too low; the path's check wants 2 mm
 _THUMB_CLOSED, _FINGERS_CLOSED = 0.42, 0.89  # rad
 _DRAWN = 0.022  # m by which the closing fingers draw a thing towards the wrist
 _SHIFTED = 0.007  # m by which they shift it towards the index finger
@@ -73,7 +74,7 @@ def grasps(target: TableObject, table: Sequence[TableObject], lower: bool = Fals
     if (narrowest := min(widths.values())) > WIDEST:
         raise SkillError(f"The {target.name} is too wide for my hand.")
     container = next((t.solid for t in table if str(t.id) == target.container), None)
-    floor = max(shape.bottom, TABLE_Z) + _OVER_TABLE  # A thing may be seen a little too low.
+    floor = max(shape.bottom + _OVER_TABLE, TABLE_Z + _LEAST_OVER_TABLE)
     top = shape.top - (_LOWER if lower else 0.0)
     if container:
         if container.top - shape.top > _SUNK or min(container.size[:2]) < WIDEST + 2 * _FINGER:

@@ -69,7 +69,8 @@ class Look:
     def spot(self, last, memories):
         hidden, there = (place := place_of(last)) in self.hidden, self.table.get(place)
         changed = hidden or there != memories[-1].get(place)
-        return Spot(last.proposal.boxes[0], not hidden, hidden, True, changed, there is None)
+        box = last.proposal.boxes[0]
+        return Spot(box, not hidden, hidden, True, changed, there is None, unlike=changed)
 
 
 FEW = st.sets(PLACE, max_size=2)
