@@ -31,10 +31,10 @@ def puts_at_made_up_place(plan: Plan, reading: Reading, objects: Sequence[TableO
     """The place is no object, although the user has named nothing that is missing."""
     if [each.name for each in plan.steps] != [PUT]:
         return False
-    anchor = plan.steps[0].arguments.rpartition(",")[2].strip()
+    anchor = arguments_of(plan.steps[0])[-1]
     if "[" in anchor or named(anchor, objects):
         return False
-    return all(named(name, objects) for name in _object_names(reading))
+    return all(named(name, objects) for name in without_table(reading.names))
 
 
 def puts_at_unnamed_place(plan: Plan, reading: Reading, objects: Sequence[TableObject]) -> bool:
@@ -42,13 +42,13 @@ def puts_at_unnamed_place(plan: Plan, reading: Reading, objects: Sequence[TableO
     if [each.name for each in plan.steps] != [PUT] or "[" in plan.steps[0].arguments:
         return False
     moved = named(arguments_of(plan.steps[0])[0], objects)
-    return all(named(name, objects) == moved for name in _object_names(reading))
+    return all(named(name, objects) == moved for name in without_table(reading.names))
 
 
 def only_takes_out(plan: Plan, reading: Reading, objects: Sequence[TableObject]) -> bool:
     """It takes out of a container all that lies there, or else just what the user has named."""
     taken = [thing for deed in plan.steps if (thing := _taken_out_by(deed, objects))]
-    fitting = [named(name, objects) for name in _object_names(reading)]
+    fitting = [named(name, objects) for name in without_table(reading.names)]
     if not (taken and len(taken) == len(plan.steps) and all(fitting)):
         return False
     containers = {thing.container for thing in taken}
@@ -67,5 +67,5 @@ def _taken_out_by(deed: Tag, objects: Sequence[TableObject]) -> TableObject | No
     return things[0] if deed.name == RESTORE else None
 
 
-def _object_names(reading: Reading) -> list[str]:
-    return [name for name in reading.names if name.casefold() != TABLE]
+def without_table(names: Sequence[str]) -> list[str]:
+    return [name for name in names if name.casefold() != TABLE]

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from nicol_chat.reply.parser import Tag
 from nicol_chat.scene.names import mentioned, named, resembling
 from nicol_chat.scene.selector import kind_of_all
-from nicol_chat.understanding.asides import MOST_JUDGED, TABLE, Asides
+from nicol_chat.understanding.asides import MOST_JUDGED, Asides
 from nicol_chat.understanding.plan import Plan, arguments_of, step
 from nicol_chat.understanding.prompts import worded_deed
+from nicol_chat.understanding.putting import PUT, RESTORE, without_table
 from nicol_chat.wording import listed
 from nicol_core.scene import TableObject
 from nicol_core.skills import Skill
@@ -30,8 +31,7 @@ class Request:
     @property
     def unknown_names(self) -> list[str]:
         """Those that fit no object: a synonym, a slip of the tongue, or an absent thing."""
-        names = (name for name in self.names if name.casefold() != TABLE)
-        return [name for name in names if not resembling(name, self.objects)]
+        return [name for name in without_table(self.names) if not resembling(name, self.objects)]
 
     def speaks_of(self, thing: TableObject) -> bool:
         by_name = any(named(name, self.objects) == [thing] for name in self.names)
@@ -89,13 +89,13 @@ async def _put_back_instead(
 ) -> Plan | None:
     """For "put it back", the planner may work out a place of its own from the earlier turns."""
     meant = list(_objects_in(deed, skill, request.objects).values())
-    if deed.name != "put" or len(meant) != 2 or meant[0].id not in request.handled:
+    if deed.name != PUT or len(meant) != 2 or meant[0].id not in request.handled:
         return None
     if any(named(name, request.objects) != meant[:1] for name in request.names):
         return None
     thing = f"the {meant[0].full_name}" if request.speaks_of(meant[0]) else "it"
-    chance = await asides.asks_for(request.text, worded_deed("restore", thing))
-    return Plan((step("restore", meant[0].full_name),), chance) if chance >= _CONFIRMED else None
+    chance = await asides.asks_for(request.text, worded_deed(RESTORE, thing))
+    return Plan((step(RESTORE, meant[0].full_name),), chance) if chance >= _CONFIRMED else None
 
 
 async def _reviewed_deed(plan: Plan, skill: Skill, request: Request, asides: Asides) -> Plan:
