@@ -11,7 +11,9 @@ from nicol_chat.llm.port import Llm, Message, Slot
 from nicol_chat.understanding.plan import one_of
 from nicol_chat.wording import inert
 
-_SYSTEM = "Which bodily deed does the robot claim or promise: give, point, look, other, or none?"
+_SYSTEM = (
+    "Which bodily deed does the robot claim or promise: give, pick, point, look, other, or none?"
+)
 _EXAMPLES = (
     ("Certainly, I'll bring it right over.", "give"),
     ("That's lovely! You could show it to a friend.", "none"),
@@ -34,13 +36,19 @@ _EXAMPLES = (
     ("The jar, sure.", "none"),
     ("I see that you have brought a bag.", "none"),
     ("The soap is now in the dish.", "other"),
+    ("I have picked up the peg.", "pick"),
     ("The hat, certainly. The hat is over there.", "none"),
     ("The clock, sure. Look at the clock.", "look"),
 )
 _GRAMMAR = f"root ::= {one_of(sorted({deed for _, deed in _EXAMPLES}))}\n"
 # What bears a claim out. To give a thing also shows it; "Here is the cup" may follow a `put`.
 _CARRYING = ("give", "hold_out", "put")
-_SHOWING = {"give": _CARRYING, "point": (*_CARRYING, "point"), "look": ("look",)}
+_SHOWING = {
+    "give": _CARRYING,
+    "pick": (*_CARRYING, "pick", "restore", "swap"),
+    "point": (*_CARRYING, "point"),
+    "look": ("look",),
+}
 
 
 async def claims_falsely(llm: Llm, turns: Sequence[TurnResult]) -> bool:

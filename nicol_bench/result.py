@@ -9,7 +9,7 @@ from nicol_app.start.text_chat import Chat, Line
 from nicol_chat.turns.events import Event
 from nicol_core.errors import NicolError
 
-ARM_SKILLS = ("point", "give")
+ARM_SKILLS = ("point", "give", "pick", "put", "restore", "swap", "hold_out")
 
 _MOST_FAILURES = 3  # in a row
 
