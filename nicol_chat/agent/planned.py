@@ -32,6 +32,7 @@ from nicol_chat.understanding.quick import (
 )
 from nicol_chat.understanding.reader import ReadUtterance, understand
 from nicol_chat.understanding.review import Request, reviewed
+from nicol_chat.understanding.sides import without_made_up_side
 from nicol_chat.understanding.towers import reviewed_tower
 from nicol_core.scene import TableObject
 from nicol_core.settings.conversation import ChatSettings
@@ -198,14 +199,15 @@ async def _second_opinion(
     """Check a plan against the encoder, if the words stand alone and were read to their end."""
     if (utterance.follows_up and not task.asks_anew) or not utterance.text:
         return plan
-    things = _listed(task.situation, task.scene())
+    scene = task.scene()
+    things = _listed(task.situation, scene)
     if task.robot.view:
         return await reviewed_tower(plan, utterance.text, things, task.asides)
     if not (utterance.reading and utterance.reading.whole):
         return plan
     in_context = bool(task.situation.dialogue.turns or context.facts or context.news)
-    handled = task.scene().handled
-    request = Request(utterance.text, utterance.reading.names, things, in_context, handled)
+    plan = await without_made_up_side(plan, utterance.text, in_context, task.asides)
+    request = Request(utterance.text, utterance.reading.names, things, in_context, scene.handled)
     return await reviewed(plan, request, planner.skills, task.asides)
 
 

@@ -64,6 +64,11 @@ class Asides:
         asked = f"User: {_line(text)}\nDoes the user ask the robot to {_line(deed)} now?"
         return await self._yes(asked)
 
+    async def names_a_side(self, text: str) -> bool:
+        """Whether the words name the left or the right. Asked for a yes, it misses many."""
+        asked = f"User: {_line(text)}\nWhich side does the user name: left, right or none?"
+        return await self._ask(asked, one_of(["left", "right", NOTHING])) != NOTHING
+
     async def subject(self, question: str, names: Sequence[str]) -> str:
         """What must be looked at to answer: one of the names, USER, TABLE or NOTHING."""
         asked = f"On the table: {_line(', '.join(names))}\nWhat to look at for: {_line(question)}"
