@@ -32,7 +32,9 @@ _SEVERAL = "several"  # the label of a request for more than one deed
 _UNLIKELY, _LIKELY = 0.05, 0.8
 _MAY_GO_ON = 0.15  # the planner's chance of a further step, with which the encoder can call for it
 _SURE_OF_SYNONYM = 0.8
-_AFTER, _WHERE = "after", "where"
+_LATER = "later"  # the label of a request that is not for now
+_TO_BE_CONFIRMED = 0.5  # a chance at which the plan is reviewed, and else asked about
+_AFTER, _WHERE, _HOLD_OUT = "after", "where", "hold_out"
 
 
 @dataclass(frozen=True)
@@ -100,6 +102,9 @@ async def understand(
         # The body acts without a question only if the encoder agrees, be it for now or for later.
         agreed = sum(leads[name].possibly for name in {plan.steps[0].name, bodily[0]} & set(leads))
         plan = Plan(plan.steps, min(plan.chance, agreed))
+    if reading.label == _LATER and plan.steps and plan.steps[0].name == _HOLD_OUT:
+        # "Hold it out until I take it" starts now, but "I will want it, though not yet" does not.
+        plan = Plan(plan.steps, min(plan.chance, _TO_BE_CONFIRMED))
     simple = {skill.name for skill in planner.skills if skill.aimed and len(skill.parameters) == 1}
     single = reading.label.removesuffix("+") in simple and reading.chances[_SEVERAL] < _UNLIKELY
     if single and deeds[1:]:  # The models disagree, as they do on "this one, no, that one".

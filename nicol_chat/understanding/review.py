@@ -37,6 +37,12 @@ class Request:
         by_name = any(named(name, self.objects) == [thing] for name in self.names)
         return by_name or bool(mentioned(self.text, [thing]))
 
+    def names_another_than(self, thing: TableObject) -> bool:
+        return any(
+            thing not in named(name, self.objects) + resembling(name, self.objects)
+            for name in without_table(self.names)
+        )
+
 
 async def reviewed(plan: Plan, request: Request, skills: Sequence[Skill], asides: Asides) -> Plan:
     """Review a plan of one deed, be it with one object or with each of several."""
@@ -107,6 +113,12 @@ async def _reviewed_deed(plan: Plan, skill: Skill, request: Request, asides: Asi
     if meant[1:] and not (mentioned(request.text, meant) or request.in_context):
         # For "the two balls", it may be sure of a ball and its neighbour, and confirm that too.
         return Plan(plan.steps, 0.0)
+    if len(skill.parameters) == 1 and request.names_another_than(meant[0]):
+        if request.unknown_names and request.speaks_of(meant[0]):
+            # For "my card, next to the notebook", it may take the notebook, as no card is there.
+            return Plan(plan.steps, 0.0)
+        if plan.doubtful and not (request.unknown_names or request.speaks_of(meant[0])):
+            return plan  # The second opinion cannot see what lies "between the bowl and the jar".
     words = _in_words(deed, skill, request.objects)
     unsaid = [thing for thing in meant if request.in_context and not request.speaks_of(thing)]
     if (unexplained := len(unsaid) - len(request.unknown_names)) > 0:

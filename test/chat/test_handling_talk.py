@@ -172,6 +172,30 @@ def test_an_object_that_the_user_has_not_named_must_answer_to_their_word(plan, c
     assert robot.calls == calls
 
 
+def test_a_missing_thing_is_not_replaced_by_the_one_that_it_should_lie_beside():
+    robot = Handy("notebook", "banana")
+    conversation, _ = talk(robot, "Well.", plans=["give(notebook)"], asides=yes_for("notebook"))
+    words = "I forgot my student card near to the notebook. You can give it me?"
+    assert speech(turns(conversation, words)) == "Shall I hand over the notebook?"
+    assert not robot.calls
+
+
+def test_a_guess_at_what_lies_between_two_things_is_never_confirmed_by_the_words_alone():
+    robot = Handy("bowl", "salt shaker", "glass", "spoon")
+    conversation, _ = talk(robot, plans=[doubtfully("give(spoon)")], asides=yes_for("spoon"))
+    events = turns(conversation, "Give me the object between the bowl and the glass.")
+    assert speech(events) == "Shall I hand over the spoon?" and not robot.calls
+
+
+@pytest.mark.parametrize("confirmed", [True, False])
+def test_holding_out_needs_a_second_opinion_if_the_words_sound_like_later(confirmed):
+    robot = Handy("scissors", "envelope")
+    asides = yes_for(*(["hold out the scissors"] if confirmed else []))
+    conversation, _ = talk(robot, "Well.", plans=["hold_out(scissors)"], asides=asides)
+    turns(conversation, "I'll probably ask you for the scissors later, but not yet.")
+    assert robot.calls == (["<hold_out(scissors)>"] if confirmed else [])
+
+
 def test_a_doubted_place_that_nobody_has_named_gives_way_to_putting_back():
     robot = Handy("tomato", "red bowl")
     plans = [doubtfully("put(tomato, in, red bowl)"), "restore(tomato)"]
