@@ -206,7 +206,7 @@ async def _second_opinion(
     if not (utterance.reading and utterance.reading.whole):
         return plan
     in_context = bool(task.situation.dialogue.turns or context.facts or context.news)
-    plan = await without_made_up_side(plan, utterance.text, in_context, task.asides)
+    plan = await without_made_up_side(plan, utterance.text, things, in_context, task.asides)
     request = Request(utterance.text, utterance.reading.names, things, in_context, scene.handled)
     return await reviewed(plan, request, planner.skills, task.asides)
 

@@ -42,6 +42,13 @@ def test_a_side_that_nobody_has_named_never_chooses_alone():
     assert not cups and said.endswith("?")
 
 
+def test_a_side_is_not_checked_for_the_only_object_of_its_name():
+    robot = Robot("pear", "apple")
+    conversation, llm = talk(robot, "Well.", plans=["give(pear [on user's left])"])
+    turns(conversation, "Can I have the red one? No wait, the green pear.")
+    assert robot.calls == ["<give(pear)>"] and not llm.questions
+
+
 def test_a_side_that_may_come_from_an_earlier_turn_is_asked_about():
     earlier = ["I wonder about those on my right, hmm, what to do"]
     cups, said = given(FURTHEST, "Give me the cup furthest from you.", "none", earlier)
