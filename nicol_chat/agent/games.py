@@ -44,7 +44,9 @@ class Guessing:
             for identity, chance in self.fits.items():
                 fit = chance if answer == "yes" else 1 - chance
                 floor = 0.0 if self.named else _DOUBT
-                self.weights[identity] = self.weights.get(identity, 1.0) * max(fit, floor)
+                # Of those that are ruled out, the least surely so stay ahead.
+                factor = floor + (1 - floor) * fit
+                self.weights[identity] = self.weights.get(identity, 1.0) * factor
         return await self.ask(things, asides)
 
     @classmethod
