@@ -114,8 +114,7 @@ async def _reviewed_deed(plan: Plan, skill: Skill, request: Request, asides: Asi
         # For "the two balls", it may be sure of a ball and its neighbour, and confirm that too.
         return Plan(plan.steps, 0.0)
     if len(skill.parameters) == 1 and request.names_another_than(meant[0]):
-        if request.unknown_names and request.speaks_of(meant[0]):
-            # For "my card, next to the notebook", it may take the notebook, as no card is there.
+        if await _replaces_missing_thing(meant[0], request, asides):
             return Plan(plan.steps, 0.0)
         if plan.doubtful and not (request.unknown_names or request.speaks_of(meant[0])):
             return plan  # The second opinion cannot see what lies "between the bowl and the jar".
@@ -128,6 +127,16 @@ async def _reviewed_deed(plan: Plan, skill: Skill, request: Request, asides: Asi
         words[words.index(f"the {meant[0].full_name}")] = "it"
     target = listed(words) if len(words) == len(meant) else " ".join(words)
     return await _settled(plan, worded_deed(deed.name, target), request, asides)
+
+
+async def _replaces_missing_thing(thing: TableObject, request: Request, asides: Asides) -> bool:
+    """The planner may take a toy car for "the dinosaur", or the book for "my card, by the book"."""
+    if request.speaks_of(thing):
+        return bool(request.unknown_names)
+    for name in request.unknown_names:
+        if await asides.of_kind(name, {thing: thing.full_name}, _MAY_BE_MEANT):
+            return False
+    return bool(request.unknown_names)
 
 
 async def _reviewed_group(plan: Plan, skill: Skill, request: Request, asides: Asides) -> Plan:

@@ -180,6 +180,14 @@ def test_a_missing_thing_is_not_replaced_by_the_one_that_it_should_lie_beside():
     assert not robot.calls
 
 
+@pytest.mark.parametrize(("word", "calls"), [("dinosaur", []), ("automobile", ["<pick(toy car)>"])])
+def test_the_one_object_of_a_deed_must_answer_to_the_users_word(word, calls):
+    robot = Handy("toy car", "lemon")
+    conversation, _ = talk(robot, "Well.", plans=["pick(toy car)"], asides=yes_for("automobile"))
+    turns(conversation, f"Pick up the {word}!")
+    assert robot.calls == calls
+
+
 def test_a_guess_at_what_lies_between_two_things_is_never_confirmed_by_the_words_alone():
     robot = Handy("bowl", "salt shaker", "glass", "spoon")
     conversation, _ = talk(robot, plans=[doubtfully("give(spoon)")], asides=yes_for("spoon"))

@@ -559,7 +559,7 @@ def test_a_description_that_the_planner_only_repeats_is_put_to_the_model_and_the
 )
 def test_only_a_sure_model_takes_an_absent_name_for_another_object(plan, chance, said):
     decision = Decision(plan, [Token("give", chance)])
-    conversation, _ = planning(Robot("cola"), decision, hints=True, asides=if_told("never"))
+    conversation, _ = planning(Robot("cola"), decision, hints=True, asides=if_told("as soda"))
     assert speech(turns(conversation, "Give me the soda.")) == said
 
 
